@@ -1,0 +1,110 @@
+//! Lets a call use `env` twice, as in `env.process(child(env.exp(3.0)))`.
+//!
+//! Rust borrows `env` for the outer call before it evaluates the inner one, and refuses. Here the
+//! arguments are evaluated first. That is done only where nothing can tell the difference.
+
+use proc_macro2::Ident;
+use syn::Expr;
+use syn::visit::{self, Visit};
+
+use crate::syntax::methods::{leaves_state_alone, mutates, only_reads};
+use crate::syntax::place::{bare, is_constant, is_inert, path_to, plain_name, root_name};
+use crate::syntax::tokens::{code, hidden_ident, idents, mentions, start};
+
+pub fn hoist(call: &mut Expr, env: &Ident) {
+    let is_env = |it: &Expr| match bare(it) {
+        Expr::Reference(it) => it.mutability.is_some() && root_name(&it.expr) == Some(env),
+        other => plain_name(other) == Some(env),
+    };
+    let (first, method, arguments) = match call {
+        Expr::Call(it) => (&*it.func, None, &mut it.args),
+        Expr::MethodCall(it) => (&*it.receiver, Some(&it.method), &mut it.args),
+        _ => return,
+    };
+    let is_on_env = method.is_some() && root_name(first) == Some(env);
+    let Some(borrowed_from) = is_on_env.then_some(0).or(arguments.iter().position(is_env)) else {
+        return;
+    };
+    let can_move = |it: &Expr| !is_env(it) && !matches!(bare(it), Expr::Closure(_));
+    let Some(last) = arguments.iter().rposition(|it| can_move(it) && mentions(it, env)) else {
+        return;
+    };
+    let names: Vec<_> = arguments.iter().take(last + 1).flat_map(idents).collect();
+    let is_untouched = |it: &Expr| {
+        let may_write = |name: &Ident| name != env && names.contains(name) && assigns(arguments.iter());
+        is_inert(it) && !idents(it).iter().any(may_write)
+    };
+    // A receiver inside shared state may be copied at once, and an argument may then change it.
+    let is_in_state = is_on_env && plain_name(first).is_none() && !method.is_some_and(mutates);
+    if last < borrowed_from
+        || !is_untouched(first)
+        || (is_in_state && arguments.iter().any(|it| may_write_state(it, env)))
+    {
+        return;
+    }
+    let (mut locals, mut values) = (Vec::new(), Vec::new());
+    for argument in arguments.iter_mut().take(last + 1) {
+        if can_move(argument) && !is_constant(argument) && !is_reborrow(argument, &names, env) {
+            let local = hidden_ident(&format!("__early_{}", locals.len()), start(argument));
+            values.push(std::mem::replace(argument, path_to(local.clone())));
+            locals.push(local);
+        }
+    }
+    *call = code!(start(call) => match (#(#values,)*) { (#(#locals,)*) => #call });
+}
+
+/// A plain name that no other argument mentions stays in the call, where a `&mut` is reborrowed.
+fn is_reborrow(argument: &Expr, names: &[Ident], env: &Ident) -> bool {
+    plain_name(argument).is_some_and(|name| name != env && names.iter().filter(|it| *it == name).count() == 1)
+}
+
+/// Whether any of these has a block, and so perhaps an assignment, or a `&mut`.
+fn assigns<'e>(exprs: impl Iterator<Item = &'e Expr>) -> bool {
+    struct Search(bool);
+
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= matches!(expr, Expr::Block(_) | Expr::If(_) | Expr::Match(_))
+                && idents(expr).iter().all(|it| !it.to_string().starts_with("__early"))
+                || matches!(expr, Expr::Reference(it) if it.mutability.is_some());
+            visit::visit_expr(self, expr);
+        }
+    }
+
+    let mut search = Search(false);
+    exprs.for_each(|it| search.visit_expr(it));
+    search.0
+}
+
+fn may_write_state(argument: &Expr, env: &Ident) -> bool {
+    struct Reads<'a>(&'a Ident, usize);
+
+    impl Visit<'_> for Reads<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::MethodCall(it) if root_name(&it.receiver) == Some(self.0) => {
+                    let is_direct = plain_name(&it.receiver).is_some();
+                    let is_harmless = if is_direct { leaves_state_alone(&it.method) } else { only_reads(&it.method) };
+                    self.1 += usize::from(is_harmless);
+                    it.args.iter().for_each(|it| self.visit_expr(it));
+                }
+                Expr::Index(it) if plain_name(&it.expr) == Some(self.0) => self.1 += 1,
+                Expr::Block(_) | Expr::Assign(_) | Expr::Closure(_) => {}
+                Expr::Reference(it) if it.mutability.is_some() => {}
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+
+        fn visit_block(&mut self, _: &syn::Block) {}
+
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            for argument in crate::syntax::macro_call::Arguments::of_known(call).iter().flat_map(|it| &it.exprs) {
+                self.visit_expr(argument);
+            }
+        }
+    }
+
+    let mut reads = Reads(env, 0);
+    reads.visit_expr(argument);
+    reads.1 < idents(argument).iter().filter(|it| *it == env).count()
+}

@@ -1,0 +1,318 @@
+//! Yields inside expressions.
+//!
+//! Whatever is evaluated before the yield is put in a local first, left to right. While `pin` is
+//! set, a yield is still to come in the same temporary scope, so temporaries become locals too.
+
+use proc_macro2::{Ident, Span};
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprMacro};
+
+use super::Desugarer;
+use super::tree::{List, TRANSIENT};
+use crate::syntax::macro_call::{Arguments, Family, family, name};
+use crate::syntax::marker::{Marker, suspends};
+use crate::syntax::methods;
+use crate::syntax::place::{
+    bare, base, base_mut, is_comparison, is_compound, is_constant, is_inert, is_lazy, is_place,
+    path_to, plain_name, prefixes, root, root_name, take,
+};
+use crate::syntax::tokens::{code, hidden, idents, mentions, start, support};
+
+#[derive(Clone)]
+enum Role {
+    Value,
+    Borrowed,
+    /// Read at once if it is a number, and otherwise borrowed.
+    Compared,
+    Receiver(Ident),
+}
+
+/// Whether it drops its own temporaries, and has its own way of being lowered.
+pub fn is_own_scope(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => true,
+        Expr::Return(_) | Expr::Break(_) => true,
+        Expr::Binary(it) => is_lazy(it.op) && (suspends(&it.right) || !suspends(&it.left)),
+        Expr::Macro(it) => family(&it.mac) != Family::Values,
+        other => Marker::of_call(other).is_some(),
+    }
+}
+
+/// The operands of an expression that is not a place, in the order of their evaluation.
+fn operands(expr: &mut Expr) -> Vec<(&mut Expr, Role)> {
+    fn values<'e>(all: impl Iterator<Item = &'e mut Expr>) -> impl Iterator<Item = (&'e mut Expr, Role)> {
+        all.map(|it| (it, Role::Value))
+    }
+    match expr {
+        Expr::Array(it) => values(it.elems.iter_mut()).collect(),
+        Expr::Tuple(it) => values(it.elems.iter_mut()).collect(),
+        Expr::Call(it) => [(&mut *it.func, Role::Borrowed)].into_iter().chain(values(it.args.iter_mut())).collect(),
+        Expr::MethodCall(it) => {
+            let receiver = (&mut *it.receiver, Role::Receiver(it.method.clone()));
+            [receiver].into_iter().chain(values(it.args.iter_mut())).collect()
+        }
+        Expr::Assign(it) => vec![(&mut *it.right, Role::Value), (&mut *it.left, Role::Borrowed)],
+        Expr::Binary(it) if is_compound(it.op) => vec![(&mut *it.right, Role::Value), (&mut *it.left, Role::Borrowed)],
+        Expr::Binary(it) if is_comparison(it.op) => vec![(&mut *it.left, Role::Compared), (&mut *it.right, Role::Compared)],
+        Expr::Binary(it) if is_lazy(it.op) => vec![(&mut *it.left, Role::Value)],
+        Expr::Binary(it) => vec![(&mut *it.left, Role::Value), (&mut *it.right, Role::Value)],
+        Expr::Unary(syn::ExprUnary { expr, .. })
+        | Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Try(syn::ExprTry { expr, .. })
+        | Expr::Repeat(syn::ExprRepeat { expr, .. }) => vec![(&mut **expr, Role::Value)],
+        Expr::Reference(it) => vec![(&mut *it.expr, Role::Borrowed)],
+        Expr::Range(it) => values(it.start.iter_mut().chain(&mut it.end).map(|it| &mut **it)).collect(),
+        Expr::Struct(it) => {
+            let fields = values(it.fields.iter_mut().map(|field| {
+                field.colon_token.get_or_insert(syn::Token![:](hidden(Span::call_site())));
+                &mut field.expr
+            }));
+            fields.chain(it.rest.iter_mut().map(|it| (&mut **it, Role::Borrowed))).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn makes_temporary(operand: &Expr, role: &Role) -> bool {
+    let operand = bare(operand);
+    let is_by_value = matches!(role, Role::Value) && base(operand).is_none();
+    if !is_by_value {
+        let in_index = |it: &Expr| matches!(it, Expr::Index(it) if makes_temporary(&it.index, &Role::Value));
+        return !(is_place(operand) || is_constant(root(operand))) || prefixes(operand).any(in_index);
+    }
+    !is_own_scope(operand) && operands(&mut operand.clone()).iter().any(|(it, role)| makes_temporary(it, role))
+}
+
+impl Desugarer<'_> {
+    /// Makes a local of a temporary that is borrowed, or perhaps consumed by a method.
+    pub(super) fn temporary(&mut self, stem: &str, value: Expr, out: &mut List) -> Expr {
+        let span = start(&value);
+        let name = self.fresh(stem, span);
+        self.place_temporaries += 1;
+        self.push_generated(out, span, code!(span => #[allow(unused_mut)] let mut #name = #value;));
+        path_to(name)
+    }
+
+    /// Adds to `out` what must come before the rest of an expression, and returns that rest.
+    pub(super) fn value(&mut self, expr: Expr, pin: bool, out: &mut List) -> Expr {
+        let has_yield = suspends(&expr);
+        if has_yield && is_own_scope(&expr) {
+            self.evaluate(expr, None, out)
+        } else if has_yield || (pin && makes_temporary(&expr, &Role::Value)) {
+            self.take_apart(expr, pin, out)
+        } else {
+            expr
+        }
+    }
+
+    /// As `value`, for an expression that is borrowed. With `settle`, its indices are fixed too.
+    pub(super) fn place(&mut self, expr: Expr, pin: bool, settle: bool, out: &mut List) -> Expr {
+        self.named_place(expr, "__temporary", pin, settle, out)
+    }
+
+    fn named_place(&mut self, mut expr: Expr, stem: &str, pin: bool, settle: bool, out: &mut List) -> Expr {
+        if let Expr::Index(it) = &mut expr {
+            let splits = suspends(&it.index) || (pin && makes_temporary(&it.index, &Role::Value));
+            *it.expr = self.place(take(&mut it.expr), pin || splits, settle || splits, out);
+            let index = take(&mut it.index);
+            *it.index = if settle { self.spill(index, out) } else { self.value(index, pin, out) };
+        } else if let Some(base) = base_mut(&mut expr) {
+            *base = self.named_place(take(base), stem, pin, settle, out);
+        } else if !matches!(expr, Expr::Path(_)) && !is_constant(&expr) {
+            expr = self.value(expr, pin, out);
+            if pin {
+                expr = self.temporary(stem, expr, out);
+            }
+        }
+        expr
+    }
+
+    /// Evaluates an operand now, for use after those that follow it.
+    fn spill(&mut self, mut operand: Expr, out: &mut List) -> Expr {
+        let may_change = |it: &Expr| idents(it).iter().any(|name| self.mutable.contains(name));
+        match &mut operand {
+            it if is_constant(it) || plain_name(it) == Some(&self.function.env) => operand,
+            // Moved out of its call, a closure would lose the types of its parameters.
+            Expr::Closure(it) if it.capture.is_none() || !may_change(&it.body) => operand,
+            Expr::Reference(it) => {
+                *it.expr = self.place(take(&mut it.expr), true, true, out);
+                operand
+            }
+            _ => {
+                let span = start(&operand);
+                let (value, name) = (self.value(operand, true, out), self.fresh("__operand", span));
+                self.push_generated(out, span, code!(span => let #name = #value;));
+                path_to(name)
+            }
+        }
+    }
+
+    pub(super) fn take_apart(&mut self, mut expr: Expr, pin: bool, out: &mut List) -> Expr {
+        if let Expr::Macro(ExprMacro { mac, .. }) = &mut expr {
+            if let Some(mut arguments) = Arguments::of_known(mac) {
+                let family = arguments.family;
+                let role = |position| match family {
+                    Family::Values | Family::Assert { operands: 1, .. } => Role::Value,
+                    Family::Write if position == 0 => Role::Receiver(Ident::new("push_str", Span::call_site())),
+                    _ => Role::Compared,
+                };
+                let all = arguments.values_mut().enumerate().map(|(at, it)| (it, role(at)));
+                self.sequence(all.collect(), pin, out);
+                arguments.store(mac);
+            }
+        } else if let Expr::Paren(syn::ExprParen { expr: inner, .. }) | Expr::Group(syn::ExprGroup { expr: inner, .. }) = &mut expr {
+            **inner = self.value(take(inner), pin, out);
+        } else if base(&expr).is_some() {
+            return self.place(expr, pin, false, out);
+        } else if let Expr::Binary(it) = &mut expr
+            && is_lazy(it.op)
+        {
+            *it.left = self.evaluate(take(&mut it.left), None, out);
+        } else {
+            self.require_primitive(&mut expr);
+            self.sequence(operands(&mut expr), pin, out);
+        }
+        if suspends(&expr) {
+            self.errors.at(&expr, "a yield cannot be lowered in this position; bind its value with a `let` first");
+        }
+        expr
+    }
+
+    /// Which side of `+=` is evaluated first depends on the types. Where that could show, they
+    /// must be the ones for which it is the right side.
+    fn require_primitive(&self, expr: &mut Expr) {
+        if let Expr::Binary(it) = expr
+            && is_compound(it.op)
+        {
+            let indices = prefixes(&it.left).filter(|it| matches!(it, Expr::Index(_)));
+            let mut names = indices.flat_map(idents).filter(|name| Some(name) != root_name(&it.left));
+            if !is_inert(&it.left) || names.any(|name| self.may_change(&name, &[&it.right])) {
+                let (span, left) = (start(&it.left), &it.left);
+                let support = support(hidden(span));
+                *it.left = code!(span => *#support::primitive(&mut #left));
+            }
+        }
+    }
+
+    fn sequence(&mut self, mut operands: Vec<(&mut Expr, Role)>, pin: bool, out: &mut List) {
+        let needs_statements = |(it, role): &(&mut Expr, Role)| suspends(it) || (pin && makes_temporary(it, role));
+        let Some(last) = operands.iter().rposition(needs_statements) else { return };
+        for position in 0..=last {
+            let ((operand, role), later) = operands[position..=last].split_first_mut().expect("in range");
+            let later: Vec<&Expr> = later.iter().map(|it| &*it.0).collect();
+            let (expr, is_last) = (take(operand), later.is_empty());
+            **operand = match role {
+                Role::Value if is_last => self.value(expr, pin, out),
+                Role::Value => self.spill(expr, out),
+                _ if self.must_be_read_now(&expr, role, &later) => {
+                    let (span, place) = (start(&expr), self.place(expr, true, false, out));
+                    let support = support(hidden(span));
+                    self.spill(code!(span => #support::copied(&#place)), out)
+                }
+                _ => {
+                    let stem = if is_transient(&expr, role) { TRANSIENT } else { "__temporary" };
+                    self.named_place(expr, stem, pin || !is_last, !is_last, out)
+                }
+            };
+        }
+    }
+
+    /// A place can be left until after the yield only if nothing changes it meanwhile. If
+    /// something may, the plain function would have compiled only by copying it.
+    fn must_be_read_now(&self, place: &Expr, role: &Role, later: &[&Expr]) -> bool {
+        let Some(root) = root_name(place) else { return false };
+        match role {
+            Role::Receiver(method) if methods::mutates(method) => false,
+            Role::Value | Role::Borrowed => false,
+            _ if *root == self.function.env => plain_name(place).is_none() && later.iter().any(|it| suspends(it)),
+            _ => self.may_change(root, later),
+        }
+    }
+
+    fn may_change(&self, name: &Ident, exprs: &[&Expr]) -> bool {
+        let mut writes = Writes { name, found: false };
+        exprs.iter().for_each(|it| writes.visit_expr(it));
+        writes.found && self.mutable.contains(name)
+    }
+
+    /// Rewrites an assertion that does not always evaluate its yields, or would quote them.
+    pub(super) fn simplify_assertion(&mut self, expr: &Expr) -> Option<Expr> {
+        let Expr::Macro(ExprMacro { mac, .. }) = expr else { return None };
+        let Arguments { family: Family::Assert { operands, is_debug }, exprs, .. } = Arguments::of_known(mac)? else {
+            return None;
+        };
+        let (span, (tested, message)) = (start(mac), exprs.split_at_checked(operands)?);
+        if is_debug {
+            let always = Ident::new(&name(mac)["debug_".len()..], span);
+            return Some(code!(span => if ::core::cfg!(debug_assertions) { ::core::#always!(#(#exprs),*); }));
+        }
+        let panic = Ident::new("panic", span);
+        match tested {
+            [condition] if message.is_empty() => {
+                let text = span_text(condition);
+                Some(code!(span => if !(#condition) { #panic!("assertion failed: {}", #text); }))
+            }
+            [condition] => Some(code!(span => if !(#condition) { #panic!(#(#message),*); })),
+            _ => {
+                if let Some(yielding) = message.iter().find(|it| suspends(it)) {
+                    self.errors.at(yielding, "this message cannot yield; write an `if` and a `panic!`");
+                }
+                None
+            }
+        }
+    }
+}
+
+/// An expression as the user wrote it, near enough.
+fn span_text(expr: &Expr) -> String {
+    let forms = [Marker::Yield, Marker::YieldFrom, Marker::With, Marker::Try];
+    forms.into_iter().fold(quote::quote!(#expr).to_string(), |text, form| {
+        let marker = form.ident(Span::call_site()).to_string();
+        text.replace(&format!("{marker} "), &marker).replace(&marker, form.spelling().unwrap_or_default())
+    })
+}
+
+/// Whether a method's name suggests that its receiver is consumed, or is an iterator that borrows.
+fn is_transient(receiver: &Expr, role: &Role) -> bool {
+    let Role::Receiver(method) = role else { return false };
+    let is_owning = idents(receiver).iter().any(|it| it == "into_iter");
+    let is_ambiguous = method == "last" || method == "take";
+    base(bare(receiver)).is_none()
+        && ((methods::family(method) != "other" && !is_ambiguous)
+            || ((methods::advances(method) || is_ambiguous) && !is_owning && matches!(bare(receiver), Expr::MethodCall(_))))
+}
+
+/// Looks for anything that may write to a local.
+struct Writes<'a> {
+    name: &'a Ident,
+    found: bool,
+}
+
+impl Visit<'_> for Writes<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let written = match expr {
+            Expr::Assign(it) => {
+                self.found |= !is_place(&it.left) && mentions(&it.left, self.name);
+                Some(&it.left)
+            }
+            Expr::Binary(it) if is_compound(it.op) => Some(&it.left),
+            Expr::Reference(it) if it.mutability.is_some() => Some(&it.expr),
+            Expr::MethodCall(it) if !methods::only_reads(&it.method) => Some(&it.receiver),
+            Expr::Call(it) => Some(&it.func),
+            _ => None,
+        };
+        self.found |= written.is_some_and(|it| root_name(it) == Some(self.name));
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_pat_ident(&mut self, it: &syn::PatIdent) {
+        self.found |= it.by_ref.is_some() && it.mutability.is_some();
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        match Arguments::of_known(call).filter(|it| it.family != Family::Write) {
+            Some(arguments) => arguments.exprs.iter().for_each(|it| self.visit_expr(it)),
+            None => self.found |= mentions(&call.tokens, self.name),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The procedural macros of `desim-runtime`, which re-exports them. Depend on that crate instead.
+//!
+//! A function passes through these stages, each of which only imports from those before it:
+//!
+//! | Stage | Gives |
+//! |---|---|
+//! | `parse` | the signature, and the body with `yield_!` and its kin as marked calls |
+//! | `check` | the errors that can be told from syntax alone |
+//! | `prepare` | the body with nested items lifted out and short-lived handles scoped |
+//! | `desugar` | a tree in which every yield is a statement, and every jump a labelled `break` |
+//! | `resolve` | a number for every local, and a kind for every use |
+//! | `graph` | the segments between yields, and their control-flow graph |
+//! | `liveness` | which locals are needed later, and which may have moved |
+//! | `plan` | where each local is kept in each segment |
+//! | `emit` | the state machine |
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod desugar;
+mod emit;
+mod expand;
+mod graph;
+mod liveness;
+mod parse;
+mod plan;
+mod prepare;
+mod resolve;
+mod syntax;
+
+use proc_macro::TokenStream;
+
+use parse::Flavor;
+
+/// Turns a function into a process: a state machine that an `Env` runs.
+///
+/// The first parameter (after `self`, if there is one) is `env: &mut Env`, and callers leave it
+/// out. The body waits with `yield_!`, and means what it would mean as a plain function. What it
+/// keeps across a yield must be `Send` and borrow nothing.
+///
+/// A process can be forked if those locals are `Clone`. `#[process(no_fork)]` does not ask, which
+/// is needed only when one of them is a closure that has captured something that is not.
+#[proc_macro_attribute]
+pub fn process(options: TokenStream, function: TokenStream) -> TokenStream {
+    expand::expand(Flavor::Process, options.into(), function.into()).into()
+}
+
+/// Turns a function into a `Generator`, which needs no simulation.
+///
+/// `#[generator(yield = T)]` yields values of type `T`, and is an `Iterator`. With `reply = R`,
+/// each `yield_!` evaluates to an `Option<R>`. With `error = E`, the consumer can throw an `E` in,
+/// which `try_!` catches. `no_clone` is to a generator what `no_fork` is to a process.
+#[proc_macro_attribute]
+pub fn generator(options: TokenStream, function: TokenStream) -> TokenStream {
+    expand::expand(Flavor::Generator, options.into(), function.into()).into()
+}

@@ -1,0 +1,91 @@
+//! Turns `yield_!` and its kin into marked calls, so that later stages see their arguments as
+//! ordinary syntax.
+
+use proc_macro2::Span;
+use syn::parse::ParseStream;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Error, Expr, ExprMacro, Item, Macro, Pat, Result, Stmt, Token, Type};
+
+use crate::syntax::errors::Errors;
+use crate::syntax::macro_call::{change_arguments, expand_matches, name};
+use crate::syntax::marker::Marker;
+use crate::syntax::tokens::{code, start};
+
+pub fn mark(body: &mut Block, errors: &mut Errors) {
+    Marking(errors).visit_block_mut(body);
+}
+
+struct Marking<'a>(&'a mut Errors);
+
+impl VisitMut for Marking<'_> {
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        // Later stages then meet macro calls in one form only.
+        if let Stmt::Macro(it) = statement
+            && (it.semi_token.is_some() || is_form(&it.mac))
+        {
+            let call = ExprMacro { attrs: it.attrs.clone(), mac: it.mac.clone() };
+            *statement = Stmt::Expr(call.into(), it.semi_token);
+        }
+        visit_mut::visit_stmt_mut(self, statement);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Macro(ExprMacro { mac, .. }) = expr {
+            match parse_form(mac).or_else(|| expand_matches(mac).map(Ok)) {
+                Some(Ok(form)) => *expr = form,
+                Some(Err(error)) => return self.0.add(error),
+                None => {}
+            }
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        change_arguments(call, |argument| self.visit_expr_mut(argument));
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+fn is_form(call: &Macro) -> bool {
+    matches!(name(call).as_str(), "yield_" | "yield_from_" | "with_" | "try_")
+}
+
+fn parse_form(call: &Macro) -> Option<Result<Expr>> {
+    let span = call.path.segments.last()?.ident.span();
+    let single = |marker: Marker| {
+        call.parse_body_with(|input: ParseStream| {
+            let argument = input.parse()?;
+            input.parse::<Option<Token![,]>>()?;
+            Ok(marker.call(span, Some(argument)))
+        })
+    };
+    let (form, usage) = match name(call).as_str() {
+        "yield_" => (single(Marker::Yield), "yield_!(timeout(5.0))"),
+        "yield_from_" => (single(Marker::YieldFrom), "yield_from_!(child())"),
+        "try_" => (single(Marker::Try), "try_!({ .. })"),
+        "with_" => (
+            call.parse_body_with(|input: ParseStream| parse_with(input, span)),
+            "with_!(turn = resource.request(), { .. })",
+        ),
+        _ => return None,
+    };
+    Some(form.map_err(|error| Error::new(error.span(), format!("{error}; the form is `{usage}`"))))
+}
+
+/// `a = x, b = y, { .. }` is one `with_!` inside another.
+fn parse_with(input: ParseStream, span: Span) -> Result<Expr> {
+    let pattern = Pat::parse_single(input)?;
+    let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse::<Type>());
+    let ty = ty.transpose()?.into_iter();
+    let (_, request, _): (Token![=], Expr, Token![,]) = (input.parse()?, input.parse()?, input.parse()?);
+    let body = if input.peek(syn::token::Brace) {
+        let body = input.parse()?;
+        input.parse::<Option<Token![,]>>()?;
+        body
+    } else {
+        parse_with(input, span)?
+    };
+    let scope = code!(start(&pattern) => { let #pattern #(: #ty)* = #request; #body });
+    Ok(Marker::With.call(span, Some(scope)))
+}

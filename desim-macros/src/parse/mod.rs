@@ -1,0 +1,95 @@
+//! Reads the attribute and the function.
+
+mod configure;
+mod forms;
+mod options;
+mod signature;
+
+use proc_macro2::{Ident, TokenStream};
+use syn::{Attribute, Block, ItemFn, Result, Signature, Type, Visibility};
+
+use crate::syntax::errors::Errors;
+use crate::syntax::tokens::tokens;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flavor {
+    Process,
+    Generator,
+}
+
+impl Flavor {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Process => "process",
+            Self::Generator => "generator",
+        }
+    }
+}
+
+/// Everything but the body.
+pub struct Function {
+    pub flavor: Flavor,
+    pub options: options::Options,
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    /// What callers see, but for the return type.
+    pub signature: Signature,
+    /// What the body calls its `Env`. A generator's inbox has a hidden name here.
+    pub env: Ident,
+    pub env_type: Type,
+    pub parameters: Vec<Parameter>,
+    /// The result type as it is written.
+    pub output: Type,
+    /// The same where `impl Trait` cannot be written.
+    pub output_in_body: Type,
+}
+
+pub struct Parameter {
+    /// In the signature. It may be `self`.
+    pub name: Ident,
+    pub mutability: Option<syn::token::Mut>,
+    pub ty: Option<Type>,
+}
+
+impl Function {
+    /// The runtime's calls for this flavour, with the span as it is given.
+    pub fn calls(&self, span: proc_macro2::Span) -> TokenStream {
+        let (support, module) = (crate::syntax::tokens::support(span), Ident::new(self.flavor.name(), span));
+        quote::quote_spanned!(span => #support::#module)
+    }
+
+    /// The type of what `try_!` catches.
+    pub fn thrown_type(&self) -> TokenStream {
+        match (self.flavor, &self.options.error) {
+            (Flavor::Process, _) => tokens!(self.env.span() => ::desim_runtime::Interrupt),
+            (Flavor::Generator, Some(error)) => quote::quote!(#error),
+            (Flavor::Generator, None) => tokens!(self.env.span() => ::core::convert::Infallible),
+        }
+    }
+}
+
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
+pub enum Parsed {
+    Function(Function, Block),
+    /// The function again, once for each value of a `#[cfg]` inside it.
+    Configured(TokenStream),
+}
+
+pub fn parse(
+    flavor: Flavor,
+    options: TokenStream,
+    item: TokenStream,
+    errors: &mut Errors,
+) -> Result<Parsed> {
+    let mut item: ItemFn = syn::parse2(item).map_err(|error| {
+        let message = format!("`#[{}]` goes on a function with a body: {error}", flavor.name());
+        syn::Error::new(error.span(), message)
+    })?;
+    if let Some(copies) = configure::split_on_cfg(flavor, &options, &item) {
+        return Ok(Parsed::Configured(copies));
+    }
+    let options = options::parse(flavor, options, errors);
+    forms::mark(&mut item.block, errors);
+    let (function, body) = signature::parse(flavor, options, item, errors);
+    Ok(Parsed::Function(function, body))
+}

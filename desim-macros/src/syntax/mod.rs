@@ -1,0 +1,9 @@
+//! What every stage knows about Rust's syntax.
+
+pub mod errors;
+pub mod macro_call;
+pub mod marker;
+pub mod methods;
+pub mod pattern;
+pub mod place;
+pub mod tokens;

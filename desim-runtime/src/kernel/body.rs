@@ -1,0 +1,83 @@
+//! The part of a node whose type is the model's.
+
+use std::any::Any;
+
+use super::env::Env;
+use crate::machine::Site;
+use crate::machine::copy::Uncopyable;
+
+/// How far one resume got.
+pub(super) enum Progress {
+    Waiting,
+    Returned,
+    ReturnedErr(Site),
+    /// An interrupt or a failure went uncaught.
+    Aborted,
+}
+
+pub(super) trait Body: Any + Send {
+    /// Drops what the model put here. The box stays, for the next node of this kind.
+    fn clear(&mut self);
+
+    fn try_copy(&self) -> Result<Box<dyn Body>, Uncopyable>;
+
+    fn resume(&mut self, _: &mut Env) -> Progress {
+        unreachable!("only processes and callbacks run")
+    }
+
+    /// The [`Cell`] with an event's value or a process's result.
+    fn cell(&mut self) -> &mut dyn Any {
+        unreachable!("only events and processes have an outcome")
+    }
+
+    /// The `Err` that a process returned, in words.
+    fn describe_error(&self) -> Option<String> {
+        None
+    }
+}
+
+pub(super) type Cloner<T> = Option<fn(&T) -> T>;
+
+/// A value of the model's, and the way to copy it if there is one.
+pub(super) struct Cell<T> {
+    pub(super) value: Option<T>,
+    pub(super) clone: Cloner<T>,
+}
+
+impl<T> Cell<T> {
+    pub(super) const EMPTY: Self = Self {
+        value: None,
+        clone: None,
+    };
+
+    /// A copy for each reader, or the value itself for the first.
+    pub(super) fn read(&mut self) -> Option<T> {
+        match self.clone {
+            Some(clone) => self.value.as_ref().map(clone),
+            None => self.value.take(),
+        }
+    }
+
+    pub(super) fn try_clone(&self) -> Result<Self, Uncopyable> {
+        let value = match (&self.value, self.clone) {
+            (None, _) => None,
+            (Some(value), Some(clone)) => Some(clone(value)),
+            (Some(_), None) => return Err(Uncopyable("it holds a value that is not `Clone`")),
+        };
+        Ok(Self { value, ..*self })
+    }
+}
+
+impl<T: Send + 'static> Body for Cell<T> {
+    fn clear(&mut self) {
+        self.value = None;
+    }
+
+    fn try_copy(&self) -> Result<Box<dyn Body>, Uncopyable> {
+        Ok(Box::new(self.try_clone()?))
+    }
+
+    fn cell(&mut self) -> &mut dyn Any {
+        self
+    }
+}

@@ -1,0 +1,141 @@
+//! What happens when an entry comes off the schedule.
+
+use super::body::Progress;
+use super::cause::AnyCause;
+use super::env::{Env, Turn};
+use super::failure::{Reason, Thrown};
+use super::interrupt::DELIVER;
+use super::node::{Phase, Role, flag};
+use super::schedule::{Entry, Id, NONE};
+
+impl Env {
+    #[inline]
+    pub(super) fn dispatch(&mut self, Entry { id, errand }: Entry) {
+        match errand {
+            NONE => {}
+            DELIVER => self.deliver_interrupt(),
+            _ => self.run_scan(errand),
+        }
+        let Some(node) = self.nodes.get(id) else {
+            return;
+        };
+        match node.role {
+            Role::Process if node.phase == Phase::Pending => self.resume(id),
+            Role::Arm => self.count_arm(id, None),
+            // A condition has an entry of its own only when it has failed.
+            Role::Any | Role::All => self.tell(node.owner, Some(id)),
+            _ => self.process_event(id),
+        }
+    }
+
+    /// Marks an event, an ended process or a granted hold as processed, and tells its waiters.
+    pub(super) fn process_event(&mut self, id: Id) {
+        let node = &mut self.nodes[id];
+        node.phase = Phase::Processed;
+        let (stamp, role) = (node.stamp, node.role);
+        let failed = node.has(flag::FAILED).then_some(id);
+        // A waiter may release a hold, and so free it.
+        while self.nodes[id].waiters != NONE && self.nodes[id].stamp == stamp {
+            let waiter = self.nodes[id].waiters;
+            self.nodes.dequeue(waiter);
+            let has_more = self.nodes[id].waiters != NONE;
+            if self.nodes[waiter].role == Role::Stop {
+                self.nodes[waiter].phase = Phase::Processed;
+                self.nodes[id].flags |= flag::HANDLED;
+                self.stop();
+                if has_more {
+                    self.unfinished = Some(id);
+                    self.nodes[id].phase = Phase::Triggered;
+                    return;
+                }
+            } else if has_more {
+                self.turn.obstacles |= Turn::WAITERS_LEFT;
+                self.tell(waiter, failed);
+                self.turn.obstacles &= !Turn::WAITERS_LEFT;
+            } else {
+                self.tell(waiter, failed);
+            }
+        }
+        if role != Role::Hold {
+            self.check_handled(id);
+            self.retire(id);
+        }
+    }
+
+    /// Tells a waiter that its wait is over. `failed` is the node that it waited for, if that did.
+    #[inline]
+    fn tell(&mut self, waiter: Id, failed: Option<Id>) {
+        if self.nodes[waiter].role == Role::Arm {
+            return self.count_arm(waiter, failed);
+        }
+        if let Some(failed) = failed {
+            self.throw_failure(waiter, failed);
+        }
+        self.resume(waiter);
+    }
+
+    #[cold]
+    pub(super) fn throw_failure(&mut self, waiter: Id, failed: Id) {
+        self.nodes[failed].flags |= flag::HANDLED;
+        // A callback looks for itself, and a returned `Err` arrives as the value.
+        if self.nodes[waiter].role == Role::Process && !self.nodes[failed].has(flag::RETURNED_ERR) {
+            self.turn.thrown = Some(Thrown::Failure(self.failure_of(failed)));
+        }
+    }
+
+    #[inline]
+    pub(super) fn resume(&mut self, id: Id) {
+        // Taking the body out is what lets it borrow the whole `Env`.
+        let mut body = self.nodes[id].body.take().expect("it is not running");
+        self.turn.active = id;
+        let progress = body.resume(self);
+        // There is nothing to drop, which the compiler cannot know.
+        std::mem::forget(self.nodes[id].body.replace(body));
+        if !matches!(progress, Progress::Waiting) {
+            self.end(id, &progress);
+        }
+        self.turn.active = NONE;
+    }
+
+    fn end(&mut self, id: Id, progress: &Progress) {
+        if self.nodes[id].role == Role::Callback {
+            return self.free_callback(id);
+        }
+        if self.turn.obstacles & Turn::CARRYING != 0 {
+            self.take_carried();
+        }
+        if let Progress::Returned = progress {
+            if self.nodes[id].holds != NONE {
+                self.refuse_forgotten_holds(id);
+            }
+        } else {
+            self.end_in_failure(id, progress);
+        }
+        let node = &mut self.nodes[id];
+        node.phase = Phase::Triggered;
+        let is_unobserved = node.waiters == NONE && !node.has(flag::FAILED);
+        let estate = std::mem::replace(&mut node.owner, NONE);
+        if estate != NONE {
+            self.leave_estate(estate);
+        }
+        if is_unobserved && self.may_skip_hop() {
+            self.nodes[id].phase = Phase::Processed;
+            self.retire(id);
+        } else {
+            self.schedule.push_normal(Entry::of(id));
+        }
+    }
+
+    #[cold]
+    fn end_in_failure(&mut self, id: Id, progress: &Progress) {
+        let failure = if let Progress::ReturnedErr(site) = progress {
+            self.nodes[id].flags |= flag::RETURNED_ERR;
+            self.new_failure(Reason::ReturnedErr, AnyCause::default(), site)
+        } else {
+            let thrown = self.turn.thrown.take().expect("something went uncaught");
+            self.failure_from(thrown)
+        };
+        self.file_failure(id, failure);
+        self.release_all(id);
+    }
+}

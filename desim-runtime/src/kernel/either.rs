@@ -1,0 +1,64 @@
+//! One of two kinds of wait.
+
+use super::env::Env;
+use super::wait::{Armed, Wait, Waiter};
+
+/// One of two kinds of wait, for a list of mixed arms or a choice made at run time. It gives an
+/// `Either` of their values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Either<L, R> {
+    /// The first kind.
+    Left(L),
+    /// The second kind.
+    Right(R),
+}
+
+crate::wait_operators!([L, R] Either<L, R>);
+
+macro_rules! either {
+    ($value:expr, $it:ident => $result:expr) => {
+        match $value {
+            Either::Left($it) => $result,
+            Either::Right($it) => $result,
+        }
+    };
+    (same side $value:expr, $it:ident => $result:expr) => {
+        match $value {
+            Either::Left($it) => Either::Left($result),
+            Either::Right($it) => Either::Right($result),
+        }
+    };
+}
+
+impl<L: Wait, R: Wait> Wait for Either<L, R> {
+    type Armed = Either<L::Armed, R::Armed>;
+
+    fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
+        either!(same side self, wait => wait.arm(env, waiter))
+    }
+}
+
+impl<L: Armed, R: Armed> Armed for Either<L, R> {
+    type Output = Either<L::Output, R::Output>;
+    type Partial = Either<L::Partial, R::Partial>;
+
+    fn output(self, env: &mut Env, waiter: Waiter) -> Self::Output {
+        either!(same side self, armed => armed.output(env, waiter))
+    }
+
+    fn partial(self, env: &mut Env, waiter: Waiter) -> Self::Partial {
+        either!(same side self, armed => armed.partial(env, waiter))
+    }
+
+    fn withdraw(self, env: &mut Env, waiter: Waiter) {
+        either!(self, armed => armed.withdraw(env, waiter));
+    }
+
+    fn has_moved(&self, env: &Env) -> bool {
+        either!(self, armed => armed.has_moved(env))
+    }
+
+    fn is_ready(&self, env: &Env, waiter: Waiter) -> bool {
+        either!(self, armed => armed.is_ready(env, waiter))
+    }
+}

@@ -1,0 +1,209 @@
+//! The environment, which owns all of a model's state.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::panic::Location;
+
+use super::body::Body;
+use super::error::{ErrorKind, SimError};
+use super::failure::{Failure, Thrown};
+use super::handle::{Key, Stamps};
+use super::interrupt::Interrupt;
+use super::label::Labels;
+use super::lifetime::Estates;
+use super::node::{Nodes, Role};
+use super::pool::Pools;
+use super::sampling::Streams;
+use super::schedule::{Id, NONE, Schedule};
+
+/// A simulation: its clock, its schedule, and everything that the model has made.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn clock(env: &mut Env, tick: f64) {
+///     loop {
+///         println!("{}", env.now());
+///         yield_!(timeout(tick));
+///     }
+/// }
+///
+/// let mut env = Env::new();
+/// env.process(clock(0.5));
+/// env.run_until(2.0)?;
+/// assert_eq!(env.now(), 2.0);
+/// # Ok::<(), SimError>(())
+/// ```
+pub struct Env {
+    pub(super) schedule: Schedule,
+    pub(super) nodes: Nodes,
+    pub(super) turn: Turn,
+    pub(super) stamps: Stamps,
+    pub(super) labels: Labels,
+    pub(super) estates: Estates,
+    pub(super) streams: Streams,
+    pub(super) pools: Pools,
+    /// By id, for the nodes that are flagged as failed.
+    pub(super) failures: Vec<Option<Failure>>,
+    /// Sent and not yet delivered, in the order of their entries.
+    pub(super) interrupts: VecDeque<(Key, Interrupt)>,
+    /// An event whose later waiters `run_until` has left for the next run.
+    pub(super) unfinished: Option<Id>,
+    /// The mistake after which no run can be trusted.
+    pub(super) broken: Option<SimError>,
+}
+
+/// What holds only during a run.
+pub(super) struct Turn {
+    pub(super) running: bool,
+    /// The process or callback that is running.
+    pub(super) active: Id,
+    /// Reasons why a wait that is met at once must still go through the schedule.
+    pub(super) obstacles: u8,
+    /// The active process's wait was for something that had happened already.
+    pub(super) met: bool,
+    /// On its way to the active process, in place of its wait's outcome.
+    pub(super) thrown: Option<Thrown>,
+    /// Came after a transfer was granted, so it hits the next wait instead.
+    pub(super) carried: Option<Interrupt>,
+    /// A failure that nobody handled, which ends this run.
+    pub(super) unhandled: Option<SimError>,
+}
+
+impl Turn {
+    pub(super) const STEPPING: u8 = 1;
+    pub(super) const STOPPING: u8 = 1 << 1;
+    pub(super) const WAITERS_LEFT: u8 = 1 << 2;
+    pub(super) const CARRYING: u8 = 1 << 3;
+
+    pub(super) const IDLE: Self = Self {
+        running: false,
+        active: NONE,
+        obstacles: 0,
+        met: false,
+        thrown: None,
+        carried: None,
+        unhandled: None,
+    };
+}
+
+impl Default for Env {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Env {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Env")
+            .field("now", &self.now())
+            .field("next", &self.peek())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Env {
+    /// An empty simulation at time 0, with seed 0.
+    #[must_use]
+    pub fn new() -> Self {
+        Self {
+            schedule: Schedule::new(0.0),
+            nodes: Nodes::default(),
+            turn: Turn::IDLE,
+            stamps: Stamps::new(),
+            labels: Labels::default(),
+            estates: Estates::default(),
+            streams: Streams::new(0),
+            pools: Pools::default(),
+            failures: Vec::new(),
+            interrupts: VecDeque::new(),
+            unfinished: None,
+            broken: None,
+        }
+    }
+
+    /// Sets the clock, before anything is scheduled. The time may be negative.
+    #[must_use]
+    #[track_caller]
+    pub fn starting_at(mut self, time: f64) -> Self {
+        if !time.is_finite() {
+            self.reject(ErrorKind::BadTime, format_args!("cannot start at {time}"));
+        } else if self.peek().is_some() {
+            let message = "the start time must be set before anything is scheduled";
+            self.reject(ErrorKind::BadTime, message);
+        } else {
+            self.schedule.advance_to(time);
+        }
+        self
+    }
+
+    /// The simulated time.
+    #[inline]
+    #[must_use]
+    pub fn now(&self) -> f64 {
+        self.schedule.now()
+    }
+
+    /// Copies the whole model as it stands. Every handle that exists now works in both.
+    ///
+    /// The copy has the same random streams, so it repeats the original until the two are treated
+    /// differently.
+    ///
+    /// # Errors
+    /// Names the process and the local, or the state, that is not `Clone`. A model cannot be
+    /// forked from inside its own run, or after a mistake.
+    #[track_caller]
+    pub fn fork(&self) -> Result<Self, SimError> {
+        if let Some(error) = &self.broken {
+            return Err(error.clone());
+        }
+        let site = Location::caller();
+        if self.turn.running {
+            let message = "a model cannot fork itself while it runs; fork it between two runs";
+            return Err(self.error_at(site, ErrorKind::Unforkable, message));
+        }
+        let nodes = self.nodes.try_copy().map_err(|(id, reason)| {
+            let message = format!("cannot fork {}: {reason}", self.describe(id));
+            self.error_at(site, ErrorKind::Unforkable, message)
+        })?;
+        Ok(Self {
+            schedule: self.schedule.clone(),
+            nodes,
+            turn: Turn::IDLE,
+            stamps: self.stamps.branch(),
+            labels: self.labels.clone(),
+            estates: self.estates.clone(),
+            streams: self.streams.clone(),
+            pools: Pools::default(),
+            failures: self.failures.clone(),
+            interrupts: self.interrupts.clone(),
+            unfinished: self.unfinished,
+            broken: None,
+        })
+    }
+
+    /// Makes a node that handles can name, with no claim on it yet.
+    #[inline]
+    #[track_caller]
+    pub(super) fn make<B: Body>(&mut self, kind: u32, role: Role, body: B) -> Key {
+        let id = self.nodes.allocate(kind, role, NONE, 0);
+        let node = &mut self.nodes[id];
+        match node.body_mut() {
+            Some(spare) => *spare = body,
+            None => node.body = Some(Box::new(body)),
+        }
+        self.stamp(id, kind)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn stamp(&mut self, id: Id, kind: u32) -> Key {
+        let stamp = self.stamps.next();
+        self.nodes[id].stamp = stamp;
+        let made = &mut self.nodes.kinds[kind as usize].made;
+        self.labels.reset(id, *made, Location::caller());
+        *made += 1;
+        Key { id, stamp }
+    }
+}

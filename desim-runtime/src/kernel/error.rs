@@ -1,0 +1,166 @@
+//! Errors, which say when, in which process and at which line a model went wrong.
+
+use std::fmt::{self, Display};
+use std::panic::{Location, resume_unwind};
+
+use super::env::Env;
+use super::failure::Failure;
+use super::schedule::NONE;
+use crate::machine::Site;
+
+/// What went wrong.
+///
+/// A run can be continued after `Unhandled`, `Unreached` and `TooSlow`, and after an error about
+/// the arguments of `run_until` or `fork`. After any other, every run gives the same error again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A negative or NaN delay, or a time in the past.
+    BadTime,
+    /// An argument that can never work, such as a capacity of zero.
+    BadArgument,
+    /// A handle to something that has been reclaimed.
+    StaleHandle,
+    /// A handle from an unrelated `Env`.
+    ForeignHandle,
+    /// An event was triggered twice.
+    AlreadyTriggered,
+    /// A release of something that is not held.
+    NotHeld,
+    /// A process ended without releasing an explicit request.
+    ForgottenHold,
+    /// A call that cannot be made here or now, such as interrupting a process that has ended.
+    Misuse,
+    /// A process or event failed, and nobody was waiting for it.
+    Unhandled,
+    /// The model's own code panicked.
+    Panic,
+    /// The run ended before the event that it was to run until.
+    Unreached,
+    /// Part of the model cannot be copied.
+    Unforkable,
+    /// A strict real-time run fell behind.
+    TooSlow,
+}
+
+/// Why a run ended early. It prints the same with `{}` and `{:?}`, so `main` can return it.
+#[derive(Clone)]
+pub struct SimError(pub(super) Box<Report>);
+
+#[derive(Clone)]
+pub(super) struct Report {
+    pub(super) kind: ErrorKind,
+    pub(super) time: f64,
+    pub(super) process: Option<String>,
+    pub(super) file: String,
+    pub(super) line: u32,
+    pub(super) message: String,
+    pub(super) failure: Option<Failure>,
+}
+
+impl SimError {
+    /// What went wrong.
+    #[must_use]
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The simulated time.
+    #[must_use]
+    pub fn time(&self) -> f64 {
+        self.0.time
+    }
+
+    /// The name of the process at fault, if it was one.
+    #[must_use]
+    pub fn process(&self) -> Option<&str> {
+        self.0.process.as_deref()
+    }
+
+    /// The model's source file and line.
+    #[must_use]
+    pub fn location(&self) -> (&str, u32) {
+        (&self.0.file, self.0.line)
+    }
+
+    /// The failure behind an [`ErrorKind::Unhandled`].
+    #[must_use]
+    pub fn failure(&self) -> Option<&Failure> {
+        self.0.failure.as_ref()
+    }
+}
+
+impl Display for SimError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let report = &self.0;
+        write!(f, "at time {}", report.time)?;
+        if let Some(process) = &report.process {
+            write!(f, ", in {process}")?;
+        }
+        write!(f, " ({}:{}): {}", report.file, report.line, report.message)
+    }
+}
+
+impl fmt::Debug for SimError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for SimError {}
+
+impl Env {
+    /// An error that names the time, the active process and the caller's line.
+    #[cold]
+    #[track_caller]
+    pub fn error(&self, kind: ErrorKind, message: impl Display) -> SimError {
+        self.error_at(Location::caller(), kind, message)
+    }
+
+    pub(super) fn error_at(&self, site: Site, kind: ErrorKind, message: impl Display) -> SimError {
+        let active = self.turn.active;
+        SimError(Box::new(Report {
+            kind,
+            time: self.now(),
+            process: (active != NONE).then(|| self.describe(active)),
+            file: site.file().to_owned(),
+            line: site.line(),
+            message: message.to_string(),
+            failure: None,
+        }))
+    }
+
+    /// Reports a mistake in the caller's use of the library.
+    ///
+    /// During a run this does not return: the run ends with the error. During set-up it does, and
+    /// the next run gives the error.
+    #[cold]
+    #[track_caller]
+    pub fn reject(&mut self, kind: ErrorKind, message: impl Display) {
+        if self.turn.running {
+            self.raise(kind, message);
+        }
+        let error = self.error(kind, message);
+        self.broken.get_or_insert(error);
+    }
+
+    /// As [`reject`](Self::reject), for a call that has nothing to return.
+    ///
+    /// # Panics
+    /// Outside a run, with the error as the message.
+    #[cold]
+    #[track_caller]
+    pub fn raise(&self, kind: ErrorKind, message: impl Display) -> ! {
+        self.unwind(self.error(kind, message))
+    }
+
+    #[cold]
+    #[track_caller]
+    pub(super) fn unwind(&self, error: SimError) -> ! {
+        // Unwinding stops the model's code on the spot, and unlike a panic it prints nothing.
+        if self.turn.running && cfg!(panic = "unwind") {
+            resume_unwind(Box::new(error));
+        }
+        panic!("{error}")
+    }
+}

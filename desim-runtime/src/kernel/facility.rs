@@ -1,0 +1,98 @@
+//! Facilities: shared state that the kernel calls back. Resources and stores are made this way.
+
+use std::marker::PhantomData;
+
+use super::env::Env;
+use super::handle::{Handle, Key};
+use super::hold::Standing;
+use super::schedule::{Entry, Id, NONE};
+use super::shared::Shared;
+use super::wait::Waiter;
+
+/// One of a facility's two waiting lines. Requests for a resource count as puts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    /// Those who wait to add something.
+    Puts,
+    /// Those who wait to take something.
+    Gets,
+}
+
+/// State that serves waiters when the kernel calls it.
+pub trait Facility: Send + Sized + 'static {
+    /// What messages call it.
+    const NOUN: &'static str;
+
+    /// Serves whoever can be served on one side. Called when a scheduled scan comes up.
+    fn scan(env: &mut Env, me: Shared<Self>, side: Side);
+
+    /// Takes back a hold that was opened with [`Env::open_hold`], however it has ended.
+    fn release(_env: &mut Env, _me: Shared<Self>, _ticket: u32, _standing: Standing) {}
+}
+
+/// A facility's methods, with its type hidden.
+#[derive(Clone, Copy)]
+pub(super) struct Hooks {
+    scan: fn(&mut Env, Key, Side),
+    pub(super) release: fn(&mut Env, Key, u32, Standing),
+}
+
+impl Env {
+    /// Moves a facility into the `Env`. `clone` is how a fork copies it, if it can be copied.
+    #[must_use]
+    #[track_caller]
+    pub fn facility<F: Facility>(&mut self, state: F, clone: Option<fn(&F) -> F>) -> Shared<F> {
+        let facility = self.share::<F, (Hooks, F)>(F::NOUN, state, clone);
+        let kind = self.nodes[facility.0.id].kind;
+        self.nodes.kinds[kind as usize].hooks = Some(Hooks {
+            scan: |env, key, side| F::scan(env, Shared(key, PhantomData), side),
+            release: |env, key, ticket, standing| {
+                F::release(env, Shared(key, PhantomData), ticket, standing);
+            },
+        });
+        facility
+    }
+
+    /// Schedules a scan for this instant, as a normal entry, which then wakes `waiter` if there is
+    /// one. The scan takes place even if the waiter has left by then.
+    #[inline]
+    #[track_caller]
+    pub fn schedule_scan<F: Facility>(&mut self, me: Shared<F>, side: Side, waiter: Option<Waiter>) {
+        self.pin(me);
+        self.schedule.push_normal(Entry {
+            id: waiter.map_or(NONE, |it| it.0),
+            errand: me.0.id << 1 | side as u32,
+        });
+    }
+
+    /// Keeps something from being reclaimed until the matching [`unpin`](Self::unpin). A wait
+    /// pins what it is queued on.
+    #[inline]
+    #[track_caller]
+    pub fn pin(&mut self, handle: impl Handle) {
+        let id = self.expect_live(handle.key());
+        self.claim(id);
+    }
+
+    /// Undoes one [`pin`](Self::pin).
+    #[inline]
+    pub fn unpin(&mut self, handle: impl Handle) {
+        self.unclaim_if_live(handle.key());
+    }
+
+    #[inline]
+    pub(super) fn run_scan(&mut self, errand: u32) {
+        let side = [Side::Puts, Side::Gets][errand as usize & 1];
+        let (key, hooks) = self.hooks(errand >> 1);
+        (hooks.scan)(self, key, side);
+        self.unclaim(key.id);
+    }
+
+    #[inline]
+    pub(super) fn hooks(&self, id: Id) -> (Key, Hooks) {
+        let node = &self.nodes[id];
+        let hooks = self.nodes.kinds[node.kind as usize].hooks;
+        let stamp = node.stamp;
+        (Key { id, stamp }, hooks.expect("it was made by `Env::facility`"))
+    }
+}

@@ -1,0 +1,209 @@
+//! Handles: small `Copy` values that name something inside an `Env`.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::env::Env;
+use super::error::ErrorKind;
+use super::schedule::Id;
+
+/// A node, and which of its occupants is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub(super) id: Id,
+    pub(super) stamp: u64,
+}
+
+const ENV_BITS: u32 = 20;
+const ENV_MASK: u64 = (1 << ENV_BITS) - 1;
+
+/// Issues stamps. The high bits count up, and the low bits tell one `Env` from another.
+pub(super) struct Stamps {
+    last: u64,
+    /// The last stamp of each `Env` that this one descends from, at the time of the fork.
+    inherited: Vec<u64>,
+}
+
+impl Stamps {
+    pub(super) fn new() -> Self {
+        static ENVS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            last: ENVS.fetch_add(1, Ordering::Relaxed) & ENV_MASK,
+            inherited: Vec::new(),
+        }
+    }
+
+    pub(super) fn branch(&self) -> Self {
+        Self {
+            last: self.last & !ENV_MASK | Self::new().last,
+            inherited: [&self.inherited[..], &[self.last]].concat(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self) -> u64 {
+        let next = self.last.checked_add(1 << ENV_BITS);
+        self.last = next.expect("a model can make at most 2^44 processes, events and requests");
+        self.last
+    }
+
+    fn has_issued(&self, stamp: u64) -> bool {
+        let mut lasts = self.inherited.iter().chain([&self.last]);
+        lasts.any(|&last| last & ENV_MASK == stamp & ENV_MASK && stamp <= last)
+    }
+}
+
+impl Env {
+    #[inline]
+    pub(super) fn is_live(&self, key: Key) -> bool {
+        self.nodes
+            .get(key.id)
+            .is_some_and(|node| node.stamp == key.stamp)
+    }
+
+    /// The node of a handle, or `None` if it has been reclaimed. A foreign handle is an error.
+    #[inline]
+    #[track_caller]
+    pub(super) fn find(&self, key: Key) -> Option<Id> {
+        if self.is_live(key) {
+            return Some(key.id);
+        }
+        if !self.stamps.has_issued(key.stamp) {
+            self.raise(ErrorKind::ForeignHandle, "this handle belongs to another `Env`");
+        }
+        None
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn expect_live(&self, key: Key) -> Id {
+        if self.is_live(key) {
+            key.id
+        } else {
+            self.raise_gone(key)
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    pub(super) fn raise_gone(&self, key: Key) -> ! {
+        self.find(key);
+        let kind = self.nodes.kinds[self.nodes[key.id].kind as usize].name;
+        self.raise(
+            ErrorKind::StaleHandle,
+            format_args!(
+                "this handle is stale: its `{kind}` was reclaimed when whoever made it was done \
+                 with it; call `.keep(env)` where it is made, so that it stays"
+            ),
+        )
+    }
+}
+
+/// What every handle to a process, event, resource or shared state can do.
+pub trait Handle: Copy {
+    /// A handle of your own that wraps another returns that one's key.
+    fn key(self) -> Key;
+
+    /// Gives it a name for messages. Only the first use of a name allocates.
+    ///
+    /// A process is otherwise called by its function and a serial, as in `customer#3`, and
+    /// anything else by the line that made it.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    fn named(self, env: &mut Env, name: &str) -> Self {
+        let id = env.expect_live(self.key());
+        env.labels.set_name(id, name);
+        self
+    }
+
+    /// Adds an index to its name, as in `nurse[2]`.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    fn indexed(self, env: &mut Env, index: impl TryInto<u64>) -> Self {
+        let id = env.expect_live(self.key());
+        match index.try_into() {
+            Ok(index) => env.labels.set_index(id, index),
+            Err(_) => env.reject(ErrorKind::BadArgument, "an index cannot be negative"),
+        }
+        self
+    }
+
+    /// What messages call it.
+    #[track_caller]
+    fn name(self, env: &Env) -> String {
+        env.describe(env.expect_live(self.key()))
+    }
+
+    /// Makes it stay until it is [discarded](Self::discard), whatever becomes of its maker.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    fn keep(self, env: &mut Env) -> Self {
+        if env.find(self.key()).is_some() || !env.is_known_success(self.key()) {
+            let id = env.expect_live(self.key());
+            env.keep(id);
+        }
+        self
+    }
+
+    /// Gives up this process's claim on it, and undoes [`keep`](Self::keep). It is reclaimed as
+    /// soon as nothing else needs it. A process that is still alive goes on running.
+    #[track_caller]
+    fn discard(self, env: &mut Env) {
+        if env.find(self.key()).is_some() {
+            env.discard(self.key());
+        }
+    }
+}
+
+/// Implements `Handle` and the usual traits for a wrapper of one handle or key, without the
+/// bounds that a derive would put on its parameter.
+macro_rules! handle {
+    ($name:ident $(<$param:ident>)?, |$this:ident| $key:expr) => {
+        impl$(<$param>)? $crate::kernel::handle::Handle for $name$(<$param>)? {
+            #[inline]
+            fn key(self) -> $crate::kernel::handle::Key {
+                let $this = self;
+                $key
+            }
+        }
+
+        impl$(<$param>)? Copy for $name$(<$param>)? {}
+
+        #[allow(clippy::expl_impl_clone_on_copy, reason = "the parameter need not be `Clone`")]
+        impl$(<$param>)? Clone for $name$(<$param>)? {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl$(<$param>)? Eq for $name$(<$param>)? {}
+
+        impl$(<$param>)? PartialEq for $name$(<$param>)? {
+            fn eq(&self, other: &Self) -> bool {
+                use $crate::kernel::handle::Handle;
+                self.key() == other.key()
+            }
+        }
+
+        impl$(<$param>)? std::hash::Hash for $name$(<$param>)? {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                $crate::kernel::handle::Handle::key(*self).serial().hash(state);
+            }
+        }
+
+        impl$(<$param>)? std::fmt::Debug for $name$(<$param>)? {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                let serial = $crate::kernel::handle::Handle::key(*self).serial();
+                write!(f, "{}({serial})", stringify!($name))
+            }
+        }
+    };
+}
+pub(crate) use handle;
+
+impl Key {
+    /// Unlike the stamp, this is the same in every run of a model.
+    pub(crate) fn serial(self) -> u64 {
+        self.stamp >> ENV_BITS
+    }
+}

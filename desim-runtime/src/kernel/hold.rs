@@ -1,0 +1,299 @@
+//! Holds, and the scopes of `with_!`.
+//!
+//! They do not rest on `Drop`, which cannot reach the `Env`. Each process has a ring of them, and
+//! the macro ends the newest scoped one on every way out of a block.
+
+use super::env::Env;
+use super::error::ErrorKind;
+use super::facility::Facility;
+use super::handle::{Handle, Key};
+use super::node::{BARE, Phase, Role, flag};
+use super::process::{ProcessHandle, ProcessId};
+use super::schedule::{Entry, Id, NONE};
+use super::shared::Shared;
+use super::wait::{Armed, Begun, Wait, Waiter};
+
+/// A request for a resource, from when it is made until it is released. Yield it to wait until
+/// it is granted.
+#[must_use = "a hold must be released; `with_!` does that for you"]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Hold(Key);
+
+/// How a hold stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// It has not been granted.
+    Waiting,
+    /// It has its unit.
+    Granted,
+    /// The facility has taken its unit back.
+    Revoked,
+}
+
+/// What `with_!` takes: a request, or a new handle that is to be reclaimed after the block.
+#[diagnostic::on_unimplemented(
+    message = "`with_!` cannot hold a `{Self}`",
+    label = "expected a request, such as `resource.request()`"
+)]
+pub trait Scoped {
+    /// What the block's variable is bound to.
+    type Bound;
+
+    /// Makes the request. It must call [`Env::open_hold`] once, with `scoped` set.
+    #[track_caller]
+    fn enter(self, env: &mut Env) -> Self::Bound;
+}
+
+#[diagnostic::do_not_recommend]
+impl<H: Handle> Scoped for H {
+    type Bound = Self;
+
+    #[inline]
+    fn enter(self, env: &mut Env) -> Self {
+        let id = env.expect_live(self.key());
+        let scope = env.add_to_ring(Role::Scope, id, flag::SCOPED);
+        env.nodes[scope].stamp = self.key().stamp;
+        env.disinherit(self.key());
+        self
+    }
+}
+
+impl Env {
+    /// Opens a hold on `facility` for the active process. A scoped one ends with its `with_!`.
+    #[inline]
+    #[track_caller]
+    pub fn open_hold<F: Facility>(&mut self, facility: Shared<F>, scoped: bool) -> Hold {
+        let facility = self.expect_live(facility.key());
+        let flags = if scoped { flag::SCOPED } else { 0 };
+        let id = self.add_to_ring(Role::Hold, facility, flags);
+        Hold(self.stamp(id, BARE))
+    }
+
+    #[inline]
+    #[track_caller]
+    fn add_to_ring(&mut self, role: Role, source: Id, flags: u16) -> Id {
+        let Some(process) = self.active_process().map(|it| it.key().id) else {
+            self.raise(ErrorKind::Misuse, "only a process can make a request");
+        };
+        let id = self.nodes.allocate(BARE, role, process, NONE);
+        (self.nodes[id].source, self.nodes[id].flags) = (source, flags);
+        self.nodes[process].holds = self.nodes.link(self.nodes[process].holds, id);
+        self.claim(source);
+        id
+    }
+
+    /// Gives a hold a number that comes back in [`Facility::release`]. It is `u32::MAX` at first.
+    #[inline]
+    pub fn set_ticket(&mut self, hold: Hold, ticket: u32) {
+        let id = self.expect_live(hold.0);
+        self.nodes[id].count = ticket;
+    }
+
+    /// Grants a waiting hold. Its waiter resumes later in this instant.
+    #[inline]
+    pub fn grant(&mut self, hold: Hold) {
+        let id = self.expect_live(hold.0);
+        debug_assert_eq!(self.nodes[id].phase, Phase::Pending);
+        self.nodes[id].phase = Phase::Triggered;
+        self.schedule.push_normal(Entry::of(id));
+    }
+
+    /// Marks a granted hold as having lost its unit. Its process still releases it.
+    pub fn revoke(&mut self, hold: Hold) {
+        let id = self.expect_live(hold.0);
+        self.nodes[id].flags |= flag::REVOKED;
+    }
+
+    /// Ends the innermost `with_!` of the active process.
+    #[inline]
+    pub(super) fn leave_scope(&mut self) {
+        let ring = self.nodes[self.turn.active].holds;
+        let innermost = (self.nodes.ring_backwards(ring)).find(|&id| self.nodes[id].has(flag::SCOPED));
+        self.close(innermost.expect("the macro pairs each exit with an entry"));
+    }
+
+    pub(super) fn release_all(&mut self, process: Id) {
+        while self.nodes[process].holds != NONE {
+            let newest = self.nodes.ring_backwards(self.nodes[process].holds).next();
+            self.close(newest.expect("the ring is not empty"));
+        }
+    }
+
+    #[cold]
+    pub(super) fn refuse_forgotten_holds(&mut self, process: Id) {
+        for id in self.nodes.ring_backwards(self.nodes[process].holds) {
+            if !self.nodes[id].has(flag::REVOKED) {
+                let message = format!(
+                    "the process ended while it still held {}, which it requested at this line; \
+                     release the hold, or request it in `with_!`",
+                    self.describe(self.nodes[id].source)
+                );
+                let site = self.labels.get(id).site;
+                self.unwind(self.error_at(site, ErrorKind::ForgottenHold, message));
+            }
+        }
+        self.release_all(process);
+    }
+
+    #[inline]
+    fn close(&mut self, id: Id) {
+        self.leave_ring(id);
+        let node = &self.nodes[id];
+        if node.role == Role::Scope {
+            let (stamp, id) = (node.stamp, node.source);
+            self.unclaim_if_live(Key { id, stamp });
+        } else if !node.has(flag::RELEASED) {
+            self.give_back(id);
+        }
+        self.nodes.free(id);
+    }
+
+    #[inline]
+    fn leave_ring(&mut self, id: Id) {
+        let process = std::mem::replace(&mut self.nodes[id].owner, NONE);
+        if process != NONE {
+            self.nodes[process].holds = self.nodes.unlink(self.nodes[process].holds, id);
+        }
+    }
+
+    #[inline]
+    fn give_back(&mut self, id: Id) {
+        if self.nodes[id].phase == Phase::Triggered {
+            self.schedule.cancel(id);
+        }
+        while self.nodes[id].waiters != NONE {
+            self.nodes.dequeue(self.nodes[id].waiters);
+        }
+        let (ticket, standing) = (self.nodes[id].count, self.standing(id));
+        let (facility, hooks) = self.hooks(self.nodes[id].source);
+        (hooks.release)(self, facility, ticket, standing);
+        self.unclaim(facility.id);
+    }
+
+    #[inline]
+    fn standing(&self, id: Id) -> Standing {
+        match &self.nodes[id] {
+            node if node.phase == Phase::Pending => Standing::Waiting,
+            node if node.has(flag::REVOKED) => Standing::Revoked,
+            _ => Standing::Granted,
+        }
+    }
+}
+
+impl Hold {
+    #[inline]
+    #[track_caller]
+    fn find(self, env: &Env) -> Option<Id> {
+        env.find(self.0).filter(|&id| !env.nodes[id].has(flag::RELEASED))
+    }
+
+    #[inline]
+    #[track_caller]
+    fn expect_open(self, env: &Env) -> Id {
+        match self.find(env) {
+            Some(id) => id,
+            None => env.raise(ErrorKind::NotHeld, NOT_HELD),
+        }
+    }
+
+    /// Frees the unit at once, or withdraws the request if it has none. `with_!` does this
+    /// itself, unless it has been done inside the block.
+    #[inline]
+    #[track_caller]
+    pub fn release(self, env: &mut Env) {
+        match self.find(env) {
+            Some(id) if env.nodes[id].has(flag::SCOPED) => {
+                env.give_back(id);
+                env.nodes[id].flags |= flag::RELEASED;
+            }
+            Some(id) => env.close(id),
+            None => env.reject(ErrorKind::NotHeld, NOT_HELD),
+        }
+    }
+
+    /// Whether it has a unit now.
+    #[must_use]
+    #[track_caller]
+    pub fn is_granted(self, env: &Env) -> bool {
+        self.find(env).is_some_and(|id| env.standing(id) == Standing::Granted)
+    }
+
+    /// The process that must release it, if it is open and has one.
+    #[must_use]
+    #[track_caller]
+    pub fn holder(self, env: &Env) -> Option<ProcessId> {
+        let id = env.nodes[self.find(env)?].owner;
+        let stamp = env.nodes.get(id)?.stamp;
+        Some(ProcessId::from_key(Key { id, stamp }))
+    }
+
+    /// Makes another process the holder, so that this one may end without releasing it.
+    #[track_caller]
+    pub fn hand_to<T>(self, env: &mut Env, process: ProcessHandle<T>) {
+        if !process.is_alive(env) {
+            return env.reject(ErrorKind::Misuse, "cannot hand a hold to a process that has ended");
+        }
+        self.disown(env);
+        let (id, process) = (self.0.id, process.key().id);
+        env.nodes[id].owner = process;
+        env.nodes[process].holds = env.nodes.link(env.nodes[process].holds, id);
+    }
+
+    /// Leaves it with no holder, as when it travels through a store. Any process can then
+    /// release it or take it up with [`hand_to`](Self::hand_to).
+    #[track_caller]
+    pub fn disown(self, env: &mut Env) {
+        let id = self.expect_open(env);
+        if env.nodes[id].has(flag::SCOPED) {
+            let message = "a hold of `with_!` ends with its block, so it cannot be handed on; \
+                           request it with `yield_!(resource.request())`";
+            env.raise(ErrorKind::Misuse, message);
+        }
+        env.leave_ring(id);
+    }
+}
+
+const NOT_HELD: &str = "this hold has been released already, so nothing is held";
+
+#[derive(Clone)]
+pub struct AwaitingGrant;
+
+impl Wait for Hold {
+    type Armed = AwaitingGrant;
+
+    #[inline]
+    fn arm(self, env: &mut Env, waiter: Waiter) -> AwaitingGrant {
+        let id = self.expect_open(env);
+        env.wait_for(id, waiter);
+        AwaitingGrant
+    }
+
+    #[inline]
+    fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<AwaitingGrant, ()> {
+        let id = self.expect_open(env);
+        let is_alone = env.turn.obstacles == 0 && env.nodes[id].waiters == NONE;
+        if is_alone && env.schedule.take_if_next(id) {
+            env.nodes[id].phase = Phase::Processed;
+            return Begun::Over(());
+        }
+        env.wait_for(id, waiter);
+        Begun::Armed(AwaitingGrant)
+    }
+}
+
+/// Losing a race does not end the hold, which keeps its place in the line.
+impl Armed for AwaitingGrant {
+    type Output = ();
+    type Partial = Option<()>;
+
+    #[inline]
+    fn output(self, _: &mut Env, _: Waiter) {}
+
+    #[inline]
+    fn partial(self, env: &mut Env, waiter: Waiter) -> Option<()> {
+        env.is_met(waiter).then_some(())
+    }
+
+    #[inline]
+    fn withdraw(self, _: &mut Env, _: Waiter) {}
+}

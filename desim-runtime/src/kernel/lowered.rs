@@ -1,0 +1,220 @@
+//! The calls that `#[process]` emits.
+
+use std::fmt::{Debug, Display, Write};
+use std::panic::Location;
+
+use super::body::Cloner;
+use super::env::{Env, Turn};
+use super::failure::Thrown;
+use super::handle::Handle;
+use super::hold::Scoped;
+use super::interrupt::Interrupt;
+use super::process::{Process, ProcessHandle, Profile};
+use super::wait::{Begun, Waiter};
+use super::yielding::{Catch, Started, Suspension, Yield};
+use crate::machine::copy::{TryCopy, Uncopyable};
+use crate::machine::slot::Slot;
+use crate::machine::{Resume, Step, probe_steps};
+
+/// A wait, between its `begin` and its `finish`.
+pub struct Pending<S: Suspension>(Started<S>);
+
+impl<S: Suspension> Clone for Pending<S> {
+    fn clone(&self) -> Self {
+        match &self.0 {
+            Begun::Armed(armed) => Self(Begun::Armed(armed.clone())),
+            Begun::Over(_) => unreachable!("a process does not suspend on a wait that is over"),
+        }
+    }
+}
+
+#[inline]
+#[track_caller]
+pub fn begin<W: Yield>(wait: W, env: &mut Env) -> Pending<W::Suspension> {
+    Pending(wait.suspend(env, Waiter(env.turn.active)))
+}
+
+/// Saves the wait, and says whether the process must suspend.
+#[inline]
+pub fn park<S: Suspension>(slot: &mut Slot<Pending<S>>, wait: Pending<S>, env: &mut Env) -> bool {
+    let is_armed = matches!(wait.0, Begun::Armed(_));
+    slot.put(wait);
+    if !is_armed {
+        return false;
+    }
+    if env.turn.met {
+        env.turn.met = false;
+        return false;
+    }
+    if env.turn.obstacles & Turn::CARRYING != 0 {
+        env.turn.thrown = env.take_carried().map(Thrown::Interrupt);
+        return false;
+    }
+    true
+}
+
+/// The wait's output, or `None` if something is being thrown.
+#[inline]
+#[track_caller]
+pub fn finish<S: Suspension>(wait: Pending<S>, env: &mut Env) -> Option<S::Output> {
+    let waiter = Waiter(env.turn.active);
+    match wait.0 {
+        Begun::Over(output) => Some(output),
+        Begun::Armed(armed) if env.turn.thrown.is_none() => Some(armed.complete(env, waiter)),
+        Begun::Armed(armed) => {
+            let output = armed.disturb(env, waiter);
+            if output.is_none() {
+                note_uncaught(env);
+            }
+            output
+        }
+    }
+}
+
+#[track_caller]
+fn note_uncaught(env: &mut Env) {
+    env.turn.thrown = match env.turn.thrown.take() {
+        Some(Thrown::Interrupt(interrupt)) => Some(Thrown::Passing(interrupt, Location::caller())),
+        other => other,
+    };
+}
+
+#[inline]
+pub fn catch(env: &mut Env) -> Option<Interrupt> {
+    Interrupt::catch(env)
+}
+
+/// Checks the argument of `yield_from_!`, and hides its type behind a projection so that a wrong
+/// one is reported once.
+pub trait Inline {
+    type Process: Process;
+
+    fn into_process(self) -> Self::Process;
+}
+
+impl<P: Process> Inline for P {
+    type Process = P;
+
+    #[inline]
+    fn into_process(self) -> P {
+        self
+    }
+}
+
+#[inline]
+pub fn inline<P: Inline>(process: P) -> P::Process {
+    process.into_process()
+}
+
+#[inline]
+pub fn delegate<P: Process>(process: &mut P, env: &mut Env) -> Step<(), P::Output> {
+    process.resume(env)
+}
+
+#[inline]
+#[track_caller]
+pub fn enter<S: Scoped>(scoped: S, env: &mut Env) -> S::Bound {
+    scoped.enter(env)
+}
+
+/// Ends the innermost `scopes` blocks of `with_!`.
+#[inline]
+pub fn leave(env: &mut Env, scopes: usize) {
+    for _ in 0..scopes {
+        env.leave_scope();
+    }
+}
+
+/// Gives a new process a claim on one of its arguments, which may outlive its maker's scope.
+#[inline]
+pub fn lend<T>(child: ProcessHandle<T>, argument: impl Handle, env: &mut Env) -> ProcessHandle<T> {
+    if env.is_live(argument.key()) {
+        env.bequeath(child.key().id, argument.key());
+    }
+    child
+}
+
+/// Ends the maker's claim on a handle that it does not keep.
+#[inline]
+pub fn unclaimed<H: Handle>(handle: H, env: &mut Env) -> H {
+    env.disinherit(handle.key());
+    handle
+}
+
+/// Stands in for a body that the macro has refused, so that its callers raise no second error.
+pub fn stub<T: Send + 'static>() -> impl Process<Output = T> {
+    crate::machine::moves::Type::<super::boxed::Boxed<T>>::ANY.value()
+}
+
+/// A machine, and a closure that gives its profile and takes no space.
+pub struct Lowered<M, F>(pub M, pub F);
+
+impl<M: Resume<Env>, F: Copy> TryCopy for Lowered<M, F> {
+    fn try_copy(&self) -> Result<Self, Uncopyable> {
+        Ok(Self(self.0.try_copy()?, self.1))
+    }
+}
+
+impl<M, F, T: Send + 'static> Process for Lowered<M, F>
+where
+    M: Resume<Env, Yield = (), Output = T> + Send + 'static,
+    F: Fn() -> Profile<T> + Copy + Send + 'static,
+{
+    type Output = T;
+
+    #[inline]
+    fn resume(&mut self, env: &mut Env) -> Step<(), T> {
+        self.0.resume(env)
+    }
+
+    #[inline]
+    fn profile(&self) -> Profile<T> {
+        (self.1)()
+    }
+}
+
+probe_steps!(CloneOutput, DisplayError, DebugError, AnyError, AnyOutput);
+
+pub fn output<T>() -> CloneOutput<T> {
+    CloneOutput::NEW
+}
+
+impl<T: Clone> CloneOutput<T> {
+    #[inline]
+    pub fn cloner(&self) -> Cloner<T> {
+        Some(T::clone)
+    }
+}
+
+impl<T> AnyOutput<T> {
+    #[inline]
+    pub fn cloner(&self) -> Cloner<T> {
+        None
+    }
+
+    #[inline]
+    pub fn is_err(&self) -> fn(&T, Option<&mut String>) -> bool {
+        |_, _| false
+    }
+}
+
+macro_rules! is_err {
+    ($step:ident [$($bound:tt)*] |$error:pat_param| $($format:tt)*) => {
+        impl<T, E: $($bound)*> $step<Result<T, E>> {
+            #[inline]
+            pub fn is_err(&self) -> fn(&Result<T, E>, Option<&mut String>) -> bool {
+                |result, text| {
+                    if let (Err($error), Some(text)) = (result, text) {
+                        // A failing `Display` leaves the text short, which is all that can be done.
+                        let _ = write!(text, $($format)*);
+                    }
+                    result.is_err()
+                }
+            }
+        }
+    };
+}
+
+is_err!(DisplayError [Display] |error| "{error}");
+is_err!(DebugError [Debug] |error| "{error:?}");
+is_err!(AnyError [Sized] |_| "a `{}`", std::any::type_name::<E>());

@@ -1,0 +1,306 @@
+//! The arena that holds everything a model makes.
+//!
+//! One kind of index serves the schedule, the lists of waiters and every handle, so a wake-up
+//! costs one lookup. A freed node keeps its box and goes to the free list of its [`Kind`], which
+//! is why a run allocates only when the live nodes of some kind reach a new maximum.
+
+use std::any::{Any, TypeId};
+use std::ops::{Index, IndexMut};
+
+use super::body::Body;
+use super::facility::Hooks;
+use super::pool::TypeMap;
+use super::schedule::{ID_LIMIT, Id, NONE};
+use crate::machine::copy::Uncopyable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Free,
+    /// A waiter while it is alive, and an event once it has ended.
+    Process,
+    Callback,
+    /// Also a timer.
+    Event,
+    /// Shared state, or a facility.
+    State,
+    /// A process's request for, or grant of, a facility.
+    Hold,
+    /// A claim that ends with a scope of its process.
+    Scope,
+    /// Waits on behalf of a condition.
+    Arm,
+    Any,
+    All,
+    /// Waits on behalf of `run_until`.
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Phase {
+    Pending,
+    Triggered,
+    Processed,
+}
+
+pub(super) mod flag {
+    /// There is a `Failure` filed under this id.
+    pub(in crate::kernel) const FAILED: u16 = 1;
+    /// That failure is a returned `Err`, which is also the value.
+    pub(in crate::kernel) const RETURNED_ERR: u16 = 1 << 1;
+    pub(in crate::kernel) const HANDLED: u16 = 1 << 2;
+    pub(in crate::kernel) const DEFUSED: u16 = 1 << 3;
+    /// The `Env` itself has a claim.
+    pub(in crate::kernel) const KEPT: u16 = 1 << 4;
+    /// The value is `()`, so a stale handle can still tell it.
+    pub(in crate::kernel) const UNIT: u16 = 1 << 5;
+    /// Somebody has been given the value.
+    pub(in crate::kernel) const READ: u16 = 1 << 6;
+    pub(in crate::kernel) const OWNS_ESTATE: u16 = 1 << 7;
+    /// Ends with a `with_!` block.
+    pub(in crate::kernel) const SCOPED: u16 = 1 << 8;
+    pub(in crate::kernel) const RELEASED: u16 = 1 << 9;
+    pub(in crate::kernel) const REVOKED: u16 = 1 << 10;
+    /// A condition that is still being given arms.
+    pub(in crate::kernel) const BUILDING: u16 = 1 << 11;
+    /// An arm whose event failed.
+    pub(in crate::kernel) const SPOILT: u16 = 1 << 12;
+}
+
+pub(super) struct Node {
+    /// Matches the handles to this node, and is zero when there are none.
+    pub(super) stamp: u64,
+    /// Absent while it runs.
+    pub(super) body: Option<Box<dyn Body>>,
+    pub(super) role: Role,
+    pub(super) phase: Phase,
+    pub(super) flags: u16,
+    pub(super) kind: u32,
+    /// A process's estate, a hold's process, an arm's condition, or a condition's waiter.
+    pub(super) owner: u32,
+    /// The event that a waiter is queued on, a hold's facility, or what a scope claims.
+    pub(super) source: Id,
+    /// Claims on it; a hold's ticket; or the arms that a condition still needs.
+    pub(super) count: u32,
+    /// The first of the ring of those who wait for it.
+    pub(super) waiters: Id,
+    /// The first of a process's ring of holds and scopes.
+    pub(super) holds: Id,
+    /// Its neighbours in one of those rings, or the next free node.
+    previous: Id,
+    next: Id,
+}
+
+impl Node {
+    #[inline]
+    pub(super) fn has(&self, flags: u16) -> bool {
+        self.flags & flags != 0
+    }
+
+    #[inline]
+    pub(super) fn body<B: Any>(&self) -> Option<&B> {
+        (self.body.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    pub(super) fn body_mut<B: Any>(&mut self) -> Option<&mut B> {
+        (self.body.as_deref_mut()? as &mut dyn Any).downcast_mut()
+    }
+}
+
+/// The nodes whose bodies have one type.
+#[derive(Clone)]
+pub(super) struct Kind {
+    /// A process's function, or a noun such as "event".
+    pub(super) name: &'static str,
+    pub(super) made: u64,
+    pub(super) hooks: Option<Hooks>,
+    free: Id,
+}
+
+impl Kind {
+    fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            made: 0,
+            hooks: None,
+            free: NONE,
+        }
+    }
+}
+
+/// The kind of the nodes that have no body.
+pub(super) const BARE: u32 = 0;
+
+pub(super) struct Nodes {
+    nodes: Vec<Node>,
+    pub(super) kinds: Vec<Kind>,
+    kind_of_type: TypeMap<u32>,
+}
+
+impl Default for Nodes {
+    fn default() -> Self {
+        Self {
+            nodes: Vec::new(),
+            kinds: vec![Kind::new("request")],
+            kind_of_type: TypeMap::default(),
+        }
+    }
+}
+
+impl Index<Id> for Nodes {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id as usize]
+    }
+}
+
+impl IndexMut<Id> for Nodes {
+    #[inline]
+    fn index_mut(&mut self, id: Id) -> &mut Node {
+        &mut self.nodes[id as usize]
+    }
+}
+
+impl Nodes {
+    #[inline]
+    pub(super) fn get(&self, id: Id) -> Option<&Node> {
+        self.nodes.get(id as usize)
+    }
+
+    #[inline]
+    pub(super) fn kind<Tag: 'static>(&mut self, name: &'static str) -> u32 {
+        match self.kind_of_type.get(&TypeId::of::<Tag>()) {
+            Some(&kind) => kind,
+            None => self.add_kind(TypeId::of::<Tag>(), name),
+        }
+    }
+
+    #[cold]
+    fn add_kind(&mut self, tag: TypeId, name: &'static str) -> u32 {
+        let kind = u32::try_from(self.kinds.len()).expect("a program has fewer types than that");
+        self.kinds.push(Kind::new(name));
+        self.kind_of_type.insert(tag, kind);
+        kind
+    }
+
+    /// A pending node, which has a spare body if one of its kind was free.
+    #[inline]
+    pub(super) fn allocate(&mut self, kind: u32, role: Role, owner: u32, count: u32) -> Id {
+        if self.kinds[kind as usize].free == NONE {
+            self.grow(kind);
+        }
+        let free = &mut self.kinds[kind as usize].free;
+        let id = *free;
+        let node = &mut self.nodes[id as usize];
+        *free = node.next;
+        node.role = role;
+        node.phase = Phase::Pending;
+        node.flags = 0;
+        node.owner = owner;
+        node.count = count;
+        id
+    }
+
+    fn grow(&mut self, kind: u32) {
+        let id = u32::try_from(self.nodes.len()).unwrap_or(ID_LIMIT);
+        assert!(
+            id < ID_LIMIT,
+            "a model can have at most {ID_LIMIT} processes, events and waits at one time"
+        );
+        self.kinds[kind as usize].free = id;
+        self.nodes.push(Node {
+            stamp: 0,
+            body: None,
+            role: Role::Free,
+            phase: Phase::Pending,
+            flags: 0,
+            kind,
+            owner: NONE,
+            source: NONE,
+            count: 0,
+            waiters: NONE,
+            holds: NONE,
+            previous: NONE,
+            next: NONE,
+        });
+    }
+
+    /// Frees a node that is in no ring, and whose own rings are empty.
+    #[inline]
+    pub(super) fn free(&mut self, id: Id) {
+        let node = &mut self.nodes[id as usize];
+        debug_assert!(node.role != Role::Free && node.waiters == NONE && node.holds == NONE);
+        node.stamp = 0;
+        node.role = Role::Free;
+        node.source = NONE;
+        node.next = std::mem::replace(&mut self.kinds[node.kind as usize].free, id);
+    }
+
+    /// Adds `id` at the end of the ring that starts at `first`, and returns the ring's start.
+    #[inline]
+    #[must_use]
+    pub(super) fn link(&mut self, first: Id, id: Id) -> Id {
+        let (previous, next) = if first == NONE {
+            (id, id)
+        } else {
+            let last = std::mem::replace(&mut self[first].previous, id);
+            self[last].next = id;
+            (last, first)
+        };
+        let node = &mut self[id];
+        (node.previous, node.next) = (previous, next);
+        next
+    }
+
+    /// Takes `id` out of the ring that starts at `first`, and returns the ring's start.
+    #[inline]
+    #[must_use]
+    pub(super) fn unlink(&mut self, first: Id, id: Id) -> Id {
+        let Node { previous, next, .. } = self[id];
+        if next == id {
+            return NONE;
+        }
+        self[previous].next = next;
+        self[next].previous = previous;
+        if first == id { next } else { first }
+    }
+
+    /// The ring that starts at `first`, newest first.
+    #[inline]
+    pub(super) fn ring_backwards(&self, first: Id) -> impl Iterator<Item = Id> {
+        let last = (first != NONE).then(|| self[first].previous);
+        std::iter::successors(last, move |&id| (id != first).then(|| self[id].previous))
+    }
+
+    /// Queues `waiter` on `event`.
+    #[inline]
+    pub(super) fn enqueue(&mut self, event: Id, waiter: Id) {
+        self[event].waiters = self.link(self[event].waiters, waiter);
+        self[waiter].source = event;
+    }
+
+    /// Takes `waiter` off the event that it is queued on, if any.
+    #[inline]
+    pub(super) fn dequeue(&mut self, waiter: Id) {
+        let event = std::mem::replace(&mut self[waiter].source, NONE);
+        if event != NONE {
+            self[event].waiters = self.unlink(self[event].waiters, waiter);
+        }
+    }
+
+    pub(super) fn try_copy(&self) -> Result<Self, (Id, Uncopyable)> {
+        let copy = |(node, id): (&Node, Id)| {
+            let body = node.body.as_deref().map(Body::try_copy).transpose();
+            let body = body.map_err(|reason| (id, reason))?;
+            Ok(Node { body, ..*node })
+        };
+        let nodes = self.nodes.iter().zip(0..).map(copy);
+        Ok(Self {
+            nodes: nodes.collect::<Result<_, _>>()?,
+            kinds: self.kinds.clone(),
+            kind_of_type: self.kind_of_type.clone(),
+        })
+    }
+}

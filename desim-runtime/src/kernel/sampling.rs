@@ -1,0 +1,170 @@
+//! Random streams inside an `Env`.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+
+use rand::distr::uniform::{SampleRange, SampleUniform};
+use rand::{Rng, RngExt};
+use rand_distr::{Exp1, StandardNormal};
+
+use super::env::Env;
+use super::error::ErrorKind;
+use super::handle::{Handle, Key, handle};
+use super::shared::Shared;
+use crate::random::{DefaultRng, Sampler, generator};
+
+#[derive(Clone)]
+pub(super) struct Streams {
+    seed: u64,
+    default: DefaultRng,
+    named: BTreeMap<String, Key>,
+}
+
+impl Streams {
+    pub(super) fn new(seed: u64) -> Self {
+        Self {
+            seed,
+            default: generator(seed, ""),
+            named: BTreeMap::new(),
+        }
+    }
+}
+
+/// A source of random numbers of its own, so that what one part of a model draws does not shift
+/// what another gets.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+/// use desim_runtime::rand_distr::Gamma;
+///
+/// let mut env = Env::new().with_seed(7);
+/// let service = env.stream("service");
+/// let first = service.exp(&mut env, 3.0);
+/// let second = service.sample(&mut env, Gamma::new(2.0, 1.5));
+/// assert!(first > 0.0 && second > 0.0);
+/// ```
+pub struct Stream<R = DefaultRng>(Shared<R>);
+
+handle!(Stream<R>, |stream| stream.0.key());
+
+impl Env {
+    /// Restarts the default stream and every named one from `seed`.
+    #[must_use]
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        let named = std::mem::replace(&mut self.streams, Streams::new(seed)).named;
+        for (name, &key) in &named {
+            self[Shared::<DefaultRng>(key, PhantomData)] = named_generator(seed, name);
+        }
+        self.streams.named = named;
+        self
+    }
+
+    /// The stream of this name. It depends only on the name and the seed.
+    #[track_caller]
+    pub fn stream(&mut self, name: &str) -> Stream {
+        if let Some(&key) = self.streams.named.get(name) {
+            return Stream(Shared(key, PhantomData));
+        }
+        let stream = self.stream_from(named_generator(self.streams.seed, name));
+        // Unlike `keep`, a pin cannot be discarded.
+        self.pin(stream);
+        stream.named(self, name).discard(self);
+        self.streams.named.insert(name.to_owned(), stream.key());
+        stream
+    }
+
+    /// A stream that draws from the model's own generator.
+    #[track_caller]
+    pub fn stream_from<R: Rng + Clone + Send + 'static>(&mut self, rng: R) -> Stream<R> {
+        Stream(self.share::<R, Stream<R>>("stream", rng, Some(R::clone)))
+    }
+
+    /// The default stream's generator, for anything in `rand` that takes one.
+    #[inline]
+    pub fn rng(&mut self) -> &mut DefaultRng {
+        &mut self.streams.default
+    }
+
+    #[inline]
+    #[track_caller]
+    fn require(&self, holds: bool, complaint: impl FnOnce() -> String) {
+        if !holds {
+            self.raise(ErrorKind::BadArgument, complaint());
+        }
+    }
+}
+
+fn named_generator(seed: u64, name: &str) -> DefaultRng {
+    // The mark keeps the stream named "" apart from the default one.
+    generator(seed, &format!("/{name}"))
+}
+
+impl<R: 'static> Stream<R> {
+    /// This stream's generator, for anything in `rand` that takes one.
+    #[inline]
+    #[track_caller]
+    pub fn rng(self, env: &mut Env) -> &mut R {
+        &mut env[self.0]
+    }
+}
+
+/// The same draws for `Env` and for `Stream`, which differ in how they reach a generator.
+macro_rules! draws {
+    (($($receiver:tt)*) $env:expr, $rng:expr) => {
+        /// Draws from any `rand_distr` distribution, or from the `Result` of its constructor.
+        #[inline]
+        #[track_caller]
+        pub fn sample<T, Form>($($receiver)*, distribution: impl Sampler<T, Form>) -> T {
+            match distribution.draw($rng) {
+                Ok(value) => value,
+                Err(why) => $env.raise(ErrorKind::BadArgument, format!("cannot sample: {why}")),
+            }
+        }
+
+        /// Draws from the exponential distribution with this **mean** (not rate).
+        #[inline]
+        #[track_caller]
+        pub fn exp($($receiver)*, mean: f64) -> f64 {
+            $env.require(mean >= 0.0, || format!("an exponential cannot have the mean {mean}"));
+            mean * $rng.sample::<f64, _>(Exp1)
+        }
+
+        /// Draws from the normal distribution. The value may be negative.
+        #[inline]
+        #[track_caller]
+        pub fn normal($($receiver)*, mean: f64, deviation: f64) -> f64 {
+            $env.require(mean.is_finite() && deviation.is_finite() && deviation >= 0.0, || {
+                format!("a normal cannot have the mean {mean} and the deviation {deviation}")
+            });
+            mean + deviation * $rng.sample::<f64, _>(StandardNormal)
+        }
+
+        /// Draws evenly from a range of whole or real numbers, such as `1..=6` or `0.5..2.0`.
+        #[inline]
+        #[track_caller]
+        pub fn uniform<T: SampleUniform>($($receiver)*, range: impl SampleRange<T>) -> T {
+            match range.sample_single($rng) {
+                Ok(value) => value,
+                Err(why) => $env.raise(ErrorKind::BadArgument, format!("cannot sample: {why}")),
+            }
+        }
+
+        /// Draws `true` with this probability.
+        #[inline]
+        #[track_caller]
+        pub fn chance($($receiver)*, probability: f64) -> bool {
+            $env.require((0.0..=1.0).contains(&probability), || {
+                format!("{probability} is not a probability")
+            });
+            $rng.random_bool(probability)
+        }
+    };
+}
+
+impl Env {
+    draws!((&mut self) self, self.rng());
+}
+
+impl<R: Rng + 'static> Stream<R> {
+    draws!((self, env: &mut Env) env, self.rng(env));
+}

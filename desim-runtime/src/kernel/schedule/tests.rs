@@ -1,0 +1,116 @@
+//! Random operations, against a `BTreeMap` that states the order directly.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{Class, Entry, Id, Moment, Schedule};
+use crate::heap::HeapKey;
+
+#[derive(Clone, Debug)]
+enum Op {
+    /// Moves the id if it is scheduled already.
+    Insert(Id, i32, Class),
+    Cancel(Id),
+    Pop,
+    PopBefore(i32),
+    TakeIfNext(Id),
+}
+
+fn op() -> impl Strategy<Value = Op> {
+    let id = || 0..60_u32;
+    let delay = prop_oneof![Just(0), 0..3, 0..50];
+    let class = prop_oneof![
+        4 => Just(Class::Normal),
+        1 => Just(Class::Urgent),
+        1 => Just(Class::Front),
+        1 => Just(Class::Late),
+    ];
+    prop_oneof![
+        8 => (id(), delay, class).prop_map(|(id, delay, class)| Op::Insert(id, delay, class)),
+        2 => id().prop_map(Op::Cancel),
+        3 => Just(Op::Pop),
+        1 => (1..4).prop_map(Op::PopBefore),
+        1 => id().prop_map(Op::TakeIfNext),
+    ]
+}
+
+#[derive(Default)]
+struct Model {
+    now: i32,
+    count: i64,
+    entries: BTreeMap<(i32, Class, i64), Id>,
+}
+
+impl Model {
+    fn time_of(&self, id: Id) -> Option<f64> {
+        let found = self.entries.iter().find(|(_, it)| **it == id);
+        found.map(|(key, _)| f64::from(key.0))
+    }
+
+    fn cancel(&mut self, id: Id) -> Option<f64> {
+        let time = self.time_of(id);
+        self.entries.retain(|_, it| *it != id);
+        time
+    }
+
+    fn pop_before(&mut self, limit: i32) -> Option<Entry> {
+        let first = self.entries.first_entry().filter(|it| it.key().0 < limit)?;
+        self.now = first.key().0;
+        Some(Entry::of(first.remove()))
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn agrees_with_a_sorted_map(
+        start in -20..20,
+        // Starting near the top makes the sequence numbers and the lanes' places wrap.
+        counters in prop_oneof![Just(0), u32::MAX - 200..=u32::MAX],
+        ops in prop::collection::vec(op(), 0..500),
+    ) {
+        let mut schedule = Schedule::new(f64::from(start));
+        schedule.sequence = counters;
+        schedule.normal.departed = counters;
+        let mut model = Model { now: start, ..Model::default() };
+        for op in ops.into_iter().chain(vec![Op::Pop; 61]) {
+            match op {
+                Op::Insert(id, delay, class) => {
+                    prop_assert_eq!(schedule.cancel(id), model.cancel(id));
+                    model.count += 1;
+                    let order = if class == Class::Front { -model.count } else { model.count };
+                    model.entries.insert((model.now + delay, class, order), id);
+                    schedule.insert(id, f64::from(model.now + delay), class);
+                    prop_assert_eq!(schedule.time_of(id), model.time_of(id));
+                }
+                Op::Cancel(id) => prop_assert_eq!(schedule.cancel(id), model.cancel(id)),
+                Op::Pop => {
+                    prop_assert_eq!(schedule.pop_before(Moment::LAST), model.pop_before(i32::MAX));
+                }
+                Op::PopBefore(ahead) => {
+                    let limit = model.now + ahead;
+                    let popped = schedule.pop_before(Moment::start_of(f64::from(limit)));
+                    prop_assert_eq!(popped, model.pop_before(limit));
+                }
+                Op::TakeIfNext(id) => {
+                    if schedule.take_if_next(id) {
+                        prop_assert_eq!(model.pop_before(model.now + 1), Some(Entry::of(id)));
+                    }
+                }
+            }
+            let next = model.entries.keys().next();
+            prop_assert_eq!(schedule.now(), f64::from(model.now));
+            prop_assert_eq!(schedule.peek(), next.map(|key| f64::from(key.0)));
+            let is_quiet = next.is_none_or(|key| (key.0, key.1) > (model.now, Class::Normal));
+            prop_assert_eq!(schedule.is_quiet(), is_quiet);
+        }
+        prop_assert_eq!(schedule.peek(), None);
+    }
+}

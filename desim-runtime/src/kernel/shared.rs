@@ -1,0 +1,87 @@
+//! State that processes share.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use super::body::{Cell, Cloner};
+use super::env::Env;
+use super::handle::{Key, handle};
+use super::node::Role;
+
+/// A handle to a value that lives in the `Env`. Read and write it as `env[handle]`.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn counter(env: &mut Env, ticks: Shared<u32>) {
+///     loop {
+///         yield_!(timeout(1.0));
+///         env[ticks] += 1;
+///     }
+/// }
+///
+/// let mut env = Env::new();
+/// let ticks = env.shared(0);
+/// env.process(counter(ticks));
+/// env.run_until(3.5)?;
+/// assert_eq!(env[ticks], 3);
+/// # Ok::<(), SimError>(())
+/// ```
+pub struct Shared<T>(pub(super) Key, pub(super) PhantomData<fn() -> T>);
+
+handle!(Shared<T>, |shared| shared.0);
+
+impl Env {
+    /// Moves a value into the `Env`, for processes to share.
+    #[inline]
+    #[must_use]
+    #[track_caller]
+    pub fn shared<T: Clone + Send + 'static>(&mut self, value: T) -> Shared<T> {
+        self.share::<T, Shared<T>>("shared state", value, Some(T::clone))
+    }
+
+    /// As [`shared`](Self::shared), for a value that is not `Clone`. The model cannot be forked
+    /// while it exists.
+    #[must_use]
+    #[track_caller]
+    pub fn shared_no_fork<T: Send + 'static>(&mut self, value: T) -> Shared<T> {
+        self.share::<T, Shared<T>>("shared state", value, None)
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn share<T: Send + 'static, Tag: 'static>(
+        &mut self,
+        noun: &'static str,
+        value: T,
+        clone: Cloner<T>,
+    ) -> Shared<T> {
+        let kind = self.nodes.kind::<Tag>(noun);
+        let value = Some(value);
+        let key = self.make(kind, Role::State, Cell { value, clone });
+        self.adopt(key);
+        Shared(key, PhantomData)
+    }
+}
+
+impl<T: 'static> Index<Shared<T>> for Env {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, shared: Shared<T>) -> &T {
+        let cell = self.nodes[self.expect_live(shared.0)].body::<Cell<T>>();
+        cell.and_then(|it| it.value.as_ref()).expect("handles are typed")
+    }
+}
+
+impl<T: 'static> IndexMut<Shared<T>> for Env {
+    #[inline]
+    #[track_caller]
+    fn index_mut(&mut self, shared: Shared<T>) -> &mut T {
+        let id = self.expect_live(shared.0);
+        let cell = self.nodes[id].body_mut::<Cell<T>>();
+        cell.and_then(|it| it.value.as_mut()).expect("handles are typed")
+    }
+}

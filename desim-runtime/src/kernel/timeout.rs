@@ -1,0 +1,140 @@
+//! Waiting for time to pass.
+
+use super::env::Env;
+use super::error::ErrorKind;
+use super::failure::Thrown;
+use super::schedule::{Class, Id};
+use super::wait::{Armed, Wait, Waiter};
+
+/// A wait of `delay`, which starts when it is yielded. For one that starts at once, or that
+/// several processes share, see [`Env::timer`].
+///
+/// A delay of zero lets everything that is already due go first. An infinite delay never ends: it
+/// is not scheduled and does not move the clock, but it can be interrupted or lose a race. A
+/// negative or NaN delay is an error.
+#[inline]
+pub fn timeout(delay: f64) -> Timeout {
+    Timeout(delay)
+}
+
+/// A wait until the clock reads exactly `time`. Infinity never comes, and the past is an error.
+#[inline]
+pub fn until(time: f64) -> Deadline {
+    Deadline(time)
+}
+
+/// The wait made by [`timeout`].
+#[must_use = "a wait does nothing until it is given to `yield_!`"]
+#[derive(Clone, Debug)]
+pub struct Timeout(f64);
+
+/// The wait made by [`until`].
+#[must_use = "a wait does nothing until it is given to `yield_!`"]
+#[derive(Clone, Debug)]
+pub struct Deadline(f64);
+
+#[derive(Clone)]
+pub struct Sleeping;
+
+impl Wait for Timeout {
+    type Armed = Sleeping;
+
+    #[inline]
+    fn arm(self, env: &mut Env, waiter: Waiter) -> Sleeping {
+        let time = env.time_after(self.0);
+        env.schedule_if_finite(waiter.0, time, Class::Normal);
+        Sleeping
+    }
+}
+
+impl Wait for Deadline {
+    type Armed = Sleeping;
+
+    #[inline]
+    fn arm(self, env: &mut Env, waiter: Waiter) -> Sleeping {
+        let time = env.checked_time(self.0);
+        env.schedule_if_finite(waiter.0, time, Class::Normal);
+        Sleeping
+    }
+}
+
+impl Armed for Sleeping {
+    type Output = ();
+    type Partial = Option<()>;
+
+    #[inline]
+    fn output(self, _: &mut Env, _: Waiter) {}
+
+    #[inline]
+    fn partial(self, env: &mut Env, waiter: Waiter) -> Option<()> {
+        env.is_met(waiter).then_some(())
+    }
+
+    #[inline]
+    fn withdraw(self, env: &mut Env, waiter: Waiter) {
+        let left = match env.schedule.cancel(waiter.0) {
+            Some(time) => time - env.now(),
+            None if env.is_met(waiter) => 0.0,
+            None => f64::INFINITY,
+        };
+        if let Some(Thrown::Interrupt(interrupt)) = &mut env.turn.thrown {
+            interrupt.remaining = Some(interrupt.remaining.map_or(left, |least| least.min(left)));
+        }
+    }
+}
+
+impl Env {
+    /// The time after a delay, which is checked.
+    #[inline]
+    #[track_caller]
+    pub(super) fn time_after(&mut self, delay: f64) -> f64 {
+        if delay >= 0.0 {
+            self.now() + delay
+        } else {
+            self.refuse_delay(delay)
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn refuse_delay(&mut self, delay: f64) -> f64 {
+        let message = if delay.is_nan() {
+            "the delay is NaN".to_owned()
+        } else {
+            format!("the delay {delay:?} is negative{}", self.rounding_advice(-delay))
+        };
+        self.reject(ErrorKind::BadTime, message);
+        f64::INFINITY
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn checked_time(&mut self, time: f64) -> f64 {
+        if time >= self.now() {
+            return time;
+        }
+        let message = if time.is_nan() {
+            "the time is NaN".to_owned()
+        } else {
+            let advice = self.rounding_advice(self.now() - time);
+            format!("the time {time:?} is in the past{advice}")
+        };
+        self.reject(ErrorKind::BadTime, message);
+        f64::INFINITY
+    }
+
+    fn rounding_advice(&self, shortfall: f64) -> &'static str {
+        if shortfall > self.now().abs() * 1e-9 {
+            return "";
+        }
+        ", by what looks like a rounding error; write `delay.max(0.0)` or \
+         `until(time.max(env.now()))`, or count time in whole numbers"
+    }
+
+    #[inline]
+    pub(super) fn schedule_if_finite(&mut self, id: Id, time: f64, class: Class) {
+        if time < f64::INFINITY {
+            self.schedule.insert(id, time, class);
+        }
+    }
+}

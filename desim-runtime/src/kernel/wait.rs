@@ -1,0 +1,155 @@
+//! What a kind of wait implements, and what the kernel offers it.
+
+use super::env::Env;
+use super::node::{Phase, Role, flag};
+use super::schedule::{Entry, Id};
+
+/// Whoever is to be woken: a process, or one arm of a condition.
+///
+/// It is valid from [`Wait::arm`] until the [`Armed`] wait ends, and is woken at most once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Waiter(pub(super) Id);
+
+/// Something to wait for, alone or as an arm of a condition.
+///
+/// A value of this trait only describes the wait. Nothing happens until it is yielded.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a wait, so it cannot be an arm of a condition",
+    label = "not a wait",
+    note = "`.interruptible()` and `.fallible()` go on the whole condition: \
+            `(a | b).interruptible()`"
+)]
+pub trait Wait: Sized {
+    /// What the process keeps while it waits.
+    type Armed: Armed;
+
+    /// Starts to wait: arranges for `waiter` to be woken.
+    #[track_caller]
+    fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed;
+
+    /// As [`arm`](Self::arm), for a wait that stands alone. If it is met at once and
+    /// [`Env::may_skip_hop`], it may give its output without a trip through the schedule.
+    #[inline]
+    #[track_caller]
+    fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, Output<Self>> {
+        Begun::Armed(self.arm(env, waiter))
+    }
+}
+
+/// What `yield_!` gives for the wait `W`.
+pub type Output<W> = <<W as Wait>::Armed as Armed>::Output;
+
+/// The result of [`Wait::begin`].
+pub enum Begun<A, T> {
+    /// The process waits.
+    Armed(A),
+    /// The process goes straight on, with this output.
+    Over(T),
+}
+
+/// A wait in progress. It ends with exactly one of `output`, `partial` and `withdraw`, when its
+/// process resumes. It is `Clone` so that the model can be forked.
+pub trait Armed: Clone + Send + 'static {
+    /// What it gives when it is met.
+    type Output: Send + 'static;
+
+    /// What it gives as an arm of a race, which it may have lost. Usually `Option<Output>`.
+    type Partial: Send + 'static;
+
+    /// It has been met.
+    #[track_caller]
+    fn output(self, env: &mut Env, waiter: Waiter) -> Self::Output;
+
+    /// Its race is over. Unless it [is ready](Self::is_ready), it must withdraw.
+    #[track_caller]
+    fn partial(self, env: &mut Env, waiter: Waiter) -> Self::Partial;
+
+    /// An interrupt or a failure has ended it, and the process will get no output.
+    #[track_caller]
+    fn withdraw(self, env: &mut Env, waiter: Waiter);
+
+    /// Whether it has done something that the process must be told of, such as taking an item.
+    /// If it is also ready, it beats a failure, and an interrupt is put off to the next wait.
+    #[inline]
+    fn has_moved(&self, _env: &Env) -> bool {
+        false
+    }
+
+    /// Whether it can give its output.
+    #[inline]
+    fn is_ready(&self, env: &Env, waiter: Waiter) -> bool {
+        env.is_met(waiter)
+    }
+}
+
+/// Ends an arm of a race in the usual way: `Some` output if it is ready, or else withdrawn.
+#[inline]
+#[track_caller]
+pub fn output_if_ready<A: Armed>(armed: A, env: &mut Env, waiter: Waiter) -> Option<A::Output> {
+    if armed.is_ready(env, waiter) {
+        return Some(armed.output(env, waiter));
+    }
+    armed.withdraw(env, waiter);
+    None
+}
+
+impl<W: Wait + Copy> Wait for &W {
+    type Armed = W::Armed;
+
+    #[inline]
+    fn arm(self, env: &mut Env, waiter: Waiter) -> W::Armed {
+        (*self).arm(env, waiter)
+    }
+}
+
+impl Env {
+    /// Schedules `waiter` to be woken in this instant, as a normal entry.
+    #[inline]
+    pub fn wake(&mut self, waiter: Waiter) {
+        self.schedule.push_normal(Entry::of(waiter.0));
+    }
+
+    /// Whether an arm of a condition has been woken, and not by a failure.
+    #[inline]
+    #[must_use]
+    pub fn is_met(&self, waiter: Waiter) -> bool {
+        let node = &self.nodes[waiter.0];
+        node.phase == Phase::Processed && !node.has(flag::SPOILT)
+    }
+
+    /// Whether an entry scheduled now would be the very next thing to happen, so that doing its
+    /// work on the spot changes no order.
+    #[inline]
+    #[must_use]
+    pub fn may_skip_hop(&self) -> bool {
+        self.turn.obstacles == 0 && self.schedule.is_quiet()
+    }
+
+    /// Makes `waiter` wait for a live event, process or hold, which may have been processed.
+    #[inline]
+    pub(super) fn wait_for(&mut self, id: Id, waiter: Waiter) {
+        let node = &self.nodes[id];
+        if node.phase == Phase::Processed {
+            self.meet_at_once(waiter, node.has(flag::FAILED).then_some(id));
+        } else {
+            self.nodes.enqueue(id, waiter.0);
+        }
+    }
+
+    pub(super) fn meet_at_once(&mut self, waiter: Waiter, failed: Option<Id>) {
+        if self.nodes[waiter.0].role == Role::Arm {
+            return self.count_arm(waiter.0, failed);
+        }
+        self.turn.met = true;
+        if let Some(failed) = failed {
+            self.throw_failure(waiter.0, failed);
+        }
+    }
+
+    /// Makes sure that `waiter` will not be woken.
+    #[inline]
+    pub(super) fn detach(&mut self, waiter: Waiter) {
+        self.schedule.cancel(waiter.0);
+        self.nodes.dequeue(waiter.0);
+    }
+}

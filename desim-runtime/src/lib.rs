@@ -1,0 +1,123 @@
+//! Discrete-event simulation that reads like SimPy and runs like a hand-coded event loop.
+//!
+//! ```
+//! use desim_runtime::prelude::*;
+//!
+//! #[process]
+//! fn customer(env: &mut Env, counter: Resource, patience: f64) -> bool {
+//!     with_!(turn = counter.request(), {
+//!         let (served, _) = yield_!(turn | timeout(patience));
+//!         if served.is_some() {
+//!             yield_!(timeout(env.exp(5.0)));
+//!         }
+//!         served.is_some()
+//!     })
+//! }
+//!
+//! let mut env = Env::new();
+//! let counter = Resource::new(&mut env, 1);
+//! let first = env.process(customer(counter, 2.0));
+//! assert!(env.run_until(first)?);
+//! # Ok::<(), SimError>(())
+//! ```
+//!
+//! A model needs only the [`prelude`]. Start with [`macro@process`] and [`Env`]. To write a new
+//! kind of wait, see [`extend`].
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod heap;
+mod kernel;
+mod machine;
+mod macros;
+mod random;
+mod real_time;
+mod resources;
+
+pub use desim_macros::{generator, process};
+pub use kernel::boxed::Boxed;
+pub use kernel::cause::Cause;
+pub use kernel::either::Either;
+pub use kernel::env::Env;
+pub use kernel::error::{ErrorKind, SimError};
+pub use kernel::event::{Event, EventLike};
+pub use kernel::failure::Failure;
+pub use kernel::handle::Handle;
+pub use kernel::hold::Hold;
+pub use kernel::interrupt::Interrupt;
+pub use kernel::list::List;
+pub use kernel::list_condition::{all_of, any_of};
+pub use kernel::process::{Process, ProcessHandle, ProcessId};
+pub use kernel::run::Until;
+pub use kernel::sampling::Stream;
+pub use kernel::schedule::Class;
+pub use kernel::shared::Shared;
+pub use kernel::timeout::{timeout, until};
+pub use kernel::timer::Timer;
+pub use kernel::yielding::Yield;
+pub use machine::copy::Uncopyable;
+pub use machine::generator::{Generator, GeneratorBody, Unasked};
+pub use random::{DefaultRng, Sampler};
+pub use real_time::RealTime;
+pub use resources::container::{Amount, Container};
+pub use resources::notifier::Notifier;
+pub use resources::resource::{Preempted, Resource};
+pub use resources::store::Store;
+pub use {rand, rand_distr};
+
+/// The one import that a model needs.
+pub mod prelude {
+    pub use crate::{
+        Class, Container, Either, Env, ErrorKind, Event, EventLike, Failure, Handle, Hold,
+        Interrupt, Notifier, Preempted, Process, ProcessHandle, ProcessId, RealTime, Resource,
+        Shared, SimError, Store, Stream, Timer, Yield, all_of, any_of, generator, process, timeout,
+        try_, until, with_, yield_, yield_from_,
+    };
+}
+
+/// The types of the waits, which a model seldom names.
+pub mod waits {
+    pub use crate::kernel::condition::{All, Any, Condition};
+    pub use crate::kernel::list_condition::ListCondition;
+    pub use crate::kernel::timeout::{Deadline, Timeout};
+    pub use crate::kernel::yielding::Catching;
+    pub use crate::resources::container::{Draw, Fill};
+    pub use crate::resources::notifier::{Notification, TimedNotification};
+    pub use crate::resources::resource::Request;
+    pub use crate::resources::store::{Get, GetIf, Put};
+}
+
+/// What a new kind of wait is written with. Resources and stores use nothing else.
+///
+/// Keep its state in a [`Facility`](extend::Facility) or in [`Shared`] state, with a
+/// [`Line`](extend::Line) of [`Waiter`](extend::Waiter)s. Implement [`Wait`](extend::Wait) to
+/// join that line, and [`Armed`](extend::Armed) to leave it.
+pub mod extend {
+    pub use crate::kernel::facility::{Facility, Side};
+    pub use crate::kernel::handle::Key;
+    pub use crate::kernel::hold::{Scoped, Standing};
+    pub use crate::kernel::wait::{Armed, Begun, Output, Wait, Waiter, output_if_ready};
+    pub use crate::resources::line::{Line, Rank};
+}
+
+/// What the macros' output names. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::kernel::condition::Pair;
+    pub use crate::kernel::process::Profile;
+    pub use crate::machine::moves::{Blanket, Leftover, Moves, Stays, Type};
+    pub use crate::machine::refusals::{copied, lent_by, primitive};
+    pub use crate::machine::slot::Slot;
+    pub use crate::machine::unwrap::{Leave, Unwrap};
+    pub use crate::machine::{Machine, Step};
+
+    pub mod process {
+        pub use crate::kernel::lowered::*;
+    }
+
+    pub mod generator {
+        pub use crate::machine::generator::Inbox;
+        pub use crate::machine::generator::lowered::*;
+    }
+}

@@ -1,0 +1,57 @@
+//! Copying a suspended machine, local by local, with no derive on the model's part.
+
+use std::fmt;
+
+use super::probe_steps;
+use super::slot::Slot;
+
+/// Says which part of a suspended process or generator cannot be copied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Uncopyable(pub(crate) &'static str);
+
+impl Uncopyable {
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn because(reason: &'static str) -> Self {
+        Self(reason)
+    }
+}
+
+impl fmt::Display for Uncopyable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for Uncopyable {}
+
+/// A machine, which can be copied if its locals can.
+pub trait TryCopy: Sized {
+    fn try_copy(&self) -> Result<Self, Uncopyable>;
+}
+
+probe_steps!(IsMachine, IsClone, IsOpaque);
+
+impl<T> Slot<T> {
+    pub fn copier(&self) -> IsMachine<T> {
+        IsMachine::NEW
+    }
+}
+
+impl<T: TryCopy> IsMachine<T> {
+    pub fn copy(&self, slot: &Slot<T>, _: &'static str) -> Result<Slot<T>, Uncopyable> {
+        slot.try_map(T::try_copy)
+    }
+}
+
+impl<T: Clone> IsClone<T> {
+    pub fn copy(&self, slot: &Slot<T>, _: &'static str) -> Result<Slot<T>, Uncopyable> {
+        slot.try_map(|value| Ok(value.clone()))
+    }
+}
+
+impl<T> IsOpaque<T> {
+    pub fn copy(&self, slot: &Slot<T>, reason: &'static str) -> Result<Slot<T>, Uncopyable> {
+        slot.try_map(|_| Err(Uncopyable(reason)))
+    }
+}

@@ -1,0 +1,127 @@
+//! What the macros' output is made of. It serves processes and generators alike, and knows
+//! nothing of the kernel.
+
+pub(crate) mod copy;
+pub(crate) mod generator;
+pub(crate) mod moves;
+pub(crate) mod refusals;
+pub(crate) mod slot;
+pub(crate) mod unwrap;
+
+use std::panic::Location;
+
+use copy::Uncopyable;
+
+/// A line of the model's source.
+pub(crate) type Site = &'static Location<'static>;
+
+/// How one resume of a machine ended.
+pub enum Step<Y, T> {
+    Yielded(Y),
+    /// The body returned, at this line.
+    Done(T, Site),
+    /// Something was thrown in and the body did not catch it. The context still has it.
+    Aborted,
+}
+
+impl<Y, T> Step<Y, T> {
+    #[inline]
+    #[track_caller]
+    pub fn done(value: T) -> Self {
+        Self::Done(value, Location::caller())
+    }
+}
+
+/// A lowered function: where it stands, its saved locals, and two closures that capture nothing.
+///
+/// The code is in closures because only there does rustc infer the types of the locals.
+pub struct Machine<State, Frame, Body, Copier> {
+    state: State,
+    frame: Frame,
+    body: Body,
+    copier: Copier,
+}
+
+impl<State: Copy, Frame, Body: Copy, Copier> Machine<State, Frame, Body, Copier>
+where
+    Copier: Fn(&Frame) -> Result<Frame, Uncopyable> + Copy,
+{
+    #[inline]
+    pub fn new<Context, Y, T>(state: State, frame: Frame, body: Body, copier: Copier) -> Self
+    where
+        Body: Fn(&mut State, &mut Frame, &mut Context) -> Step<Y, T>,
+    {
+        Self {
+            state,
+            frame,
+            body,
+            copier,
+        }
+    }
+}
+
+/// A [`Machine`] with its unnameable types hidden.
+pub trait Resume<Context>: Sized {
+    type Yield;
+    type Output;
+
+    fn resume(&mut self, context: &mut Context) -> Step<Self::Yield, Self::Output>;
+
+    fn try_copy(&self) -> Result<Self, Uncopyable>;
+}
+
+impl<Context, Y, T, State, Frame, Body, Copier> Resume<Context>
+    for Machine<State, Frame, Body, Copier>
+where
+    State: Copy,
+    Body: Fn(&mut State, &mut Frame, &mut Context) -> Step<Y, T> + Copy,
+    Copier: Fn(&Frame) -> Result<Frame, Uncopyable> + Copy,
+{
+    type Yield = Y;
+    type Output = T;
+
+    #[inline]
+    fn resume(&mut self, context: &mut Context) -> Step<Y, T> {
+        (self.body)(&mut self.state, &mut self.frame, context)
+    }
+
+    fn try_copy(&self) -> Result<Self, Uncopyable> {
+        Ok(Self {
+            frame: (self.copier)(&self.frame)?,
+            ..*self
+        })
+    }
+}
+
+/// Declares the steps of a probe: a chain of `Deref`s between empty types.
+///
+/// A method call tries each step in turn, and skips one whose bounds do not hold. That lets
+/// generated code act on a trait that a type may or may not have.
+macro_rules! probe_steps {
+    ($last:ident) => {
+        pub struct $last<T: ?Sized>(std::marker::PhantomData<fn(&T)>);
+
+        impl<T: ?Sized> $last<T> {
+            pub(crate) const NEW: Self = Self(std::marker::PhantomData);
+        }
+    };
+    ($step:ident, $next:ident $(, $rest:ident)*) => {
+        pub struct $step<T: ?Sized>($next<T>);
+
+        impl<T: ?Sized> $step<T> {
+            pub(crate) const NEW: Self = Self($next::NEW);
+        }
+
+        impl<T: ?Sized> std::ops::Deref for $step<T> {
+            type Target = $next<T>;
+
+            #[inline]
+            fn deref(&self) -> &$next<T> {
+                &self.0
+            }
+        }
+
+        $crate::machine::probe_steps!($next $(, $rest)*);
+    };
+}
+pub(crate) use probe_steps;

@@ -1,0 +1,223 @@
+//! Probes that tell, from types alone, whether a use moves a local and whether it must be kept.
+//!
+//! A macro cannot see moves, yet a local that is still there at a yield must be dropped at the end
+//! of its scope and no sooner. Each probe answers with a type, [`Stays`] or [`Moves`].
+
+use std::marker::PhantomData;
+
+use super::probe_steps;
+use super::slot::Slot;
+
+#[derive(Clone, Copy)]
+pub struct Stays;
+
+#[derive(Clone, Copy)]
+pub struct Moves;
+
+pub trait Verdict: Copy {
+    const MOVES: bool;
+}
+
+impl Verdict for Stays {
+    const MOVES: bool = false;
+}
+
+impl Verdict for Moves {
+    const MOVES: bool = true;
+}
+
+impl Stays {
+    #[inline]
+    pub fn or<V>(self, other: V) -> V {
+        other
+    }
+}
+
+impl Moves {
+    #[inline]
+    pub fn or<V>(self, _: V) -> Self {
+        self
+    }
+}
+
+/// Carries a type out of code that never runs: `if false { Type::of(&x) } else { Type::ANY }`.
+pub struct Type<T: ?Sized>(PhantomData<fn(&T)>);
+
+impl<T: ?Sized> Clone for Type<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Type<T> {}
+
+impl<T: ?Sized> Type<T> {
+    pub const ANY: Self = Self(PhantomData);
+
+    #[inline]
+    pub fn of(_: &T) -> Self {
+        Self::ANY
+    }
+
+    /// Asks whether reading a place of this type moves it.
+    #[inline]
+    pub fn read(self) -> IsCopy<T> {
+        IsCopy::NEW
+    }
+
+    /// Asks whether this is `&mut _`, which is always taken: that loses nothing, and lets an
+    /// immutable local be written through.
+    #[inline]
+    pub fn access(self) -> IsUnique<T> {
+        IsUnique::NEW
+    }
+
+    /// Gives a receiver on which to try a method's name.
+    pub fn receiver(self) -> CopyReceiver<T> {
+        CopyReceiver::NEW
+    }
+
+    /// Asks whether a method that returned this type took its receiver by value.
+    #[inline]
+    pub fn call(self) -> Consumed<T> {
+        Consumed::NEW
+    }
+}
+
+impl<T> Type<T> {
+    #[inline]
+    pub fn of_slot(_: &Slot<T>) -> Self {
+        Self::ANY
+    }
+
+    /// A value, for code that never runs.
+    pub fn value(self) -> T {
+        unreachable!("a probe was run")
+    }
+}
+
+/// Declares the answer of one step of a probe.
+macro_rules! verdict {
+    ([$($generics:tt)*] $step:ty => $verdict:ident) => {
+        impl<$($generics)*> $step {
+            #[inline]
+            pub fn verdict(&self) -> $verdict {
+                $verdict
+            }
+        }
+    };
+}
+pub(super) use verdict;
+
+probe_steps!(IsCopy, IsNotCopy);
+verdict!([T: Copy] IsCopy<T> => Stays);
+verdict!([T: ?Sized] IsNotCopy<T> => Moves);
+
+probe_steps!(IsUnique, IsNotUnique);
+verdict!([T: ?Sized] IsUnique<&mut T> => Moves);
+verdict!([T: ?Sized] IsNotUnique<T> => Stays);
+
+/// What the macro's blanket method returns. That method takes `self`, so it loses to an inherent
+/// method that does too, and beats one that borrows.
+pub struct Blanket<Receiver>(pub Receiver);
+
+probe_steps!(Consumed, Borrowed, Inherent);
+verdict!([] Consumed<Blanket<Moves>> => Moves);
+verdict!([T] Borrowed<Blanket<T>> => Stays);
+verdict!([T: ?Sized] Inherent<T> => Moves);
+
+// The blanket method is ambiguous with a trait's by-value method, and cannot infer the arguments
+// of a generic one. So a receiver whose answer is known is replaced by that answer. The macro
+// calls the method here that is named for the family of the user's method.
+probe_steps!(
+    CopyReceiver,
+    IteratorReceiver,
+    StdReceiver,
+    UniqueReceiver,
+    AnyReceiver
+);
+
+macro_rules! stand_in {
+    ([$($generics:tt)*] $step:ty => $stand_in:ty: $($family:ident),*) => {
+        impl<$($generics)*> $step {
+            $(pub fn $family(&self) -> $stand_in {
+                Type::ANY.value()
+            })*
+        }
+    };
+}
+
+stand_in!([T: Copy] CopyReceiver<T> => Stays: adapter, combinator, iterable, ordered, other);
+stand_in!([T: Iterator] IteratorReceiver<T> => Moves: adapter, combinator, ordered);
+stand_in!([T] StdReceiver<Option<T>> => Moves: combinator);
+stand_in!([T, E] StdReceiver<Result<T, E>> => Moves: combinator);
+stand_in!([T: IntoIterator] StdReceiver<T> => Moves: iterable);
+stand_in!([T: Ord] StdReceiver<T> => Moves: ordered);
+stand_in!([T: ?Sized] UniqueReceiver<&mut T> => Moves: adapter, combinator, iterable, ordered, other);
+stand_in!([T] AnyReceiver<T> => T: adapter, combinator, iterable, ordered, other);
+
+/// Decides what is saved of a local that is in scope at a yield but never used after one.
+///
+/// `Plan` is left to inference until the end of the body, when the local's type is complete.
+pub struct Leftover<T, Plan>(PhantomData<fn(&T, Plan)>);
+
+impl<T, Plan> Clone for Leftover<T, Plan> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, Plan> Copy for Leftover<T, Plan> {}
+
+impl<T, Plan> Leftover<T, Plan> {
+    pub const NEW: Self = Self(PhantomData);
+
+    #[inline]
+    pub fn save(self, local: Slot<T>) -> Slot<Plan::Saved>
+    where
+        Plan: Save<T>,
+    {
+        Plan::save(local)
+    }
+
+    #[inline]
+    pub fn probe(self) -> CopyLeftover<T> {
+        CopyLeftover::NEW
+    }
+
+    #[inline]
+    pub fn settle(self, _: Plan) {}
+}
+
+pub trait Save<T> {
+    type Saved;
+
+    fn save(local: Slot<T>) -> Slot<Self::Saved>;
+}
+
+impl<T> Save<T> for Stays {
+    type Saved = ();
+
+    #[inline]
+    fn save(_: Slot<T>) -> Slot<()> {
+        Slot::empty()
+    }
+}
+
+impl<T> Save<T> for Moves {
+    type Saved = T;
+
+    #[inline]
+    fn save(local: Slot<T>) -> Slot<T> {
+        local
+    }
+}
+
+// Borrows are not saved, since they have nothing to drop and could not be.
+probe_steps!(CopyLeftover, BorrowLeftover, AnyLeftover);
+verdict!([T: Copy] CopyLeftover<T> => Stays);
+verdict!([T: ?Sized] BorrowLeftover<&mut T> => Stays);
+verdict!([T: ?Sized] BorrowLeftover<Option<&mut T>> => Stays);
+verdict!([T] BorrowLeftover<std::slice::Iter<'_, T>> => Stays);
+verdict!([T] BorrowLeftover<std::slice::IterMut<'_, T>> => Stays);
+verdict!([T] AnyLeftover<T> => Moves);

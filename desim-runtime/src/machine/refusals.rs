@@ -1,0 +1,119 @@
+//! Checks that need types, which the macro cannot see. Each fails with a message that says what to
+//! write instead.
+
+use std::mem::needs_drop;
+
+use super::moves::{Moves, Stays, Type, Verdict, verdict};
+use super::probe_steps;
+
+impl<T> Type<T> {
+    /// A move here would leave something of this type behind, to be dropped early.
+    #[inline]
+    pub fn left_behind_by<V: Verdict>(self, _: V) {
+        const {
+            assert!(
+                !(V::MOVES && needs_drop::<T>()),
+                "part of a value is moved out, and the rest cannot be kept across a yield; give \
+                 every part a name (`let Job {{ name, log }} = job;`, with `_rest` in place of `_` \
+                 or `..`), or clone the part"
+            );
+        }
+    }
+
+    /// A value of this type ends at a yield, unless it has been moved.
+    #[inline]
+    pub fn ends_early_unless<V: Verdict>(self, _: V) {
+        const {
+            assert!(
+                V::MOVES || !needs_drop::<T>(),
+                "a value that borrows would be dropped after a yield, and a process cannot keep a \
+                 borrow that long; bind what you need with a `let`, in a block that ends before \
+                 the yield"
+            );
+        }
+    }
+}
+
+impl<T: ?Sized> Type<T> {
+    /// Asks whether this is a reference, through which a borrow may outlive the local.
+    #[inline]
+    pub fn reference(self) -> IsReference<T> {
+        IsReference::NEW
+    }
+
+    /// The opposite, for a value that may or may not have borrowed.
+    #[inline]
+    pub fn owned(self) -> IsBorrow<T> {
+        IsBorrow::NEW
+    }
+}
+
+probe_steps!(IsReference, IsNotReference);
+verdict!([T: ?Sized] IsReference<&T> => Moves);
+verdict!([T: ?Sized] IsReference<&mut T> => Moves);
+verdict!([T: ?Sized] IsNotReference<T> => Stays);
+
+probe_steps!(IsBorrow, IsNotBorrow);
+verdict!([T: ?Sized] IsBorrow<&T> => Stays);
+verdict!([T: ?Sized] IsBorrow<&mut T> => Stays);
+verdict!([T: ?Sized] IsBorrow<Option<&T>> => Stays);
+verdict!([T: ?Sized] IsBorrow<Option<&mut T>> => Stays);
+verdict!([T: ?Sized] IsNotBorrow<T> => Moves);
+
+#[diagnostic::on_unimplemented(
+    message = "this borrow is used after a yield, and a process cannot keep a borrow that long",
+    label = "borrowed here",
+    note = "keep a value instead: copy or `.clone()` what you need, loop over the items themselves \
+            (`for x in v` or `for x in v.clone()`), keep an index (`for i in 0..v.len()`), or \
+            write `env[..]` again after the yield"
+)]
+pub trait OutlivesYield {}
+
+#[diagnostic::do_not_recommend]
+impl OutlivesYield for Moves {}
+
+#[inline]
+pub fn lent_by(_: impl OutlivesYield) {}
+
+#[diagnostic::on_unimplemented(
+    message = "this would be borrowed while the process waits, and may change meanwhile",
+    label = "borrowed here, before the yield that follows",
+    note = "wait first, in a statement of its own: `let value = yield_!(..);`"
+)]
+pub trait ReadBeforeYield: Sized {
+    fn read(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> ReadBeforeYield for T {
+    #[inline]
+    fn read(&self) -> T {
+        *self
+    }
+}
+
+#[inline]
+pub fn copied<T: ReadBeforeYield>(place: &T) -> T {
+    place.read()
+}
+
+/// Rust evaluates the right side of `+=` first only for these.
+#[diagnostic::on_unimplemented(
+    message = "the left side would be borrowed while the process waits",
+    note = "wait first, in a statement of its own: `let value = yield_!(..);`"
+)]
+pub trait Primitive {}
+
+macro_rules! primitives {
+    ($($name:ty),*) => {
+        $(#[diagnostic::do_not_recommend]
+        impl Primitive for $name {})*
+    };
+}
+
+primitives!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, bool);
+
+#[inline]
+pub fn primitive<T: Primitive>(place: &mut T) -> &mut T {
+    place
+}

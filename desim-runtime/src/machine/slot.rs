@@ -1,0 +1,158 @@
+//! The place where a local waits while its function is suspended.
+
+use std::ops::{Index, IndexMut};
+
+use super::moves::{Moves, Stays};
+
+/// A local and its drop flag.
+///
+/// Indexing by [`Stays`] or [`Moves`] gives types whose methods have the same names but borrow or
+/// take the value, so one piece of generated code serves whichever a probe finds.
+pub struct Slot<T>(Taker<T>);
+
+pub struct Taker<T>(Option<Held<T>>);
+
+/// A field is reached in the same way through `Held<T>` and `&Held<T>`, but moves only from the
+/// first.
+pub struct Held<T> {
+    pub value: T,
+}
+
+#[cold]
+fn vacant() -> ! {
+    unreachable!("a saved local was used after it had moved, which is a fault in desim's macro")
+}
+
+impl<T> Slot<T> {
+    #[inline]
+    pub fn empty() -> Self {
+        Self(Taker(None))
+    }
+
+    #[inline]
+    pub fn new(value: T) -> Self {
+        Self(Taker(Some(Held { value })))
+    }
+
+    /// Drops the old value, if there is one.
+    #[inline]
+    pub fn put(&mut self, value: T) {
+        *self = Self::new(value);
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        *self = Self::empty();
+    }
+
+    #[inline]
+    pub fn take(&mut self) -> T {
+        self.0.open().value
+    }
+
+    /// Moves the value, if any, to a slot of its own.
+    #[inline]
+    pub fn lift(&mut self) -> Self {
+        Self(Taker(self.0.0.take()))
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self) -> &mut T {
+        self.0.view()
+    }
+
+    /// Stands in for the local in a scope that does not mention it, to drop it in its turn.
+    #[inline]
+    pub fn guard(&mut self) -> Guard<'_, T> {
+        Guard(self)
+    }
+
+    pub(crate) fn try_map<E>(&self, copy: impl FnOnce(&T) -> Result<T, E>) -> Result<Self, E> {
+        match &self.0.0 {
+            Some(held) => copy(&held.value).map(Self::new),
+            None => Ok(Self::empty()),
+        }
+    }
+}
+
+pub struct Guard<'a, T>(&'a mut Slot<T>);
+
+impl<T> Guard<'_, T> {
+    #[inline]
+    pub fn keep(self) {
+        std::mem::forget(self);
+    }
+}
+
+impl<T> Drop for Guard<'_, T> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl<T> Held<T> {
+    #[inline]
+    pub fn view(&self) -> &T {
+        &self.value
+    }
+
+    #[inline]
+    pub fn open(&self) -> &Self {
+        self
+    }
+
+    #[inline]
+    pub fn open_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T> Taker<T> {
+    #[inline]
+    pub fn view(&mut self) -> &mut T {
+        &mut self.0.as_mut().unwrap_or_else(|| vacant()).value
+    }
+
+    #[inline]
+    pub fn open(&mut self) -> Held<T> {
+        self.0.take().unwrap_or_else(|| vacant())
+    }
+
+    #[inline]
+    pub fn open_mut(&mut self) -> Held<T> {
+        self.open()
+    }
+}
+
+impl<T> Index<Stays> for Slot<T> {
+    type Output = Held<T>;
+
+    #[inline]
+    fn index(&self, _: Stays) -> &Held<T> {
+        self.0.0.as_ref().unwrap_or_else(|| vacant())
+    }
+}
+
+impl<T> IndexMut<Stays> for Slot<T> {
+    #[inline]
+    fn index_mut(&mut self, _: Stays) -> &mut Held<T> {
+        self.0.0.as_mut().unwrap_or_else(|| vacant())
+    }
+}
+
+impl<T> Index<Moves> for Slot<T> {
+    type Output = Taker<T>;
+
+    #[inline]
+    fn index(&self, _: Moves) -> &Taker<T> {
+        &self.0
+    }
+}
+
+impl<T> IndexMut<Moves> for Slot<T> {
+    #[inline]
+    fn index_mut(&mut self, _: Moves) -> &mut Taker<T> {
+        &mut self.0
+    }
+}

@@ -1,0 +1,201 @@
+//! Containers: an amount of one stuff.
+
+use std::fmt::Display;
+use std::ops::{Add, Sub};
+
+use super::exchange::{Exchange, Getting, Goods, Putting, Reach, Stock};
+use crate::kernel::env::Env;
+use crate::kernel::error::ErrorKind;
+use crate::kernel::facility::Side;
+use crate::kernel::handle::{Handle, handle};
+use crate::kernel::shared::Shared;
+use crate::kernel::wait::{Begun, Wait, Waiter};
+
+/// A whole or real number that a [`Container`] can measure in.
+pub trait Amount:
+    Copy + Default + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Display + Send + 'static
+{
+    /// The capacity of a container that has no limit.
+    const UNBOUNDED: Self;
+}
+
+macro_rules! amounts {
+    ($limit:ident: $($number:ty),*) => {
+        $(impl Amount for $number {
+            const UNBOUNDED: Self = Self::$limit;
+        })*
+    };
+}
+
+amounts!(MAX: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
+amounts!(INFINITY: f32, f64);
+
+/// An amount of one stuff, such as fuel, that processes put in and get out.
+///
+/// Each line is served in order, so a large request that cannot be met blocks those behind it.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn car(env: &mut Env, tank: Container) {
+///     yield_!(tank.get(40.0));
+/// }
+///
+/// let mut env = Env::new();
+/// let tank = Container::new(&mut env, 200.0, 100.0);
+/// env.process(car(tank));
+/// env.run()?;
+/// assert_eq!(tank.level(&env), 60.0);
+/// # Ok::<(), SimError>(())
+/// ```
+pub struct Container<A = f64>(Shared<Contents<A>>);
+
+type Contents<A> = Exchange<Tank<A>>;
+
+handle!(Container<A>, |container| container.0.key());
+
+#[derive(Clone)]
+pub struct Tank<A> {
+    capacity: A,
+    level: A,
+}
+
+impl<A> Goods for Tank<A> {
+    type Item = A;
+    type Want = A;
+    type Got = ();
+}
+
+impl<A: Amount> Stock for Tank<A> {
+    const NOUN: &'static str = "container";
+
+    fn reach(&self, _: Side) -> Reach {
+        Reach::UntilBlocked
+    }
+
+    fn has_room_for(&self, amount: &A) -> bool {
+        self.level <= self.capacity && self.capacity - self.level >= *amount
+    }
+
+    fn add(&mut self, amount: A) {
+        self.level = self.level + amount;
+    }
+
+    fn take(&mut self, amount: &A) -> Option<()> {
+        (self.level >= *amount).then(|| self.level = self.level - *amount)
+    }
+
+    fn restore(&mut self, amount: &A, (): ()) {
+        self.add(*amount);
+    }
+}
+
+impl<A: Amount> Container<A> {
+    /// A container that has `level` in it, and room for `capacity`.
+    #[track_caller]
+    pub fn new(env: &mut Env, capacity: A, level: A) -> Self {
+        if !(capacity > A::default() && (A::default()..=capacity).contains(&level)) {
+            let message =
+                format!("a container cannot have the capacity {capacity} and the level {level}");
+            env.reject(ErrorKind::BadArgument, message);
+        }
+        Self(env.facility(Exchange::new(Tank { capacity, level }), Some(Exchange::clone)))
+    }
+
+    /// A container that has `level` in it, and no limit.
+    #[track_caller]
+    pub fn unbounded(env: &mut Env, level: A) -> Self {
+        Self::new(env, A::UNBOUNDED, level)
+    }
+
+    /// A wait that adds `amount` when there is room for all of it.
+    pub fn put(self, amount: A) -> Fill<A> {
+        Fill(self, amount)
+    }
+
+    /// A wait that takes `amount` when all of it is there.
+    pub fn get(self, amount: A) -> Draw<A> {
+        Draw(self, amount)
+    }
+
+    /// How much it has.
+    #[must_use]
+    #[track_caller]
+    pub fn level(self, env: &Env) -> A {
+        env[self.0].stock.level
+    }
+
+    /// How much it has room for.
+    #[must_use]
+    #[track_caller]
+    pub fn capacity(self, env: &Env) -> A {
+        env[self.0].stock.capacity
+    }
+
+    /// How many puts are waiting.
+    #[must_use]
+    #[track_caller]
+    pub fn waiting_puts(self, env: &Env) -> usize {
+        env[self.0].waiting(Side::Puts)
+    }
+
+    /// How many gets are waiting.
+    #[must_use]
+    #[track_caller]
+    pub fn waiting_gets(self, env: &Env) -> usize {
+        env[self.0].waiting(Side::Gets)
+    }
+
+    /// A request beyond the capacity would block its line for ever.
+    #[track_caller]
+    fn checked(self, env: &Env, amount: A) -> A {
+        let capacity = self.capacity(env);
+        if !(amount > A::default() && amount <= capacity && amount < A::UNBOUNDED) {
+            let name = self.name(env);
+            let message = format!(
+                "cannot move {amount} into or out of {name}: an amount must be above 0, finite, \
+                 and at most the capacity, {capacity}"
+            );
+            env.raise(ErrorKind::BadArgument, message);
+        }
+        amount
+    }
+}
+
+/// The wait made by [`Container::put`].
+#[must_use = "a wait does nothing until it is given to `yield_!`"]
+#[derive(Clone)]
+pub struct Fill<A: Amount>(Container<A>, A);
+
+/// The wait made by [`Container::get`].
+#[must_use = "a wait does nothing until it is given to `yield_!`"]
+#[derive(Clone)]
+pub struct Draw<A: Amount>(Container<A>, A);
+
+crate::wait_operators!([A: Amount] Fill<A>);
+crate::wait_operators!([A: Amount] Draw<A>);
+
+impl<A: Amount> Wait for Fill<A> {
+    type Armed = Putting<Tank<A>>;
+
+    fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
+        Exchange::put(env, self.0.0, self.0.checked(env, self.1), waiter)
+    }
+
+    fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, ()> {
+        Exchange::begin_put(env, self.0.0, self.0.checked(env, self.1), waiter)
+    }
+}
+
+impl<A: Amount> Wait for Draw<A> {
+    type Armed = Getting<Tank<A>>;
+
+    fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
+        Exchange::get(env, self.0.0, self.0.checked(env, self.1), waiter)
+    }
+
+    fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, ()> {
+        Exchange::begin_get(env, self.0.0, self.0.checked(env, self.1), waiter)
+    }
+}

@@ -1,0 +1,328 @@
+//! The rule that stores and containers share: a line of puts and a line of gets around a stock.
+//!
+//! A new request scans its own line. A granted one scans the other line when it is processed,
+//! just before its waiter resumes.
+
+use super::line::{Line, Rank};
+use crate::kernel::env::Env;
+use crate::kernel::facility::{Facility, Side};
+use crate::kernel::process::ProcessId;
+use crate::kernel::shared::Shared;
+use crate::kernel::wait::{Armed, Begun, Waiter, output_if_ready};
+
+/// How far one scan of a line goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Head,
+    /// Until one cannot be served, which blocks those behind it.
+    UntilBlocked,
+    Everyone,
+}
+
+/// A stock's types. They stand apart from [`Stock`], so that naming a handle needs no bounds.
+pub trait Goods {
+    /// What a put brings.
+    type Item;
+    /// What a get asks for.
+    type Want;
+    /// What a get gives.
+    type Got;
+}
+
+/// What is put in and taken out. It says only when a request can be met.
+pub trait Stock: Goods<Item: Send, Want: Send, Got: Send> + Send + 'static {
+    const NOUN: &'static str;
+
+    fn reach(&self, side: Side) -> Reach;
+
+    fn has_room_for(&self, item: &Self::Item) -> bool;
+
+    fn add(&mut self, item: Self::Item);
+
+    fn take(&mut self, want: &Self::Want) -> Option<Self::Got>;
+
+    /// Undoes a `take`, even if the stock has filled up since.
+    fn restore(&mut self, want: &Self::Want, got: Self::Got);
+
+    /// Is handed each `Want` when its get is over.
+    fn recycle(&mut self, _want: Self::Want) {}
+}
+
+#[derive(Clone)]
+struct Putter<T> {
+    waiter: Waiter,
+    /// `None` once it is granted.
+    item: Option<T>,
+}
+
+#[derive(Clone)]
+struct Getter<Want, Got> {
+    waiter: Waiter,
+    want: Want,
+    got: Option<Got>,
+}
+
+pub struct Exchange<S: Goods> {
+    pub(super) stock: S,
+    puts: Line<Putter<S::Item>>,
+    gets: Line<Getter<S::Want, S::Got>>,
+    /// The items of the puts that one process has just withdrawn, until the next put.
+    unsent: Vec<(Option<ProcessId>, S::Item)>,
+}
+
+impl<S: Stock<Item: Clone, Want: Clone, Got: Clone> + Clone> Clone for Exchange<S> {
+    fn clone(&self) -> Self {
+        Self {
+            stock: self.stock.clone(),
+            puts: self.puts.clone(),
+            gets: self.gets.clone(),
+            unsent: self.unsent.clone(),
+        }
+    }
+}
+
+impl<S: Stock> Exchange<S> {
+    pub(super) fn new(stock: S) -> Self {
+        Self {
+            stock,
+            puts: Line::fifo(),
+            gets: Line::fifo(),
+            unsent: Vec::new(),
+        }
+    }
+
+    pub(super) fn waiting(&self, side: Side) -> usize {
+        match side {
+            Side::Puts => self.puts.len(),
+            Side::Gets => self.gets.len(),
+        }
+    }
+
+    pub(super) fn take_unsent(&mut self, process: Option<ProcessId>) -> Option<S::Item> {
+        let position = self.unsent.iter().position(|(sender, _)| *sender == process)?;
+        Some(self.unsent.remove(position).1)
+    }
+
+    #[inline]
+    fn head(&self, side: Side) -> Option<u32> {
+        match side {
+            Side::Puts => self.puts.head(),
+            Side::Gets => self.gets.head(),
+        }
+    }
+
+    /// Grants one request if it can be met. Gives its waiter if so, and the ticket behind it.
+    #[inline]
+    fn try_grant(&mut self, side: Side, ticket: u32) -> (Option<Waiter>, Option<u32>) {
+        let stock = &mut self.stock;
+        match side {
+            Side::Puts => {
+                let (behind, putter) = (self.puts.behind(ticket), &mut self.puts[ticket]);
+                let item = putter.item.take_if(|item| stock.has_room_for(item));
+                let granted = item.map(|item| stock.add(item)).map(|()| putter.waiter);
+                (granted.inspect(|_| self.puts.serve(ticket)), behind)
+            }
+            Side::Gets => {
+                let (behind, getter) = (self.gets.behind(ticket), &mut self.gets[ticket]);
+                getter.got = stock.take(&getter.want);
+                let granted = getter.got.is_some().then_some(getter.waiter);
+                (granted.inspect(|_| self.gets.serve(ticket)), behind)
+            }
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn begin_put(
+        env: &mut Env,
+        me: Shared<Self>,
+        item: S::Item,
+        waiter: Waiter,
+    ) -> Begun<Putting<S>, ()> {
+        let may_skip_hop = env.may_skip_hop();
+        let exchange = &mut env[me];
+        if !(may_skip_hop && exchange.puts.is_empty() && exchange.stock.has_room_for(&item)) {
+            return Begun::Armed(Self::put(env, me, item, waiter));
+        }
+        exchange.unsent.clear();
+        exchange.stock.add(item);
+        if !exchange.gets.is_empty() {
+            Self::scan(env, me, Side::Gets);
+        }
+        Begun::Over(())
+    }
+
+    #[track_caller]
+    pub(super) fn put(env: &mut Env, me: Shared<Self>, item: S::Item, waiter: Waiter) -> Putting<S> {
+        let (exchange, item) = (&mut env[me], Some(item));
+        exchange.unsent.clear();
+        let ticket = exchange.puts.join(Rank::default(), Putter { waiter, item });
+        Putting(Transfer::start(env, me, Side::Puts, ticket))
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn begin_get(
+        env: &mut Env,
+        me: Shared<Self>,
+        want: S::Want,
+        waiter: Waiter,
+    ) -> Begun<Getting<S>, S::Got> {
+        let may_skip_hop = env.may_skip_hop();
+        let exchange = &mut env[me];
+        if may_skip_hop
+            && exchange.gets.is_empty()
+            && let Some(got) = exchange.stock.take(&want)
+        {
+            exchange.stock.recycle(want);
+            if !exchange.puts.is_empty() {
+                Self::scan(env, me, Side::Puts);
+            }
+            return Begun::Over(got);
+        }
+        Begun::Armed(Self::get(env, me, want, waiter))
+    }
+
+    #[track_caller]
+    pub(super) fn get(env: &mut Env, me: Shared<Self>, want: S::Want, waiter: Waiter) -> Getting<S> {
+        let got = None;
+        let ticket = env[me].gets.join(Rank::default(), Getter { waiter, want, got });
+        Getting(Transfer::start(env, me, Side::Gets, ticket))
+    }
+}
+
+impl<S: Stock> Facility for Exchange<S> {
+    const NOUN: &'static str = S::NOUN;
+
+    #[inline]
+    fn scan(env: &mut Env, me: Shared<Self>, side: Side) {
+        let mut exchange = &mut env[me];
+        let (reach, mut next) = (exchange.stock.reach(side), exchange.head(side));
+        while let Some(ticket) = next {
+            let (granted, behind) = exchange.try_grant(side, ticket);
+            if granted.is_some() {
+                let opposite = if side == Side::Puts { Side::Gets } else { Side::Puts };
+                env.schedule_scan(me, opposite, granted);
+            }
+            if reach == Reach::Head || (reach == Reach::UntilBlocked && granted.is_none()) {
+                return;
+            }
+            (exchange, next) = (&mut env[me], behind);
+        }
+    }
+}
+
+/// A ticket in one of an exchange's lines, which pins the exchange.
+struct Transfer<S: Stock> {
+    me: Shared<Exchange<S>>,
+    ticket: u32,
+}
+
+impl<S: Stock> Transfer<S> {
+    #[inline]
+    fn start(env: &mut Env, me: Shared<Exchange<S>>, side: Side, ticket: u32) -> Self {
+        env.pin(me);
+        Exchange::scan(env, me, side);
+        Self { me, ticket }
+    }
+
+    /// Calls `leave` to take a request out of its line, and serves those whom it was blocking.
+    fn withdraw(&self, env: &mut Env, side: Side, leave: impl FnOnce(&mut Exchange<S>)) {
+        let exchange = &mut env[self.me];
+        let was_blocking = exchange.stock.reach(side) == Reach::UntilBlocked
+            && exchange.head(side) == Some(self.ticket);
+        leave(exchange);
+        if was_blocking {
+            Exchange::scan(env, self.me, side);
+        }
+        env.unpin(self.me);
+    }
+}
+
+pub struct Putting<S: Stock>(Transfer<S>);
+
+pub struct Getting<S: Stock>(Transfer<S>);
+
+impl<S: Stock> Clone for Putting<S> {
+    fn clone(&self) -> Self {
+        Self(Transfer { ..self.0 })
+    }
+}
+
+impl<S: Stock> Clone for Getting<S> {
+    fn clone(&self) -> Self {
+        Self(Transfer { ..self.0 })
+    }
+}
+
+impl<S: Stock> Armed for Putting<S> {
+    type Output = ();
+    type Partial = Option<()>;
+
+    #[inline]
+    fn output(self, env: &mut Env, _: Waiter) {
+        env[self.0.me].puts.leave(self.0.ticket);
+        env.unpin(self.0.me);
+    }
+
+    fn partial(self, env: &mut Env, waiter: Waiter) -> Option<()> {
+        output_if_ready(self, env, waiter)
+    }
+
+    fn withdraw(self, env: &mut Env, _: Waiter) {
+        let process = env.active_process();
+        self.0.withdraw(env, Side::Puts, |exchange| {
+            let item = exchange.puts.leave(self.0.ticket).item;
+            exchange.unsent.retain(|(sender, _)| *sender == process);
+            exchange.unsent.extend(item.map(|item| (process, item)));
+        });
+    }
+
+    fn has_moved(&self, env: &Env) -> bool {
+        !env[self.0.me].puts.is_waiting(self.0.ticket)
+    }
+
+    fn is_ready(&self, env: &Env, _: Waiter) -> bool {
+        self.has_moved(env)
+    }
+}
+
+impl<S: Stock> Armed for Getting<S> {
+    type Output = S::Got;
+    type Partial = Option<S::Got>;
+
+    #[inline]
+    fn output(self, env: &mut Env, _: Waiter) -> S::Got {
+        let exchange = &mut env[self.0.me];
+        let Getter { want, got, .. } = exchange.gets.leave(self.0.ticket);
+        exchange.stock.recycle(want);
+        env.unpin(self.0.me);
+        got.expect("it was granted")
+    }
+
+    fn partial(self, env: &mut Env, waiter: Waiter) -> Option<S::Got> {
+        output_if_ready(self, env, waiter)
+    }
+
+    /// A granted get is withdrawn only from an unfinished `&`. What it took then goes back.
+    fn withdraw(self, env: &mut Env, _: Waiter) {
+        if self.has_moved(env) {
+            env.schedule_scan(self.0.me, Side::Gets, None);
+        }
+        self.0.withdraw(env, Side::Gets, |exchange| {
+            let Getter { want, got, .. } = exchange.gets.leave(self.0.ticket);
+            if let Some(got) = got {
+                exchange.stock.restore(&want, got);
+            }
+            exchange.stock.recycle(want);
+        });
+    }
+
+    fn has_moved(&self, env: &Env) -> bool {
+        !env[self.0.me].gets.is_waiting(self.0.ticket)
+    }
+
+    fn is_ready(&self, env: &Env, _: Waiter) -> bool {
+        self.has_moved(env)
+    }
+}

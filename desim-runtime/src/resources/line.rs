@@ -1,0 +1,220 @@
+//! The waiting line behind every resource, store and container.
+
+use std::cmp::Ordering;
+use std::ops::{Index, IndexMut};
+
+use crate::heap::{Heap, HeapKey};
+
+const NONE: u32 = u32::MAX;
+
+/// Where a waiter stands in a ranked line. The lowest goes first, field by field, and equal ranks
+/// go in order of arrival. No field may be NaN.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Rank(pub f64, pub f64, pub f64);
+
+#[derive(Clone, Copy, PartialEq)]
+struct Place {
+    rank: Rank,
+    arrival: u64,
+    ticket: u32,
+}
+
+impl PartialOrd for Place {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        (self.rank, self.arrival).partial_cmp(&(other.rank, other.arrival))
+    }
+}
+
+impl HeapKey for Place {
+    const LAST: Self = Self {
+        rank: Rank(f64::INFINITY, f64::INFINITY, f64::INFINITY),
+        arrival: u64::MAX,
+        ticket: NONE,
+    };
+
+    fn id(self) -> usize {
+        self.ticket as usize
+    }
+}
+
+#[derive(Clone)]
+struct Stub<T> {
+    /// `None` while the ticket is free.
+    data: Option<T>,
+    is_waiting: bool,
+    /// Neighbours in order of arrival. `next` also links the free tickets.
+    previous: u32,
+    next: u32,
+}
+
+/// Waiters, each with a ticket and some data.
+///
+/// A waiter that is [served](Self::serve) is out of the line but keeps its ticket and data until
+/// it [leaves](Self::leave), so what it was granted has somewhere to stay. Each operation is O(1),
+/// or O(log n) in a ranked line, and memory is reused.
+#[derive(Clone)]
+pub struct Line<T> {
+    stubs: Vec<Stub<T>>,
+    oldest: u32,
+    newest: u32,
+    free: u32,
+    waiting: usize,
+    arrivals: u64,
+    ranks: Option<Heap<Place>>,
+}
+
+impl<T> Line<T> {
+    /// A line in which the first to come is the first served.
+    #[must_use]
+    pub fn fifo() -> Self {
+        Self {
+            stubs: Vec::new(),
+            oldest: NONE,
+            newest: NONE,
+            free: NONE,
+            waiting: 0,
+            arrivals: 0,
+            ranks: None,
+        }
+    }
+
+    /// A line that is served by [`Rank`].
+    #[must_use]
+    pub fn ranked() -> Self {
+        Self {
+            ranks: Some(Heap::default()),
+            ..Self::fifo()
+        }
+    }
+
+    /// How many are waiting.
+    #[inline]
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.waiting
+    }
+
+    /// Whether nobody is waiting.
+    #[inline]
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.waiting == 0
+    }
+
+    /// Adds a waiter and returns its ticket. Only a ranked line looks at `rank`.
+    #[inline]
+    pub fn join(&mut self, rank: Rank, data: T) -> u32 {
+        if self.free == NONE {
+            self.grow();
+        }
+        let ticket = self.free;
+        let stub = Stub {
+            data: Some(data),
+            is_waiting: true,
+            previous: self.newest,
+            next: NONE,
+        };
+        self.free = std::mem::replace(&mut self.stubs[ticket as usize], stub).next;
+        match self.stubs.get_mut(self.newest as usize) {
+            Some(newest) => newest.next = ticket,
+            None => self.oldest = ticket,
+        }
+        self.newest = ticket;
+        self.waiting += 1;
+        if let Some(ranks) = &mut self.ranks {
+            self.arrivals += 1;
+            ranks.push(Place {
+                rank,
+                arrival: self.arrivals,
+                ticket,
+            });
+        }
+        ticket
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.free = u32::try_from(self.stubs.len()).expect("there are fewer waiters than nodes");
+        self.stubs.push(Stub {
+            data: None,
+            is_waiting: false,
+            previous: NONE,
+            next: NONE,
+        });
+    }
+
+    /// The ticket of the waiter whose turn is next.
+    #[inline]
+    #[must_use]
+    pub fn head(&self) -> Option<u32> {
+        let head = self.ranks.as_ref().map_or(self.oldest, |it| it.least().ticket);
+        (head != NONE).then_some(head)
+    }
+
+    /// The ticket of the waiter who came next after this one.
+    #[inline]
+    #[must_use]
+    pub fn behind(&self, ticket: u32) -> Option<u32> {
+        Some(self.stubs[ticket as usize].next).filter(|&next| next != NONE)
+    }
+
+    /// Whether this ticket has not been served.
+    #[inline]
+    #[must_use]
+    pub fn is_waiting(&self, ticket: u32) -> bool {
+        self.stubs[ticket as usize].is_waiting
+    }
+
+    /// Takes a waiter out of the line, if it is still in it. It keeps its ticket.
+    #[inline]
+    pub fn serve(&mut self, ticket: u32) {
+        let stub = &mut self.stubs[ticket as usize];
+        if !std::mem::take(&mut stub.is_waiting) {
+            return;
+        }
+        let (previous, next) = (stub.previous, stub.next);
+        match self.stubs.get_mut(previous as usize) {
+            Some(stub) => stub.next = next,
+            None => self.oldest = next,
+        }
+        match self.stubs.get_mut(next as usize) {
+            Some(stub) => stub.previous = previous,
+            None => self.newest = previous,
+        }
+        self.waiting -= 1;
+        if let Some(ranks) = &mut self.ranks {
+            ranks.remove(ticket as usize);
+        }
+    }
+
+    /// Hands in a ticket, served or not, and returns its data.
+    ///
+    /// # Panics
+    /// If the ticket has been handed in already.
+    #[inline]
+    pub fn leave(&mut self, ticket: u32) -> T {
+        self.serve(ticket);
+        let stub = &mut self.stubs[ticket as usize];
+        let data = stub.data.take().expect(RETURNED);
+        stub.next = std::mem::replace(&mut self.free, ticket);
+        data
+    }
+}
+
+const RETURNED: &str = "this ticket has been handed in";
+
+impl<T> Index<u32> for Line<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, ticket: u32) -> &T {
+        self.stubs[ticket as usize].data.as_ref().expect(RETURNED)
+    }
+}
+
+impl<T> IndexMut<u32> for Line<T> {
+    #[inline]
+    fn index_mut(&mut self, ticket: u32) -> &mut T {
+        self.stubs[ticket as usize].data.as_mut().expect(RETURNED)
+    }
+}

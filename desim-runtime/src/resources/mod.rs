@@ -1,0 +1,8 @@
+//! Resources, stores, containers and notifiers, on the kernel's public API.
+
+pub(crate) mod container;
+pub(crate) mod exchange;
+pub(crate) mod line;
+pub(crate) mod notifier;
+pub(crate) mod resource;
+pub(crate) mod store;

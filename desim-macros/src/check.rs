@@ -23,7 +23,10 @@ impl Checker<'_> {
     fn refuse_forms(&mut self, forms: Forms, place: &str, advice: &str) {
         if let Some((form, span)) = forms.0.first() {
             let form = form.spelling().unwrap_or_default();
-            self.errors.add(Error::new(*span, format!("`{form}` cannot be inside {place}; {advice}")));
+            self.errors.add(Error::new(
+                *span,
+                format!("`{form}` cannot be inside {place}; {advice}"),
+            ));
         }
     }
 
@@ -36,7 +39,8 @@ impl Checker<'_> {
     fn check_process_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::MethodCall(call)
-                if call.method == "timeout" && plain_name(&call.receiver) == Some(&self.function.env) =>
+                if call.method == "timeout"
+                    && plain_name(&call.receiver) == Some(&self.function.env) =>
             {
                 let message = "write `timeout(delay)`, without `env.`; for a timeout that starts at \
                                once and can be shared, write `env.timer(delay)`";
@@ -58,7 +62,10 @@ impl Visit<'_> for Checker<'_> {
             && self.function.flavor == Flavor::Process
             && is_surely_a_wait(expr)
         {
-            self.errors.at(expr, "this wait does nothing by itself; put it in `yield_!(..)`");
+            self.errors.at(
+                expr,
+                "this wait does nothing by itself; put it in `yield_!(..)`",
+            );
         }
         visit::visit_stmt(self, statement);
     }
@@ -71,11 +78,19 @@ impl Visit<'_> for Checker<'_> {
                 return self.refuse_forms_in(expr, "a closure, which cannot be suspended", advice);
             }
             Expr::Async(block) => {
-                let message = "remove `async`: a simulation has no executor, and waits with `yield_!`";
+                let message =
+                    "remove `async`: a simulation has no executor, and waits with `yield_!`";
                 return self.errors.at(block.async_token, message);
             }
-            Expr::Await(it) => self.errors.at(it.await_token, "write `yield_!(wait)` in place of `wait.await`"),
-            Expr::Yield(it) => return self.errors.at(it.yield_token, "write `yield_!(..)` in place of `yield ..`"),
+            Expr::Await(it) => self.errors.at(
+                it.await_token,
+                "write `yield_!(wait)` in place of `wait.await`",
+            ),
+            Expr::Yield(it) => {
+                return self
+                    .errors
+                    .at(it.yield_token, "write `yield_!(..)` in place of `yield ..`");
+            }
             Expr::Const(_) => return self.refuse_forms_in(expr, "a `const` block", "move it out"),
             Expr::Unsafe(_) => {
                 return self.refuse_forms_in(expr, "an `unsafe` block", "end the block before it");
@@ -83,7 +98,10 @@ impl Visit<'_> for Checker<'_> {
             _ if self.function.flavor == Flavor::Process => self.check_process_expr(expr),
             _ => {
                 if let Some((Marker::With, call)) = Marker::of_call(expr) {
-                    self.errors.at(&call.func, "`with_!` needs a simulation, so it belongs in a `#[process]`");
+                    self.errors.at(
+                        &call.func,
+                        "`with_!` needs a simulation, so it belongs in a `#[process]`",
+                    );
                 }
             }
         }
@@ -92,18 +110,26 @@ impl Visit<'_> for Checker<'_> {
 
     fn visit_macro(&mut self, call: &Macro) {
         if let Some(arguments) = Arguments::of_known(call) {
-            return arguments.exprs.iter().for_each(|argument| self.visit_expr(argument));
+            return arguments
+                .exprs
+                .iter()
+                .for_each(|argument| self.visit_expr(argument));
         }
         let mut forms = Forms::default();
         forms.visit_macro(call);
-        let place = format!("`{}!`, since it is not known when that evaluates its arguments", name(call));
+        let place = format!(
+            "`{}!`, since it is not known when that evaluates its arguments",
+            name(call)
+        );
         self.refuse_forms(forms, &place, "write `let value = yield_!(..);` first");
     }
 
     fn visit_item(&mut self, item: &Item) {
         if let Item::Fn(nested) = item
             && !is_lowered(nested)
-            && let Some(form) = idents(&nested.block).iter().find(|it| *it == "yield_" || *it == "yield_from_")
+            && let Some(form) = idents(&nested.block)
+                .iter()
+                .find(|it| *it == "yield_" || *it == "yield_from_")
         {
             let message = format!(
                 "`{form}!` cannot be inside a nested function; put `#[{}]` on `{}` too, and run it \
@@ -117,7 +143,10 @@ impl Visit<'_> for Checker<'_> {
 }
 
 fn is_lowered(function: &ItemFn) -> bool {
-    let mut names = function.attrs.iter().filter_map(|it| it.path().segments.last());
+    let mut names = function
+        .attrs
+        .iter()
+        .filter_map(|it| it.path().segments.last());
     names.any(|it| it.ident == "process" || it.ident == "generator")
 }
 
@@ -129,7 +158,8 @@ fn is_surely_a_wait(expr: &Expr) -> bool {
         }
         Expr::MethodCall(call) => call.method == "interruptible" && call.args.is_empty(),
         Expr::Call(call) => {
-            let is_ours = |name: &syn::Ident| name == "timeout" || name == "any_of" || name == "all_of";
+            let is_ours =
+                |name: &syn::Ident| name == "timeout" || name == "any_of" || name == "all_of";
             call.args.len() == 1 && plain_name(&call.func).is_some_and(is_ours)
         }
         _ => false,
@@ -156,7 +186,10 @@ fn can_leave(endless: &ExprLoop) -> bool {
         }
 
         fn visit_macro(&mut self, call: &Macro) {
-            self.0 |= matches!(family(call), Family::Unknown | Family::Panic | Family::Assert { .. });
+            self.0 |= matches!(
+                family(call),
+                Family::Unknown | Family::Panic | Family::Assert { .. }
+            );
             for argument in Arguments::of_known(call).iter().flat_map(|it| &it.exprs) {
                 self.visit_expr(argument);
             }

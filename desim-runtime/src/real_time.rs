@@ -103,7 +103,11 @@ impl RealTime {
 
     /// Steps while `goes_on` and there are entries. Says `false` if the model stopped the run.
     #[track_caller]
-    fn run_while(&mut self, env: &mut Env, goes_on: impl Fn(&Env) -> bool) -> Result<bool, SimError> {
+    fn run_while(
+        &mut self,
+        env: &mut Env,
+        goes_on: impl Fn(&Env) -> bool,
+    ) -> Result<bool, SimError> {
         while goes_on(env) && self.step(env)? {
             if env.was_stopped() {
                 return Ok(false);

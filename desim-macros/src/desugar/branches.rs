@@ -6,19 +6,27 @@ use syn::{BinOp, Block, Expr, ExprBreak, ExprIf, ExprMatch, Pat};
 use super::tree::{Arm, ITERATOR, Kind, List, Node};
 use super::{Destination, Desugarer, Sink, Target};
 use crate::syntax::marker::suspends;
-use crate::syntax::pattern::{self, bindings, guard, guard_mut, has, is_binding, split_guard, strip_mut};
+use crate::syntax::pattern::{
+    self, bindings, guard, guard_mut, has, is_binding, split_guard, strip_mut,
+};
 use crate::syntax::place::{bare, is_place, root_name, take};
 use crate::syntax::tokens::{code, start};
 
 fn as_expr(block: Block) -> Expr {
-    Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block })
+    Expr::Block(syn::ExprBlock {
+        attrs: Vec::new(),
+        label: None,
+        block,
+    })
 }
 
 /// The parts of a let chain. Any other condition is one part.
 fn conjuncts(condition: Expr) -> Vec<Expr> {
     fn has_let(expr: &Expr) -> bool {
         match expr {
-            Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => has_let(&it.left) || has_let(&it.right),
+            Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => {
+                has_let(&it.left) || has_let(&it.right)
+            }
             other => matches!(other, Expr::Let(_)),
         }
     }
@@ -78,8 +86,16 @@ impl Desugarer<'_> {
     fn conjunct(&mut self, part: Expr, body: List, yields: bool, span: Span) -> List {
         let mut list = List::new();
         if let Expr::Let(test) = part {
-            let arm = |pattern, body, is_generated| Arm { pattern, body, is_generated, binding: None };
-            let arms = vec![(arm(*test.pat, body, false), yields), (arm(code!(span => _), List::new(), true), false)];
+            let arm = |pattern, body, is_generated| Arm {
+                pattern,
+                body,
+                is_generated,
+                binding: None,
+            };
+            let arms = vec![
+                (arm(*test.pat, body, false), yields),
+                (arm(code!(span => _), List::new(), true), false),
+            ];
             self.select(*test.expr, arms, span, &mut list);
         } else {
             let condition = self.condition(part, &mut list);
@@ -90,15 +106,30 @@ impl Desugarer<'_> {
 
     pub(super) fn matching(&mut self, it: ExprMatch, to: &Destination, out: &mut List) {
         let span = it.match_token.span;
-        if let Some(position) = it.arms.iter().position(|arm| guard(&arm.pat).is_some_and(suspends)) {
+        if let Some(position) = it
+            .arms
+            .iter()
+            .position(|arm| guard(&arm.pat).is_some_and(suspends))
+        {
             let simpler = self.without_yielding_guard(it, position);
             return self.lower(simpler, to, out);
         }
         let mut arms = Vec::new();
         for arm in it.arms {
-            let (yields, is_generated) = (suspends(&arm.body), arm.attrs.iter().any(|it| it.path().is_ident("allow")));
+            let (yields, is_generated) = (
+                suspends(&arm.body),
+                arm.attrs.iter().any(|it| it.path().is_ident("allow")),
+            );
             let body = self.branch(*arm.body, to);
-            arms.push((Arm { pattern: arm.pat, body, is_generated, binding: None }, yields));
+            arms.push((
+                Arm {
+                    pattern: arm.pat,
+                    body,
+                    is_generated,
+                    binding: None,
+                },
+                yields,
+            ));
         }
         let mut scope = List::new();
         self.select(*it.expr, arms, span, &mut scope);
@@ -108,8 +139,11 @@ impl Desugarer<'_> {
     /// Adds a `match`. Each arm comes with whether it yields.
     fn select(&mut self, scrutinee: Expr, mut arms: Vec<(Arm, bool)>, span: Span, out: &mut List) {
         let yields = arms.iter().any(|it| it.1);
-        let is_temporary = crate::syntax::place::base(bare(&scrutinee)).is_none() && !is_place(&scrutinee);
-        let can_take_apart = arms.iter().all(|(arm, yields)| !yields || is_transparent(&arm.pattern));
+        let is_temporary =
+            crate::syntax::place::base(bare(&scrutinee)).is_none() && !is_place(&scrutinee);
+        let can_take_apart = arms
+            .iter()
+            .all(|(arm, yields)| !yields || is_transparent(&arm.pattern));
         let mut scrutinee = if is_temporary && can_take_apart {
             for (arm, _) in arms.iter_mut().filter(|it| it.1) {
                 self.keep_wildcards(arm, span);
@@ -119,10 +153,16 @@ impl Desugarer<'_> {
             self.place(scrutinee, yields, false, out)
         };
         self.finish_expr(&mut scrutinee);
-        for guard in arms.iter_mut().filter_map(|it| guard_mut(&mut it.0.pattern)) {
+        for guard in arms
+            .iter_mut()
+            .filter_map(|it| guard_mut(&mut it.0.pattern))
+        {
             self.finish_expr(guard);
         }
-        out.push(Node::new(span, Kind::Match(scrutinee, arms.into_iter().map(|it| it.0).collect())));
+        out.push(Node::new(
+            span,
+            Kind::Match(scrutinee, arms.into_iter().map(|it| it.0).collect()),
+        ));
     }
 
     /// Binds what a pattern leaves of a temporary, to be dropped after the arm's own bindings.
@@ -139,7 +179,10 @@ impl Desugarer<'_> {
             self.push_generated(&mut order, span, code!(span => let #name = #name;));
         }
         let is_guarded = guard(&arm.pattern).map(|_| quote::quote!(#[allow(unused_variables)]));
-        for syn::PatIdent { mutability, ident, .. } in named {
+        for syn::PatIdent {
+            mutability, ident, ..
+        } in named
+        {
             let statement = code!(span => #is_guarded let #mutability #ident = #ident;);
             self.push_generated(&mut order, span, statement);
         }
@@ -155,8 +198,11 @@ impl Desugarer<'_> {
             }
             Pat::Guard(it) => self.name_wildcards(&mut it.pat, names),
             Pat::Paren(it) => self.name_wildcards(&mut it.pat, names),
-            Pat::Tuple(syn::PatTuple { elems, .. }) | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => {
-                elems.iter_mut().for_each(|it| self.name_wildcards(it, names));
+            Pat::Tuple(syn::PatTuple { elems, .. })
+            | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => {
+                elems
+                    .iter_mut()
+                    .for_each(|it| self.name_wildcards(it, names));
             }
             _ => {}
         }
@@ -169,20 +215,29 @@ impl Desugarer<'_> {
         let later = it.arms.split_off(position + 1);
         let arm = it.arms.pop().expect("it has the guard");
         let ((pattern, guard), body) = (split_guard(arm.pat), arm.body);
-        if has(&pattern, |it| matches!(it, Pat::Or(_))) || root_name(&it.expr) == Some(&self.function.env) {
+        if has(&pattern, |it| matches!(it, Pat::Or(_)))
+            || root_name(&it.expr) == Some(&self.function.env)
+        {
             let message = "this guard cannot yield, since the match may have to look again; move the \
                            test into the arm, as an `if`";
             self.errors.at(&pattern, message);
         }
-        let (done, mut value, mut keep) = (self.label("__match", span), *it.expr, None::<syn::Stmt>);
+        let (done, mut value, mut keep) =
+            (self.label("__match", span), *it.expr, None::<syn::Stmt>);
         if !crate::syntax::place::is_inert(&value) || !is_place(&value) {
             let name = self.fresh("__scrutinee", span);
             keep = Some(code!(span => let #name = #value;));
             value = code!(span => #name);
         }
-        let unguarded = it.arms.iter().filter(|arm| pattern::guard(&arm.pat).is_none());
-        let covered: Vec<_> = unguarded.map(|arm| pattern::without_bindings(&arm.pat)).collect();
-        let (patterns, bodies): (Vec<_>, Vec<_>) = it.arms.into_iter().map(|arm| (arm.pat, arm.body)).unzip();
+        let unguarded = it
+            .arms
+            .iter()
+            .filter(|arm| pattern::guard(&arm.pat).is_none());
+        let covered: Vec<_> = unguarded
+            .map(|arm| pattern::without_bindings(&arm.pat))
+            .collect();
+        let (patterns, bodies): (Vec<_>, Vec<_>) =
+            it.arms.into_iter().map(|arm| (arm.pat, arm.body)).unzip();
         code!(span => #done: {
             #keep
             match #value {
@@ -199,14 +254,25 @@ impl Desugarer<'_> {
         let mut scope = List::new();
         let (label, round): (_, Expr) = match it {
             Expr::Loop(it) => (it.label, as_expr(it.body)),
-            Expr::While(syn::ExprWhile { label, cond, body, .. }) => {
+            Expr::While(syn::ExprWhile {
+                label, cond, body, ..
+            }) => {
                 let mut round: ExprIf = code!(span => if true #body else { break });
                 round.cond = cond;
-                (label, round.into())
+                (label, Expr::If(round))
             }
-            Expr::ForLoop(syn::ExprForLoop { label, pat, expr, body, .. }) => {
+            Expr::ForLoop(syn::ExprForLoop {
+                label,
+                pat,
+                expr,
+                body,
+                ..
+            }) => {
                 let at = start(&expr);
-                let (iterator, items) = (self.fresh(ITERATOR, at), self.value(*expr, true, &mut scope));
+                let (iterator, items) = (
+                    self.fresh(ITERATOR, at),
+                    self.value(*expr, true, &mut scope),
+                );
                 let items: Expr = code!(at => ::core::iter::IntoIterator::into_iter(#items));
                 self.push_generated(&mut scope, at, code!(at => let mut #iterator = #items;));
                 let round = code!(at => match ::core::iter::Iterator::next(&mut #iterator) {
@@ -234,10 +300,20 @@ impl Desugarer<'_> {
     /// A `break` whose value yields.
     pub(super) fn breaking(&mut self, it: ExprBreak, out: &mut List) {
         let span = it.break_token.span;
-        let Some(Target { exit, destination, .. }) = self.target(it.label.as_ref()).cloned() else {
-            return self.errors.at(it.break_token, "this `break` is not inside a loop or block that it can leave");
+        let Some(Target {
+            exit, destination, ..
+        }) = self.target(it.label.as_ref()).cloned()
+        else {
+            return self.errors.at(
+                it.break_token,
+                "this `break` is not inside a loop or block that it can leave",
+            );
         };
-        self.lower(*it.expr.expect("the yield is in the value"), &destination, out);
+        self.lower(
+            *it.expr.expect("the yield is in the value"),
+            &destination,
+            out,
+        );
         self.push_generated(out, span, code!(span => break #exit;));
     }
 }
@@ -245,7 +321,9 @@ impl Desugarer<'_> {
 /// Whether every part of a value that this matches is bound, or can be, or has nothing to drop.
 fn is_transparent(pattern: &Pat) -> bool {
     let is_std = |path: &syn::Path, names: &[&str]| {
-        path.segments.last().is_some_and(|last| names.iter().any(|it| last.ident == it))
+        path.segments
+            .last()
+            .is_some_and(|last| names.iter().any(|it| last.ident == it))
             && (path.segments.len() == 1 || path.leading_colon.is_some())
     };
     match pattern {
@@ -255,9 +333,14 @@ fn is_transparent(pattern: &Pat) -> bool {
         Pat::Path(it) => is_std(&it.path, &["None"]),
         Pat::Guard(it) => is_transparent(&it.pat),
         Pat::Paren(it) => is_transparent(&it.pat),
-        Pat::Or(it) => it.cases.iter().all(|case| matches!(case, Pat::Lit(_) | Pat::Range(_))),
+        Pat::Or(it) => it
+            .cases
+            .iter()
+            .all(|case| matches!(case, Pat::Lit(_) | Pat::Range(_))),
         Pat::Tuple(it) => it.elems.iter().all(is_transparent),
-        Pat::TupleStruct(it) => is_std(&it.path, &["Some", "Ok", "Err"]) && it.elems.iter().all(is_transparent),
+        Pat::TupleStruct(it) => {
+            is_std(&it.path, &["Some", "Ok", "Err"]) && it.elems.iter().all(is_transparent)
+        }
         _ => false,
     }
 }

@@ -26,12 +26,16 @@ pub fn hoist(call: &mut Expr, env: &Ident) {
         return;
     };
     let can_move = |it: &Expr| !is_env(it) && !matches!(bare(it), Expr::Closure(_));
-    let Some(last) = arguments.iter().rposition(|it| can_move(it) && mentions(it, env)) else {
+    let Some(last) = arguments
+        .iter()
+        .rposition(|it| can_move(it) && mentions(it, env))
+    else {
         return;
     };
     let names: Vec<_> = arguments.iter().take(last + 1).flat_map(idents).collect();
     let is_untouched = |it: &Expr| {
-        let may_write = |name: &Ident| name != env && names.contains(name) && assigns(arguments.iter());
+        let may_write =
+            |name: &Ident| name != env && names.contains(name) && assigns(arguments.iter());
         is_inert(it) && !idents(it).iter().any(may_write)
     };
     // A receiver inside shared state may be copied at once, and an argument may then change it.
@@ -55,7 +59,8 @@ pub fn hoist(call: &mut Expr, env: &Ident) {
 
 /// A plain name that no other argument mentions stays in the call, where a `&mut` is reborrowed.
 fn is_reborrow(argument: &Expr, names: &[Ident], env: &Ident) -> bool {
-    plain_name(argument).is_some_and(|name| name != env && names.iter().filter(|it| *it == name).count() == 1)
+    plain_name(argument)
+        .is_some_and(|name| name != env && names.iter().filter(|it| *it == name).count() == 1)
 }
 
 /// Whether any of these has a block, and so perhaps an assignment, or a `&mut`.
@@ -65,7 +70,9 @@ fn assigns<'e>(exprs: impl Iterator<Item = &'e Expr>) -> bool {
     impl Visit<'_> for Search {
         fn visit_expr(&mut self, expr: &Expr) {
             self.0 |= matches!(expr, Expr::Block(_) | Expr::If(_) | Expr::Match(_))
-                && idents(expr).iter().all(|it| !it.to_string().starts_with("__early"))
+                && idents(expr)
+                    .iter()
+                    .all(|it| !it.to_string().starts_with("__early"))
                 || matches!(expr, Expr::Reference(it) if it.mutability.is_some());
             visit::visit_expr(self, expr);
         }
@@ -84,7 +91,11 @@ fn may_write_state(argument: &Expr, env: &Ident) -> bool {
             match expr {
                 Expr::MethodCall(it) if root_name(&it.receiver) == Some(self.0) => {
                     let is_direct = plain_name(&it.receiver).is_some();
-                    let is_harmless = if is_direct { leaves_state_alone(&it.method) } else { only_reads(&it.method) };
+                    let is_harmless = if is_direct {
+                        leaves_state_alone(&it.method)
+                    } else {
+                        only_reads(&it.method)
+                    };
                     self.1 += usize::from(is_harmless);
                     it.args.iter().for_each(|it| self.visit_expr(it));
                 }
@@ -98,7 +109,10 @@ fn may_write_state(argument: &Expr, env: &Ident) -> bool {
         fn visit_block(&mut self, _: &syn::Block) {}
 
         fn visit_macro(&mut self, call: &syn::Macro) {
-            for argument in crate::syntax::macro_call::Arguments::of_known(call).iter().flat_map(|it| &it.exprs) {
+            for argument in crate::syntax::macro_call::Arguments::of_known(call)
+                .iter()
+                .flat_map(|it| &it.exprs)
+            {
                 self.visit_expr(argument);
             }
         }

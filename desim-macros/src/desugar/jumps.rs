@@ -15,17 +15,30 @@ pub const RESULT: &str = "__result";
 
 impl Desugarer<'_> {
     pub(super) fn finish_statement(&self, statement: &mut Stmt) {
-        Jumps { desugarer: self, inner: Vec::new(), closures: 0 }.visit_stmt_mut(statement);
+        Jumps {
+            desugarer: self,
+            inner: Vec::new(),
+            closures: 0,
+        }
+        .visit_stmt_mut(statement);
     }
 
     pub(super) fn finish_expr(&self, expr: &mut Expr) {
-        Jumps { desugarer: self, inner: Vec::new(), closures: 0 }.visit_expr_mut(expr);
+        Jumps {
+            desugarer: self,
+            inner: Vec::new(),
+            closures: 0,
+        }
+        .visit_expr_mut(expr);
     }
 
     pub(super) fn target(&self, label: Option<&Lifetime>) -> Option<&Target> {
         match label {
             Some(label) => {
-                let labelled = self.targets.iter().filter_map(|it| Some((it.user_label.as_ref()?, it)));
+                let labelled = self
+                    .targets
+                    .iter()
+                    .filter_map(|it| Some((it.user_label.as_ref()?, it)));
                 look_up(&label.ident, labelled)
             }
             None => self.targets.iter().rfind(|it| it.next_round.is_some()),
@@ -45,8 +58,11 @@ impl Jumps<'_> {
         let is_inner = match label {
             Some(label) => {
                 let hygiene = crate::syntax::tokens::hygiene;
-                let is_same = |it: &Ident| *it == label.ident && hygiene(it) == hygiene(&label.ident);
-                self.inner.iter().any(|it| it.0.as_ref().is_some_and(is_same))
+                let is_same =
+                    |it: &Ident| *it == label.ident && hygiene(it) == hygiene(&label.ident);
+                self.inner
+                    .iter()
+                    .any(|it| it.0.as_ref().is_some_and(is_same))
             }
             None => self.inner.iter().any(|it| it.1),
         };
@@ -54,7 +70,8 @@ impl Jumps<'_> {
     }
 
     fn within(&mut self, label: Option<&Label>, is_loop: bool, visit: impl FnOnce(&mut Self)) {
-        self.inner.push((label.map(|it| it.name.ident.clone()), is_loop));
+        self.inner
+            .push((label.map(|it| it.name.ident.clone()), is_loop));
         visit(self);
         self.inner.pop();
     }
@@ -74,13 +91,17 @@ impl Jumps<'_> {
                 let support = support(hidden(span));
                 let residue = code!(span => #support::Leave::leave(__residue));
                 let delivery = desugarer.delivery(Some(residue), span, &returning);
-                Some(code!(span => match #support::Unwrap::unwrap_or_leave(#value) {
-                    ::core::result::Result::Ok(__output) => __output,
-                    ::core::result::Result::Err(__residue) => #(#delivery)*
-                }))
+                Some(
+                    code!(span => match #support::Unwrap::unwrap_or_leave(#value) {
+                        ::core::result::Result::Ok(__output) => __output,
+                        ::core::result::Result::Err(__residue) => #(#delivery)*
+                    }),
+                )
             }
             Expr::Break(it) => {
-                let Target { exit, destination, .. } = self.outer_target(it.label.as_ref())?;
+                let Target {
+                    exit, destination, ..
+                } = self.outer_target(it.label.as_ref())?;
                 let (span, value) = (it.break_token.span, it.expr.take().map(|it| *it));
                 let delivery = desugarer.delivery(value, span, destination);
                 Some(match destination.sink {
@@ -89,7 +110,8 @@ impl Jumps<'_> {
                 })
             }
             Expr::Continue(it) => {
-                let (next_round, depth) = self.outer_target(it.label.as_ref())?.next_round.as_ref()?;
+                let (next_round, depth) =
+                    self.outer_target(it.label.as_ref())?.next_round.as_ref()?;
                 let span = it.continue_token.span;
                 let leave = desugarer.leave(*depth, span);
                 Some(code!(span => { #leave break #next_round; }))
@@ -108,16 +130,22 @@ fn is_finished(it: &syn::ExprReturn) -> bool {
 impl VisitMut for Jumps<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
-            Expr::Loop(it) => self.within(it.label.as_ref(), true, |this| this.visit_block_mut(&mut it.body)),
+            Expr::Loop(it) => self.within(it.label.as_ref(), true, |this| {
+                this.visit_block_mut(&mut it.body)
+            }),
             Expr::While(it) => self.within(it.label.as_ref(), true, |this| {
                 this.visit_expr_mut(&mut it.cond);
                 this.visit_block_mut(&mut it.body);
             }),
             Expr::ForLoop(it) => {
                 self.visit_expr_mut(&mut it.expr);
-                self.within(it.label.as_ref(), true, |this| this.visit_block_mut(&mut it.body));
+                self.within(it.label.as_ref(), true, |this| {
+                    this.visit_block_mut(&mut it.body)
+                });
             }
-            Expr::Block(it) => self.within(it.label.as_ref(), false, |this| this.visit_block_mut(&mut it.block)),
+            Expr::Block(it) => self.within(it.label.as_ref(), false, |this| {
+                this.visit_block_mut(&mut it.block)
+            }),
             Expr::Closure(it) => {
                 self.closures += 1;
                 self.visit_expr_mut(&mut it.body);
@@ -145,12 +173,16 @@ impl VisitMut for Jumps<'_> {
 
 /// `(a, b) = value` as Rust defines it, so that each local is seen to be assigned.
 fn one_by_one(assignment: &mut ExprAssign) -> Option<Expr> {
-    let Expr::Tuple(places) = &*assignment.left else { return None };
+    let Expr::Tuple(places) = &*assignment.left else {
+        return None;
+    };
     if !places.elems.iter().all(crate::syntax::place::is_place) {
         return None;
     }
     let span = start(places);
-    let parts: Vec<_> = (0..places.elems.len()).map(|at| hidden_ident(&format!("__part_{at}"), span)).collect();
+    let parts: Vec<_> = (0..places.elems.len())
+        .map(|at| hidden_ident(&format!("__part_{at}"), span))
+        .collect();
     let (places, value) = (places.elems.iter(), take(&mut assignment.right));
     Some(code!(span => { let (#(#parts,)*) = #value; #(#places = #parts;)* }))
 }

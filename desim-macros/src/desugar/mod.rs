@@ -24,7 +24,10 @@ use crate::syntax::tokens::{code, hidden, hidden_ident, start, support};
 pub fn desugar(function: &Function, body: Block) -> Result<List> {
     let mut mutable = MutableNames(Vec::new());
     mutable.visit_block(&body);
-    let parameters = function.parameters.iter().filter(|it| it.mutability.is_some());
+    let parameters = function
+        .parameters
+        .iter()
+        .filter(|it| it.mutability.is_some());
     mutable.0.extend(parameters.map(|it| it.name.clone()));
     let mut desugarer = Desugarer {
         function,
@@ -68,7 +71,11 @@ struct Destination {
 
 impl Destination {
     fn new(sink: Sink, depth: usize) -> Self {
-        Self { sink, depth, oks: 0 }
+        Self {
+            sink,
+            depth,
+            oks: 0,
+        }
     }
 }
 
@@ -103,7 +110,10 @@ impl Desugarer<'_> {
     }
 
     fn label(&mut self, stem: &str, span: Span) -> Lifetime {
-        Lifetime { apostrophe: hidden(span), ident: self.fresh(stem, span) }
+        Lifetime {
+            apostrophe: hidden(span),
+            ident: self.fresh(stem, span),
+        }
     }
 
     fn here(&self, sink: Sink) -> Destination {
@@ -112,7 +122,14 @@ impl Desugarer<'_> {
 
     fn push(&mut self, out: &mut List, span: Span, mut statement: Stmt, is_generated: bool) {
         self.finish_statement(&mut statement);
-        out.push(Node::new(span, Kind::Plain { statement, is_generated, binding: None }));
+        out.push(Node::new(
+            span,
+            Kind::Plain {
+                statement,
+                is_generated,
+                binding: None,
+            },
+        ));
     }
 
     fn push_generated(&mut self, out: &mut List, span: Span, statement: Stmt) {
@@ -135,7 +152,9 @@ impl Desugarer<'_> {
             value = code!(span => ::core::result::Result::Ok::<_, #thrown>(#value));
         }
         let first: Option<Stmt> = match &to.sink {
-            Sink::Discard => has_value.then(|| Stmt::Expr(value, Some(syn::Token![;](hidden(span))))),
+            Sink::Discard => {
+                has_value.then(|| Stmt::Expr(value, Some(syn::Token![;](hidden(span)))))
+            }
             Sink::Assign(name) => Some(code!(span => #name = #value;)),
             Sink::Never => {
                 return code!(span => let _: ::core::convert::Infallible = #value; ::core::unreachable!(););
@@ -144,10 +163,15 @@ impl Desugarer<'_> {
                 let (output, leave) = (&self.function.output_in_body, self.leave(0, span));
                 let (result, support) = (hidden_ident(jumps::RESULT, span), support(span));
                 let done = quote_spanned!(span => #support::Step::done(#result));
-                return vec![code!(span => { let #result: #output = #value; #leave return #done; })];
+                return vec![
+                    code!(span => { let #result: #output = #value; #leave return #done; }),
+                ];
             }
         };
-        first.into_iter().chain(self.leave(to.depth, span)).collect()
+        first
+            .into_iter()
+            .chain(self.leave(to.depth, span))
+            .collect()
     }
 
     fn deliver(&mut self, value: Option<Expr>, span: Span, to: &Destination, out: &mut List) {
@@ -179,7 +203,9 @@ impl Desugarer<'_> {
             (_, Expr::Block(block)) => self.labelled_block(block, span, to, out),
             (_, Expr::If(it)) => self.conditional(it, to, out),
             (_, Expr::Match(it)) => self.matching(it, to, out),
-            (_, it @ (Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_))) => self.looping(it, span, to, out),
+            (_, it @ (Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_))) => {
+                self.looping(it, span, to, out)
+            }
             (_, Expr::Binary(it)) if is_lazy(it.op) && suspends(&it.right) => {
                 let (left, right) = (it.left, it.right);
                 let choice = match it.op {
@@ -209,7 +235,8 @@ impl Desugarer<'_> {
     fn evaluate(&mut self, expr: Expr, ty: Option<&Type>, out: &mut List) -> Expr {
         let span = start(&expr);
         let (name, ty) = (self.fresh("__value", span), ty.into_iter());
-        if let Some((marker @ (Marker::Yield | Marker::YieldFrom), call)) = Marker::of_call(bare(&expr))
+        if let Some((marker @ (Marker::Yield | Marker::YieldFrom), call)) =
+            Marker::of_call(bare(&expr))
             && !suspends(&call.args[0])
         {
             let value = self.suspend(marker, call.args[0].clone(), span, out);
@@ -222,14 +249,25 @@ impl Desugarer<'_> {
         code!(span => { #name })
     }
 
-    fn form(&mut self, marker: Marker, argument: Expr, span: Span, to: &Destination, out: &mut List) {
+    fn form(
+        &mut self,
+        marker: Marker,
+        argument: Expr,
+        span: Span,
+        to: &Destination,
+        out: &mut List,
+    ) {
         let mut scope = List::new();
         let mut label = None;
         match marker {
             Marker::Yield | Marker::YieldFrom => {
                 // The argument is a temporary scope of its own, which ends before the wait.
                 let has_yield = suspends(&argument);
-                let argument = if has_yield { self.evaluate(argument, None, &mut scope) } else { argument };
+                let argument = if has_yield {
+                    self.evaluate(argument, None, &mut scope)
+                } else {
+                    argument
+                };
                 let list = if has_yield { &mut scope } else { &mut *out };
                 let value = self.suspend(marker, argument, span, list);
                 self.deliver(Some(value), span, to, list);
@@ -238,8 +276,20 @@ impl Desugarer<'_> {
             Marker::Try => {
                 let exit = self.label("__try", span);
                 label = Some(exit.clone());
-                self.catchers.push(Target { user_label: None, exit, destination: to.clone(), next_round: None });
-                self.lower(argument, &Destination { oks: to.oks + 1, ..to.clone() }, &mut scope);
+                self.catchers.push(Target {
+                    user_label: None,
+                    exit,
+                    destination: to.clone(),
+                    next_round: None,
+                });
+                self.lower(
+                    argument,
+                    &Destination {
+                        oks: to.oks + 1,
+                        ..to.clone()
+                    },
+                    &mut scope,
+                );
                 self.catchers.pop();
             }
             Marker::Never => self.lower(argument, &self.here(Sink::Never), &mut scope),
@@ -259,10 +309,18 @@ impl Desugarer<'_> {
         }
         self.finish_expr(&mut argument);
         let catcher = self.catchers.last().cloned();
-        let suspension = Suspension { delegates, is_caught: catcher.is_some(), scopes: self.depth, span };
+        let suspension = Suspension {
+            delegates,
+            is_caught: catcher.is_some(),
+            scopes: self.depth,
+            span,
+        };
         out.push(Node::new(span, Kind::Suspend(suspension, argument)));
         let resumed = hidden_ident(RESUMED, span);
-        let Some(Target { exit, destination, .. }) = catcher else {
+        let Some(Target {
+            exit, destination, ..
+        }) = catcher
+        else {
             return code!(span => { #resumed });
         };
         let caught = code!(span => ::core::result::Result::Err(__thrown));
@@ -284,8 +342,11 @@ impl Desugarer<'_> {
 
     /// Lowers `{ let name = request; body }`.
     fn hold(&mut self, scope: Expr, to: &Destination, out: &mut List) {
-        let Expr::Block(ExprBlock { block, .. }) = scope else { unreachable!("parsing made it") };
-        let Ok([Stmt::Local(mut local), Stmt::Expr(body, _)]) = <[Stmt; 2]>::try_from(block.stmts) else {
+        let Expr::Block(ExprBlock { block, .. }) = scope else {
+            unreachable!("parsing made it")
+        };
+        let Ok([Stmt::Local(mut local), Stmt::Expr(body, _)]) = <[Stmt; 2]>::try_from(block.stmts)
+        else {
             unreachable!("parsing made it")
         };
         let request = &mut local.init.as_mut().expect("parsing made it").expr;

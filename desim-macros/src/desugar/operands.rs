@@ -30,7 +30,12 @@ enum Role {
 /// Whether it drops its own temporaries, and has its own way of being lowered.
 pub fn is_own_scope(expr: &Expr) -> bool {
     match bare(expr) {
-        Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => true,
+        Expr::Block(_)
+        | Expr::If(_)
+        | Expr::Match(_)
+        | Expr::Loop(_)
+        | Expr::While(_)
+        | Expr::ForLoop(_) => true,
         Expr::Return(_) | Expr::Break(_) => true,
         Expr::Binary(it) => is_lazy(it.op) && (suspends(&it.right) || !suspends(&it.left)),
         Expr::Macro(it) => family(&it.mac) != Family::Values,
@@ -40,34 +45,60 @@ pub fn is_own_scope(expr: &Expr) -> bool {
 
 /// The operands of an expression that is not a place, in the order of their evaluation.
 fn operands(expr: &mut Expr) -> Vec<(&mut Expr, Role)> {
-    fn values<'e>(all: impl Iterator<Item = &'e mut Expr>) -> impl Iterator<Item = (&'e mut Expr, Role)> {
+    fn values<'e>(
+        all: impl Iterator<Item = &'e mut Expr>,
+    ) -> impl Iterator<Item = (&'e mut Expr, Role)> {
         all.map(|it| (it, Role::Value))
     }
     match expr {
         Expr::Array(it) => values(it.elems.iter_mut()).collect(),
         Expr::Tuple(it) => values(it.elems.iter_mut()).collect(),
-        Expr::Call(it) => [(&mut *it.func, Role::Borrowed)].into_iter().chain(values(it.args.iter_mut())).collect(),
+        Expr::Call(it) => [(&mut *it.func, Role::Borrowed)]
+            .into_iter()
+            .chain(values(it.args.iter_mut()))
+            .collect(),
         Expr::MethodCall(it) => {
             let receiver = (&mut *it.receiver, Role::Receiver(it.method.clone()));
-            [receiver].into_iter().chain(values(it.args.iter_mut())).collect()
+            [receiver]
+                .into_iter()
+                .chain(values(it.args.iter_mut()))
+                .collect()
         }
-        Expr::Assign(it) => vec![(&mut *it.right, Role::Value), (&mut *it.left, Role::Borrowed)],
-        Expr::Binary(it) if is_compound(it.op) => vec![(&mut *it.right, Role::Value), (&mut *it.left, Role::Borrowed)],
-        Expr::Binary(it) if is_comparison(it.op) => vec![(&mut *it.left, Role::Compared), (&mut *it.right, Role::Compared)],
-        Expr::Binary(it) if is_lazy(it.op) => vec![(&mut *it.left, Role::Value)],
-        Expr::Binary(it) => vec![(&mut *it.left, Role::Value), (&mut *it.right, Role::Value)],
+        Expr::Assign(it) => vec![
+            (&mut *it.right, Role::Value),
+            (&mut *it.left, Role::Borrowed),
+        ],
+        Expr::Binary(syn::ExprBinary {
+            left, op, right, ..
+        }) => match *op {
+            op if is_compound(op) => {
+                vec![(&mut **right, Role::Value), (&mut **left, Role::Borrowed)]
+            }
+            op if is_comparison(op) => vec![
+                (&mut **left, Role::Compared),
+                (&mut **right, Role::Compared),
+            ],
+            op if is_lazy(op) => vec![(&mut **left, Role::Value)],
+            _ => vec![(&mut **left, Role::Value), (&mut **right, Role::Value)],
+        },
         Expr::Unary(syn::ExprUnary { expr, .. })
         | Expr::Cast(syn::ExprCast { expr, .. })
         | Expr::Try(syn::ExprTry { expr, .. })
         | Expr::Repeat(syn::ExprRepeat { expr, .. }) => vec![(&mut **expr, Role::Value)],
         Expr::Reference(it) => vec![(&mut *it.expr, Role::Borrowed)],
-        Expr::Range(it) => values(it.start.iter_mut().chain(&mut it.end).map(|it| &mut **it)).collect(),
+        Expr::Range(it) => {
+            values(it.start.iter_mut().chain(&mut it.end).map(|it| &mut **it)).collect()
+        }
         Expr::Struct(it) => {
             let fields = values(it.fields.iter_mut().map(|field| {
-                field.colon_token.get_or_insert(syn::Token![:](hidden(Span::call_site())));
+                field
+                    .colon_token
+                    .get_or_insert(syn::Token![:](hidden(Span::call_site())));
                 &mut field.expr
             }));
-            fields.chain(it.rest.iter_mut().map(|it| (&mut **it, Role::Borrowed))).collect()
+            fields
+                .chain(it.rest.iter_mut().map(|it| (&mut **it, Role::Borrowed)))
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -77,10 +108,15 @@ fn makes_temporary(operand: &Expr, role: &Role) -> bool {
     let operand = bare(operand);
     let is_by_value = matches!(role, Role::Value) && base(operand).is_none();
     if !is_by_value {
-        let in_index = |it: &Expr| matches!(it, Expr::Index(it) if makes_temporary(&it.index, &Role::Value));
-        return !(is_place(operand) || is_constant(root(operand))) || prefixes(operand).any(in_index);
+        let in_index =
+            |it: &Expr| matches!(it, Expr::Index(it) if makes_temporary(&it.index, &Role::Value));
+        return !(is_place(operand) || is_constant(root(operand)))
+            || prefixes(operand).any(in_index);
     }
-    !is_own_scope(operand) && operands(&mut operand.clone()).iter().any(|(it, role)| makes_temporary(it, role))
+    !is_own_scope(operand)
+        && operands(&mut operand.clone())
+            .iter()
+            .any(|(it, role)| makes_temporary(it, role))
 }
 
 impl Desugarer<'_> {
@@ -89,7 +125,11 @@ impl Desugarer<'_> {
         let span = start(&value);
         let name = self.fresh(stem, span);
         self.place_temporaries += 1;
-        self.push_generated(out, span, code!(span => #[allow(unused_mut)] let mut #name = #value;));
+        self.push_generated(
+            out,
+            span,
+            code!(span => #[allow(unused_mut)] let mut #name = #value;),
+        );
         path_to(name)
     }
 
@@ -110,12 +150,23 @@ impl Desugarer<'_> {
         self.named_place(expr, "__temporary", pin, settle, out)
     }
 
-    fn named_place(&mut self, mut expr: Expr, stem: &str, pin: bool, settle: bool, out: &mut List) -> Expr {
+    fn named_place(
+        &mut self,
+        mut expr: Expr,
+        stem: &str,
+        pin: bool,
+        settle: bool,
+        out: &mut List,
+    ) -> Expr {
         if let Expr::Index(it) = &mut expr {
             let splits = suspends(&it.index) || (pin && makes_temporary(&it.index, &Role::Value));
             *it.expr = self.place(take(&mut it.expr), pin || splits, settle || splits, out);
             let index = take(&mut it.index);
-            *it.index = if settle { self.spill(index, out) } else { self.value(index, pin, out) };
+            *it.index = if settle {
+                self.spill(index, out)
+            } else {
+                self.value(index, pin, out)
+            };
         } else if let Some(base) = base_mut(&mut expr) {
             *base = self.named_place(take(base), stem, pin, settle, out);
         } else if !matches!(expr, Expr::Path(_)) && !is_constant(&expr) {
@@ -140,7 +191,10 @@ impl Desugarer<'_> {
             }
             _ => {
                 let span = start(&operand);
-                let (value, name) = (self.value(operand, true, out), self.fresh("__operand", span));
+                let (value, name) = (
+                    self.value(operand, true, out),
+                    self.fresh("__operand", span),
+                );
                 self.push_generated(out, span, code!(span => let #name = #value;));
                 path_to(name)
             }
@@ -153,14 +207,21 @@ impl Desugarer<'_> {
                 let family = arguments.family;
                 let role = |position| match family {
                     Family::Values | Family::Assert { operands: 1, .. } => Role::Value,
-                    Family::Write if position == 0 => Role::Receiver(Ident::new("push_str", Span::call_site())),
+                    Family::Write if position == 0 => {
+                        Role::Receiver(Ident::new("push_str", Span::call_site()))
+                    }
                     _ => Role::Compared,
                 };
-                let all = arguments.values_mut().enumerate().map(|(at, it)| (it, role(at)));
+                let all = arguments
+                    .values_mut()
+                    .enumerate()
+                    .map(|(at, it)| (it, role(at)));
                 self.sequence(all.collect(), pin, out);
                 arguments.store(mac);
             }
-        } else if let Expr::Paren(syn::ExprParen { expr: inner, .. }) | Expr::Group(syn::ExprGroup { expr: inner, .. }) = &mut expr {
+        } else if let Expr::Paren(syn::ExprParen { expr: inner, .. })
+        | Expr::Group(syn::ExprGroup { expr: inner, .. }) = &mut expr
+        {
             **inner = self.value(take(inner), pin, out);
         } else if base(&expr).is_some() {
             return self.place(expr, pin, false, out);
@@ -173,7 +234,10 @@ impl Desugarer<'_> {
             self.sequence(operands(&mut expr), pin, out);
         }
         if suspends(&expr) {
-            self.errors.at(&expr, "a yield cannot be lowered in this position; bind its value with a `let` first");
+            self.errors.at(
+                &expr,
+                "a yield cannot be lowered in this position; bind its value with a `let` first",
+            );
         }
         expr
     }
@@ -185,8 +249,13 @@ impl Desugarer<'_> {
             && is_compound(it.op)
         {
             let indices = prefixes(&it.left).filter(|it| matches!(it, Expr::Index(_)));
-            let mut names = indices.flat_map(idents).filter(|name| Some(name) != root_name(&it.left));
-            if !is_inert(&it.left) || names.any(|name| self.may_change(&name, &[&it.right])) {
+            let names = indices
+                .flat_map(idents)
+                .filter(|name| Some(name) != root_name(&it.left));
+            let changing = names
+                .filter(|name| self.may_change(name, &[&it.right]))
+                .count();
+            if !is_inert(&it.left) || changing > 0 {
                 let (span, left) = (start(&it.left), &it.left);
                 let support = support(hidden(span));
                 *it.left = code!(span => *#support::primitive(&mut #left));
@@ -195,10 +264,15 @@ impl Desugarer<'_> {
     }
 
     fn sequence(&mut self, mut operands: Vec<(&mut Expr, Role)>, pin: bool, out: &mut List) {
-        let needs_statements = |(it, role): &(&mut Expr, Role)| suspends(it) || (pin && makes_temporary(it, role));
-        let Some(last) = operands.iter().rposition(needs_statements) else { return };
+        let needs_statements =
+            |(it, role): &(&mut Expr, Role)| suspends(it) || (pin && makes_temporary(it, role));
+        let Some(last) = operands.iter().rposition(needs_statements) else {
+            return;
+        };
         for position in 0..=last {
-            let ((operand, role), later) = operands[position..=last].split_first_mut().expect("in range");
+            let ((operand, role), later) = operands[position..=last]
+                .split_first_mut()
+                .expect("in range");
             let later: Vec<&Expr> = later.iter().map(|it| &*it.0).collect();
             let (expr, is_last) = (take(operand), later.is_empty());
             **operand = match role {
@@ -210,7 +284,11 @@ impl Desugarer<'_> {
                     self.spill(code!(span => #support::copied(&#place)), out)
                 }
                 _ => {
-                    let stem = if is_transient(&expr, role) { TRANSIENT } else { "__temporary" };
+                    let stem = if is_transient(&expr, role) {
+                        TRANSIENT
+                    } else {
+                        "__temporary"
+                    };
                     self.named_place(expr, stem, pin || !is_last, !is_last, out)
                 }
             };
@@ -220,11 +298,15 @@ impl Desugarer<'_> {
     /// A place can be left until after the yield only if nothing changes it meanwhile. If
     /// something may, the plain function would have compiled only by copying it.
     fn must_be_read_now(&self, place: &Expr, role: &Role, later: &[&Expr]) -> bool {
-        let Some(root) = root_name(place) else { return false };
+        let Some(root) = root_name(place) else {
+            return false;
+        };
         match role {
             Role::Receiver(method) if methods::mutates(method) => false,
             Role::Value | Role::Borrowed => false,
-            _ if *root == self.function.env => plain_name(place).is_none() && later.iter().any(|it| suspends(it)),
+            _ if *root == self.function.env => {
+                plain_name(place).is_none() && later.iter().any(|it| suspends(it))
+            }
             _ => self.may_change(root, later),
         }
     }
@@ -237,14 +319,23 @@ impl Desugarer<'_> {
 
     /// Rewrites an assertion that does not always evaluate its yields, or would quote them.
     pub(super) fn simplify_assertion(&mut self, expr: &Expr) -> Option<Expr> {
-        let Expr::Macro(ExprMacro { mac, .. }) = expr else { return None };
-        let Arguments { family: Family::Assert { operands, is_debug }, exprs, .. } = Arguments::of_known(mac)? else {
+        let Expr::Macro(ExprMacro { mac, .. }) = expr else {
+            return None;
+        };
+        let Arguments {
+            family: Family::Assert { operands, is_debug },
+            exprs,
+            ..
+        } = Arguments::of_known(mac)?
+        else {
             return None;
         };
         let (span, (tested, message)) = (start(mac), exprs.split_at_checked(operands)?);
         if is_debug {
             let always = Ident::new(&name(mac)["debug_".len()..], span);
-            return Some(code!(span => if ::core::cfg!(debug_assertions) { ::core::#always!(#(#exprs),*); }));
+            return Some(
+                code!(span => if ::core::cfg!(debug_assertions) { ::core::#always!(#(#exprs),*); }),
+            );
         }
         let panic = Ident::new("panic", span);
         match tested {
@@ -255,7 +346,10 @@ impl Desugarer<'_> {
             [condition] => Some(code!(span => if !(#condition) { #panic!(#(#message),*); })),
             _ => {
                 if let Some(yielding) = message.iter().find(|it| suspends(it)) {
-                    self.errors.at(yielding, "this message cannot yield; write an `if` and a `panic!`");
+                    self.errors.at(
+                        yielding,
+                        "this message cannot yield; write an `if` and a `panic!`",
+                    );
                 }
                 None
             }
@@ -266,20 +360,27 @@ impl Desugarer<'_> {
 /// An expression as the user wrote it, near enough.
 fn span_text(expr: &Expr) -> String {
     let forms = [Marker::Yield, Marker::YieldFrom, Marker::With, Marker::Try];
-    forms.into_iter().fold(quote::quote!(#expr).to_string(), |text, form| {
-        let marker = form.ident(Span::call_site()).to_string();
-        text.replace(&format!("{marker} "), &marker).replace(&marker, form.spelling().unwrap_or_default())
-    })
+    forms
+        .into_iter()
+        .fold(quote::quote!(#expr).to_string(), |text, form| {
+            let marker = form.ident(Span::call_site()).to_string();
+            text.replace(&format!("{marker} "), &marker)
+                .replace(&marker, form.spelling().unwrap_or_default())
+        })
 }
 
 /// Whether a method's name suggests that its receiver is consumed, or is an iterator that borrows.
 fn is_transient(receiver: &Expr, role: &Role) -> bool {
-    let Role::Receiver(method) = role else { return false };
+    let Role::Receiver(method) = role else {
+        return false;
+    };
     let is_owning = idents(receiver).iter().any(|it| it == "into_iter");
     let is_ambiguous = method == "last" || method == "take";
     base(bare(receiver)).is_none()
         && ((methods::family(method) != "other" && !is_ambiguous)
-            || ((methods::advances(method) || is_ambiguous) && !is_owning && matches!(bare(receiver), Expr::MethodCall(_))))
+            || ((methods::advances(method) || is_ambiguous)
+                && !is_owning
+                && matches!(bare(receiver), Expr::MethodCall(_))))
 }
 
 /// Looks for anything that may write to a local.

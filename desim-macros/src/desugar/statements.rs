@@ -21,9 +21,10 @@ impl Desugarer<'_> {
         };
         let tail = match statements.pop() {
             Some(Stmt::Expr(tail, None)) => Some(tail),
-            Some(Stmt::Macro(it)) if it.semi_token.is_none() => {
-                Some(Expr::Macro(syn::ExprMacro { attrs: it.attrs, mac: it.mac }))
-            }
+            Some(Stmt::Macro(it)) if it.semi_token.is_none() => Some(Expr::Macro(syn::ExprMacro {
+                attrs: it.attrs,
+                mac: it.mac,
+            })),
             // It may never finish, and then the block has any type. Only rustc can tell.
             Some(Stmt::Expr(last, Some(semi))) if !wants_unit && !suspends(&last) => {
                 Some(code!(start(&last) => { #last #semi }))
@@ -44,7 +45,13 @@ impl Desugarer<'_> {
         list
     }
 
-    pub(super) fn labelled_block(&mut self, it: ExprBlock, span: Span, to: &Destination, out: &mut List) {
+    pub(super) fn labelled_block(
+        &mut self,
+        it: ExprBlock,
+        span: Span,
+        to: &Destination,
+        out: &mut List,
+    ) {
         let exit = it.label.map(|label| {
             let exit = self.label("__block", span);
             self.targets.push(Target {
@@ -66,9 +73,19 @@ impl Desugarer<'_> {
         let span = start(&statement);
         match statement {
             Stmt::Local(local) => self.binding(local, out),
-            Stmt::Item(item @ (Item::Use(_) | Item::Macro(_))) => out.push(Node::new(span, Kind::Item(item))),
-            Stmt::Macro(it) if suspends(&Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: it.mac.clone() })) => {
-                let call = Expr::Macro(syn::ExprMacro { attrs: it.attrs, mac: it.mac });
+            Stmt::Item(item @ (Item::Use(_) | Item::Macro(_))) => {
+                out.push(Node::new(span, Kind::Item(item)))
+            }
+            Stmt::Macro(it)
+                if suspends(&Expr::Macro(syn::ExprMacro {
+                    attrs: Vec::new(),
+                    mac: it.mac.clone(),
+                })) =>
+            {
+                let call = Expr::Macro(syn::ExprMacro {
+                    attrs: it.attrs,
+                    mac: it.mac,
+                });
                 self.lower(call, &self.here(Sink::Discard), out);
             }
             // The value outlives the locals of the blocks that it comes out of.
@@ -78,19 +95,29 @@ impl Desugarer<'_> {
                 self.push_generated(&mut scope, span, code!(span => #value;));
                 out.push(Node::new(span, Kind::Block(None, scope)));
             }
-            Stmt::Expr(expr, _) if suspends(&expr) => self.lower(expr, &self.here(Sink::Discard), out),
+            Stmt::Expr(expr, _) if suspends(&expr) => {
+                self.lower(expr, &self.here(Sink::Discard), out)
+            }
             plain => self.push(out, span, plain, false),
         }
     }
 
     pub(super) fn binding(&mut self, mut local: Local, out: &mut List) {
         let span = local.let_token.span;
-        if local.init.iter().flat_map(|it| &it.diverge).any(|it| suspends(&it.1)) {
+        if local
+            .init
+            .iter()
+            .flat_map(|it| &it.diverge)
+            .any(|it| suspends(&it.1))
+        {
             return self.binding(let_else_as_if(local), out);
         }
         let (pattern, ty) = split_type(&local.pat);
         if let Some(init) = &mut local.init {
-            let binds_by_reference = has(pattern, |it| matches!(it, Pat::Ident(name) if name.by_ref.is_some()));
+            let binds_by_reference = has(
+                pattern,
+                |it| matches!(it, Pat::Ident(name) if name.by_ref.is_some()),
+            );
             if binds_by_reference || extends_temporary(&init.expr) {
                 // These temporaries last as long as the local, so they become locals too.
                 *init.expr = self.extended(take(&mut init.expr), binds_by_reference, out);
@@ -126,7 +153,9 @@ impl Desugarer<'_> {
             return self.take_apart(init, false, out);
         }
         let mut parts = extending_parts(&mut init);
-        let last = parts.iter().rposition(|it| extends_temporary(it) || suspends(it));
+        let last = parts
+            .iter()
+            .rposition(|it| extends_temporary(it) || suspends(it));
         match (last, &mut parts[..]) {
             (None, _) => {}
             (Some(last), parts) => {
@@ -157,10 +186,14 @@ fn extending_parts(expr: &mut Expr) -> Vec<&mut Expr> {
         Expr::Tuple(it) => it.elems.iter_mut().collect(),
         Expr::Array(it) => it.elems.iter_mut().collect(),
         Expr::Call(it) if is_constructor => it.args.iter_mut().collect(),
-        Expr::Struct(it) => it.fields.iter_mut().map(|field| {
-            field.colon_token.get_or_insert_default();
-            &mut field.expr
-        }).collect(),
+        Expr::Struct(it) => it
+            .fields
+            .iter_mut()
+            .map(|field| {
+                field.colon_token.get_or_insert_default();
+                &mut field.expr
+            })
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -169,8 +202,15 @@ fn extending_parts(expr: &mut Expr) -> Vec<&mut Expr> {
 fn extends_temporary(init: &Expr) -> bool {
     match init {
         Expr::Reference(it) => !is_place(&it.expr) && !is_constant(root(&it.expr)),
-        Expr::Paren(_) | Expr::Group(_) | Expr::Cast(_) | Expr::Tuple(_) | Expr::Array(_) | Expr::Call(_)
-        | Expr::Struct(_) => extending_parts(&mut init.clone()).iter().any(|it| extends_temporary(it)),
+        Expr::Paren(_)
+        | Expr::Group(_)
+        | Expr::Cast(_)
+        | Expr::Tuple(_)
+        | Expr::Array(_)
+        | Expr::Call(_)
+        | Expr::Struct(_) => extending_parts(&mut init.clone())
+            .iter()
+            .any(|it| extends_temporary(it)),
         _ => false,
     }
 }
@@ -198,16 +238,25 @@ fn has_inner_value(expr: &Expr) -> bool {
         match bare(expr) {
             Expr::Tuple(it) => !it.elems.is_empty(),
             Expr::Assign(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => false,
-            Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::While(_) | Expr::ForLoop(_) | Expr::Loop(_) => {
-                has_inner_value(expr)
+            Expr::Block(_)
+            | Expr::If(_)
+            | Expr::Match(_)
+            | Expr::While(_)
+            | Expr::ForLoop(_)
+            | Expr::Loop(_) => has_inner_value(expr),
+            other => {
+                !matches!(Marker::of_call(other), Some((Marker::With, _))) || has_inner_value(other)
             }
-            other => !matches!(Marker::of_call(other), Some((Marker::With, _))) || has_inner_value(other),
         }
     }
-    let tail = |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(it, None)) if gives_value(it));
+    let tail =
+        |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(it, None)) if gives_value(it));
     match bare(expr) {
         Expr::Block(it) => it.label.is_some() || tail(&it.block),
-        Expr::If(it) => it.else_branch.as_ref().is_some_and(|other| tail(&it.then_branch) || gives_value(&other.1)),
+        Expr::If(it) => it
+            .else_branch
+            .as_ref()
+            .is_some_and(|other| tail(&it.then_branch) || gives_value(&other.1)),
         Expr::Match(it) => it.arms.iter().any(|arm| gives_value(&arm.body)),
         Expr::Loop(it) => super::jumps::breaks_with_value(&it.body),
         other => match Marker::of_call(other) {

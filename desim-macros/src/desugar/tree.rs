@@ -62,6 +62,10 @@ pub const ITERATOR: &str = "__iterator";
 
 impl Node {
     pub fn new(span: Span, kind: Kind) -> Self {
-        Self { kind, span, uses: 0..0 }
+        Self {
+            kind,
+            span,
+            uses: 0..0,
+        }
     }
 }

@@ -19,7 +19,9 @@ pub fn split_on_cfg(flavor: Flavor, options: &TokenStream, item: &ItemFn) -> Opt
     let (signature, block) = (&item.sig, &item.block);
     let mut first = None;
     map_levels(quote!(#signature #block), &mut |level| {
-        first = first.take().or_else(|| level.windows(2).find_map(predicate_of));
+        first = first
+            .take()
+            .or_else(|| level.windows(2).find_map(predicate_of));
         TokenStream::new()
     });
     let predicate = first?;
@@ -40,7 +42,8 @@ pub fn split_on_cfg(flavor: Flavor, options: &TokenStream, item: &ItemFn) -> Opt
             level.into_iter().collect()
         });
         if is_left {
-            let message = "this `#[cfg]` is in a position that cannot be lowered; put it on a statement";
+            let message =
+                "this `#[cfg]` is in a position that cannot be lowered; put it on a statement";
             return quote!(::core::compile_error!(#message););
         }
         quote!(#[::desim_runtime::#attribute(#options)] #(#attrs)* #vis #rest)
@@ -77,13 +80,18 @@ impl Remover<'_> {
         };
         let attrs = leading.parse2(node.to_token_stream()).unwrap_or_default();
         !attrs.iter().any(|attr| {
-            is_cfg(&attr.to_token_stream().into_iter().collect::<Vec<_>>(), self.0)
+            is_cfg(
+                &attr.to_token_stream().into_iter().collect::<Vec<_>>(),
+                self.0,
+            )
         })
     }
 
     fn sift<T: ToTokens, P: Default>(&self, list: &mut Punctuated<T, P>) {
         if !list.iter().all(|it| self.keeps(it)) {
-            let kept = std::mem::take(list).into_pairs().filter(|it| self.keeps(it.value()));
+            let kept = std::mem::take(list)
+                .into_pairs()
+                .filter(|it| self.keeps(it.value()));
             *list = kept.collect();
         }
     }

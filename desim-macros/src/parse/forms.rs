@@ -23,8 +23,11 @@ impl VisitMut for Marking<'_> {
         if let Stmt::Macro(it) = statement
             && (it.semi_token.is_some() || is_form(&it.mac))
         {
-            let call = ExprMacro { attrs: it.attrs.clone(), mac: it.mac.clone() };
-            *statement = Stmt::Expr(call.into(), it.semi_token);
+            let call = ExprMacro {
+                attrs: it.attrs.clone(),
+                mac: it.mac.clone(),
+            };
+            *statement = Stmt::Expr(Expr::Macro(call), it.semi_token);
         }
         visit_mut::visit_stmt_mut(self, statement);
     }
@@ -48,7 +51,10 @@ impl VisitMut for Marking<'_> {
 }
 
 fn is_form(call: &Macro) -> bool {
-    matches!(name(call).as_str(), "yield_" | "yield_from_" | "with_" | "try_")
+    matches!(
+        name(call).as_str(),
+        "yield_" | "yield_from_" | "with_" | "try_"
+    )
 }
 
 fn parse_form(call: &Macro) -> Option<Result<Expr>> {
@@ -76,9 +82,12 @@ fn parse_form(call: &Macro) -> Option<Result<Expr>> {
 /// `a = x, b = y, { .. }` is one `with_!` inside another.
 fn parse_with(input: ParseStream, span: Span) -> Result<Expr> {
     let pattern = Pat::parse_single(input)?;
-    let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse::<Type>());
+    let ty = input
+        .parse::<Option<Token![:]>>()?
+        .map(|_| input.parse::<Type>());
     let ty = ty.transpose()?.into_iter();
-    let (_, request, _): (Token![=], Expr, Token![,]) = (input.parse()?, input.parse()?, input.parse()?);
+    let (_, request, _): (Token![=], Expr, Token![,]) =
+        (input.parse()?, input.parse()?, input.parse()?);
     let body = if input.peek(syn::token::Brace) {
         let body = input.parse()?;
         input.parse::<Option<Token![,]>>()?;

@@ -54,7 +54,10 @@ pub struct Parameter {
 impl Function {
     /// The runtime's calls for this flavour, with the span as it is given.
     pub fn calls(&self, span: proc_macro2::Span) -> TokenStream {
-        let (support, module) = (crate::syntax::tokens::support(span), Ident::new(self.flavor.name(), span));
+        let (support, module) = (
+            crate::syntax::tokens::support(span),
+            Ident::new(self.flavor.name(), span),
+        );
         quote::quote_spanned!(span => #support::#module)
     }
 
@@ -82,7 +85,10 @@ pub fn parse(
     errors: &mut Errors,
 ) -> Result<Parsed> {
     let mut item: ItemFn = syn::parse2(item).map_err(|error| {
-        let message = format!("`#[{}]` goes on a function with a body: {error}", flavor.name());
+        let message = format!(
+            "`#[{}]` goes on a function with a body: {error}",
+            flavor.name()
+        );
         syn::Error::new(error.span(), message)
     })?;
     if let Some(copies) = configure::split_on_cfg(flavor, &options, &item) {

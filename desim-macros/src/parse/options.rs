@@ -22,7 +22,12 @@ pub fn parse(flavor: Flavor, tokens: TokenStream, errors: &mut Errors) -> Option
     let list = |input: ParseStream| {
         while !input.is_empty() {
             let name = Ident::parse_any(input)?;
-            let typed = || input.parse::<Token![=]>().and_then(|_| input.parse()).map(Some);
+            let typed = || {
+                input
+                    .parse::<Token![=]>()
+                    .and_then(|_| input.parse())
+                    .map(Some)
+            };
             match (flavor, name.to_string().as_str()) {
                 (Flavor::Process, "no_fork") | (Flavor::Generator, "no_clone") => {
                     options.never_copied = true;
@@ -34,7 +39,8 @@ pub fn parse(flavor: Flavor, tokens: TokenStream, errors: &mut Errors) -> Option
                     return Err(Error::new(name.span(), "the only option is `no_fork`"));
                 }
                 (Flavor::Generator, _) => {
-                    let message = "the options are `yield = T`, `reply = R`, `error = E` and `no_clone`";
+                    let message =
+                        "the options are `yield = T`, `reply = R`, `error = E` and `no_clone`";
                     return Err(Error::new(name.span(), message));
                 }
             }

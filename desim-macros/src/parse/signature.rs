@@ -14,7 +14,12 @@ use crate::syntax::errors::Errors;
 use crate::syntax::pattern::whole_binding;
 use crate::syntax::tokens::{code, hidden_ident, mentions, start};
 
-pub fn parse(flavor: Flavor, options: Options, item: ItemFn, errors: &mut Errors) -> (Function, Block) {
+pub fn parse(
+    flavor: Flavor,
+    options: Options,
+    item: ItemFn,
+    errors: &mut Errors,
+) -> (Function, Block) {
     let (mut signature, mut body) = (item.sig, *item.block);
     refuse_qualifiers(&mut signature, errors);
     let span = signature.ident.span();
@@ -22,9 +27,16 @@ pub fn parse(flavor: Flavor, options: Options, item: ItemFn, errors: &mut Errors
     if flavor == Flavor::Process {
         let (name, ty) = take_env(&mut signature, errors);
         // A name that says it is unused would be linted wherever the generated code uses it.
-        let is_silenced = |name: &Ident| name.to_string().starts_with('_') && !mentions(&body, name);
-        env = (name.filter(|it| !is_silenced(it)).unwrap_or(env.0), ty.unwrap_or(env.1));
-        signature.inputs.iter().for_each(|input| refuse_borrows(input, errors));
+        let is_silenced =
+            |name: &Ident| name.to_string().starts_with('_') && !mentions(&body, name);
+        env = (
+            name.filter(|it| !is_silenced(it)).unwrap_or(env.0),
+            ty.unwrap_or(env.1),
+        );
+        signature
+            .inputs
+            .iter()
+            .for_each(|input| refuse_borrows(input, errors));
         require_send(&mut signature);
     }
     let parameters = name_parameters(&mut signature, &mut body);
@@ -54,13 +66,22 @@ pub fn parse(flavor: Flavor, options: Options, item: ItemFn, errors: &mut Errors
 
 fn refuse_qualifiers(signature: &mut Signature, errors: &mut Errors) {
     if let Some(token) = signature.asyncness.take() {
-        errors.at(token, "remove `async`: this function is a state machine already, and waits with `yield_!`");
+        errors.at(
+            token,
+            "remove `async`: this function is a state machine already, and waits with `yield_!`",
+        );
     }
     if let Some(token) = signature.constness.take() {
-        errors.at(token, "remove `const`: a function that yields cannot be evaluated at compile time");
+        errors.at(
+            token,
+            "remove `const`: a function that yields cannot be evaluated at compile time",
+        );
     }
     if let Safety::Unsafe(token) = signature.safety {
-        errors.at(token, "remove `unsafe`: the body runs after the call has returned");
+        errors.at(
+            token,
+            "remove `unsafe`: the body runs after the call has returned",
+        );
     }
 }
 
@@ -68,7 +89,11 @@ fn last_segment_is_env(ty: &Type) -> bool {
     match ty {
         Type::Reference(reference) => last_segment_is_env(&reference.elem),
         Type::Group(group) => last_segment_is_env(&group.elem),
-        Type::Path(path) => path.path.segments.last().is_some_and(|it| it.ident == "Env"),
+        Type::Path(path) => path
+            .path
+            .segments
+            .last()
+            .is_some_and(|it| it.ident == "Env"),
         _ => false,
     }
 }
@@ -76,7 +101,13 @@ fn last_segment_is_env(ty: &Type) -> bool {
 fn is_unique_reference(ty: &Type) -> bool {
     match ty {
         Type::Group(group) => is_unique_reference(&group.elem),
-        other => matches!(other, Type::Reference(TypeReference { mutability: Some(_), .. })),
+        other => matches!(
+            other,
+            Type::Reference(TypeReference {
+                mutability: Some(_),
+                ..
+            })
+        ),
     }
 }
 
@@ -87,7 +118,10 @@ fn take_env(signature: &mut Signature, errors: &mut Errors) -> (Option<Ident>, O
             || whole_binding(&it.pat).is_some_and(|name| name.ident == "env"))
     };
     let Some(position) = signature.inputs.iter().position(is_env) else {
-        errors.at(&signature.ident, "a process takes `env: &mut Env` as its first parameter");
+        errors.at(
+            &signature.ident,
+            "a process takes `env: &mut Env` as its first parameter",
+        );
         return (None, None);
     };
     let mut inputs: Vec<_> = std::mem::take(&mut signature.inputs).into_iter().collect();
@@ -96,11 +130,20 @@ fn take_env(signature: &mut Signature, errors: &mut Errors) -> (Option<Ident>, O
     };
     signature.inputs = inputs.into_iter().collect();
     if position != usize::from(signature.receiver().is_some()) {
-        errors.at(&env, "`env: &mut Env` must be the first parameter, after `self` if there is one");
+        errors.at(
+            &env,
+            "`env: &mut Env` must be the first parameter, after `self` if there is one",
+        );
     } else if !is_unique_reference(&env.ty) {
-        errors.at(&env.ty, "write `&mut Env`: a process borrows its environment mutably");
+        errors.at(
+            &env.ty,
+            "write `&mut Env`: a process borrows its environment mutably",
+        );
     }
-    (whole_binding(&env.pat).map(|it| it.ident.clone()), Some(*env.ty))
+    (
+        whole_binding(&env.pat).map(|it| it.ident.clone()),
+        Some(*env.ty),
+    )
 }
 
 fn refuse_borrows(input: &FnArg, errors: &mut Errors) {
@@ -108,7 +151,11 @@ fn refuse_borrows(input: &FnArg, errors: &mut Errors) {
 
     impl Visit<'_> for Borrows<'_> {
         fn visit_type_reference(&mut self, reference: &TypeReference) {
-            if reference.lifetime.as_ref().is_some_and(|it| it.ident == "static") {
+            if reference
+                .lifetime
+                .as_ref()
+                .is_some_and(|it| it.ident == "static")
+            {
                 return visit::visit_type_reference(self, reference);
             }
             let advice = if matches!(&*reference.elem, Type::Path(it) if it.path.is_ident("str")) {
@@ -117,12 +164,19 @@ fn refuse_borrows(input: &FnArg, errors: &mut Errors) {
                 "take the value itself (handles such as `Resource` are `Copy`), or a `Shared<_>` \
                  made by `env.shared(..)`"
             };
-            self.0.at(reference, format!("a process outlives its call, so it cannot borrow an argument; {advice}"));
+            self.0.at(
+                reference,
+                format!("a process outlives its call, so it cannot borrow an argument; {advice}"),
+            );
         }
 
         fn visit_type_fn_ptr(&mut self, _: &syn::TypeFnPtr) {}
 
-        fn visit_parenthesized_generic_arguments(&mut self, _: &syn::ParenthesizedGenericArguments) {}
+        fn visit_parenthesized_generic_arguments(
+            &mut self,
+            _: &syn::ParenthesizedGenericArguments,
+        ) {
+        }
     }
 
     match input {
@@ -142,21 +196,33 @@ fn require_send(signature: &mut Signature) {
 
     impl VisitMut for BoundImpls {
         fn visit_type_impl_trait_mut(&mut self, it: &mut syn::TypeImplTrait) {
-            it.bounds.push(code!(it.impl_token.span => ::core::marker::Send));
+            it.bounds
+                .push(code!(it.impl_token.span => ::core::marker::Send));
             it.bounds.push(code!(it.impl_token.span => 'static));
         }
     }
 
     let span = signature.ident.span();
-    let mut bounded: Vec<_> = signature.generics.type_params().map(|it| it.ident.clone()).collect();
+    let mut bounded: Vec<_> = signature
+        .generics
+        .type_params()
+        .map(|it| it.ident.clone())
+        .collect();
     if signature.receiver().is_some() {
         bounded.push(Ident::new("Self", span));
     }
     for name in bounded {
         let bound = code!(span => #name: ::core::marker::Send + 'static);
-        signature.generics.make_where_clause().predicates.push(bound);
+        signature
+            .generics
+            .make_where_clause()
+            .predicates
+            .push(bound);
     }
-    signature.inputs.iter_mut().for_each(|input| BoundImpls.visit_fn_arg_mut(input));
+    signature
+        .inputs
+        .iter_mut()
+        .for_each(|input| BoundImpls.visit_fn_arg_mut(input));
 }
 
 /// Gives each parameter a plain name. From the first one that is a pattern, the body binds them
@@ -166,12 +232,18 @@ fn name_parameters(signature: &mut Signature, body: &mut Block) -> Vec<Parameter
     let mut parameters = Vec::new();
     for input in &mut signature.inputs {
         let (name, mutability, ty) = match input {
-            FnArg::Receiver(it) => (Ident::new("self", it.self_token.span), it.mutability.take(), None),
+            FnArg::Receiver(it) => (
+                Ident::new("self", it.self_token.span),
+                it.mutability.take(),
+                None,
+            ),
             FnArg::Typed(PatType { pat, ty, .. }) => {
                 let mut erased = (**ty).clone();
                 EraseImpl.visit_type_mut(&mut erased);
                 match &mut **pat {
-                    Pat::Ident(it) if lets.is_empty() && it.by_ref.is_none() && it.subpat.is_none() => {
+                    Pat::Ident(it)
+                        if lets.is_empty() && it.by_ref.is_none() && it.subpat.is_none() =>
+                    {
                         (it.ident.clone(), it.mutability.take(), Some(erased))
                     }
                     pattern => {
@@ -184,7 +256,11 @@ fn name_parameters(signature: &mut Signature, body: &mut Block) -> Vec<Parameter
                 }
             }
         };
-        parameters.push(Parameter { name, mutability, ty });
+        parameters.push(Parameter {
+            name,
+            mutability,
+            ty,
+        });
     }
     body.stmts.splice(..0, lets);
     parameters

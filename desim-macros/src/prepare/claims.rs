@@ -18,7 +18,11 @@ use crate::syntax::place::{bare, callee, plain_name, take};
 use crate::syntax::tokens::{code, hidden, idents, start};
 
 pub fn shorten(function: &Function, body: &mut Block) {
-    Shortener { function, scoped: Vec::new() }.visit_block_mut(body);
+    Shortener {
+        function,
+        scoped: Vec::new(),
+    }
+    .visit_block_mut(body);
 }
 
 struct Shortener<'a> {
@@ -36,14 +40,17 @@ fn call_on<'e>(env: &Ident, expr: &'e Expr) -> Option<&'e ExprMethodCall> {
 
 fn is_new_handle(env: &Ident, expr: &Expr) -> bool {
     match bare(expr) {
-        Expr::MethodCall(call) if returns_handle(&call.method) => is_new_handle(env, &call.receiver),
+        Expr::MethodCall(call) if returns_handle(&call.method) => {
+            is_new_handle(env, &call.receiver)
+        }
         _ => call_on(env, expr).is_some_and(|it| makes_handle(&it.method)),
     }
 }
 
 /// The arguments `a, b` of `env.process(child(a, b))`.
 fn spawn_arguments<'e>(env: &Ident, expr: &'e Expr) -> Vec<&'e Expr> {
-    let spawn = call_on(env, expr).filter(|it| it.method == "process" || it.method == "__process_unclaimed");
+    let spawn = call_on(env, expr)
+        .filter(|it| it.method == "process" || it.method == "__process_unclaimed");
     match spawn.and_then(|it| it.args.first()).map(bare) {
         Some(Expr::Call(child)) => child.args.iter().collect(),
         _ => Vec::new(),
@@ -76,7 +83,9 @@ impl Shortener<'_> {
     fn unclaim(&self, expr: &mut Expr) {
         let env = &self.function.env;
         match expr {
-            Expr::MethodCall(it) if it.method == "process" && plain_name(&it.receiver) == Some(env) => {
+            Expr::MethodCall(it)
+                if it.method == "process" && plain_name(&it.receiver) == Some(env) =>
+            {
                 it.method = Ident::new("__process_unclaimed", it.method.span());
             }
             _ if is_new_handle(env, expr) && makes_scheduled(expr) => {
@@ -90,13 +99,19 @@ impl Shortener<'_> {
 
     /// The name that a statement binds to a new handle, if `rest` lets no copy of it get away.
     fn contained_handle(&self, statement: &Stmt, rest: &[Stmt]) -> Option<Ident> {
-        let Stmt::Local(local) = statement else { return None };
+        let Stmt::Local(local) = statement else {
+            return None;
+        };
         let (name, init) = (whole_binding(&local.pat)?, local.init.as_ref()?);
         let env = &self.function.env;
         if !is_new_handle(env, &init.expr) || name.mutability.is_some() || name.ident == *env {
             return None;
         }
-        let mut harmless = HarmlessUses { env, name: &name.ident, count: 0 };
+        let mut harmless = HarmlessUses {
+            env,
+            name: &name.ident,
+            count: 0,
+        };
         rest.iter().for_each(|it| harmless.visit_stmt(it));
         let all = rest.iter().flat_map(idents).filter(|it| *it == name.ident);
         let has_items = rest.iter().any(|it| matches!(it, Stmt::Item(_)));
@@ -116,20 +131,26 @@ fn makes_scheduled(expr: &Expr) -> bool {
 impl VisitMut for Shortener<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
         for position in 0..block.stmts.len() {
-            let contained = self.contained_handle(&block.stmts[position], &block.stmts[position + 1..]);
+            let contained =
+                self.contained_handle(&block.stmts[position], &block.stmts[position + 1..]);
             if let Stmt::Expr(expr, Some(_)) = &mut block.stmts[position] {
                 self.unclaim(expr);
             }
             self.visit_stmt_mut(&mut block.stmts[position]);
             if let Some(name) = contained {
-                let mut rest = Block { brace_token: block.brace_token, stmts: block.stmts.split_off(position + 1) };
+                let mut rest = Block {
+                    brace_token: block.brace_token,
+                    stmts: block.stmts.split_off(position + 1),
+                };
                 let (binding, span) = (block.stmts.pop(), name.span());
                 self.scoped.push(name);
                 self.visit_block_mut(&mut rest);
                 self.scoped.pop();
                 let rest = rest.stmts;
                 let scope = code!(span => { #binding { #(#rest)* } });
-                return block.stmts.push(Stmt::Expr(Marker::With.call(span, Some(scope)), None));
+                return block
+                    .stmts
+                    .push(Stmt::Expr(Marker::With.call(span, Some(scope)), None));
             }
         }
     }
@@ -151,8 +172,13 @@ impl VisitMut for Shortener<'_> {
         }
         visit_mut::visit_expr_mut(self, expr);
         let env = &self.function.env;
-        let arguments = spawn_arguments(env, expr).into_iter().filter_map(plain_name);
-        let lent: Vec<_> = arguments.filter(|it| self.scoped.contains(it)).cloned().collect();
+        let arguments = spawn_arguments(env, expr)
+            .into_iter()
+            .filter_map(plain_name);
+        let lent: Vec<_> = arguments
+            .filter(|it| self.scoped.contains(it))
+            .cloned()
+            .collect();
         for handle in lent {
             let (spawn, calls) = (take(expr), self.function.calls(hidden(handle.span())));
             *expr = code!(handle.span() => #calls::lend(#spawn, #handle, #env));
@@ -181,7 +207,9 @@ impl Visit<'_> for HarmlessUses<'_> {
             Expr::Closure(_) => return,
             Expr::Index(it) if plain_name(&it.expr) == Some(self.env) => self.note(&it.index),
             Expr::MethodCall(it) if only_uses_handle(&it.method) => self.note(&it.receiver),
-            _ => spawn_arguments(self.env, expr).into_iter().for_each(|it| self.note(it)),
+            _ => spawn_arguments(self.env, expr)
+                .into_iter()
+                .for_each(|it| self.note(it)),
         }
         if let Some((Marker::Yield, call)) = Marker::of_call(expr) {
             each_arm(&mut call.args[0].clone(), &mut |arm| self.note(arm));

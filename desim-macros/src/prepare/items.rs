@@ -12,7 +12,11 @@ use crate::syntax::marker::Forms;
 use crate::syntax::tokens::idents;
 
 pub fn lift(body: &mut Block, errors: &mut Errors) -> Vec<Item> {
-    let mut lifter = Lifter { names: idents(body), items: Vec::new(), errors };
+    let mut lifter = Lifter {
+        names: idents(body),
+        items: Vec::new(),
+        errors,
+    };
     lifter.take_items(body, true);
     visit_mut::visit_block_mut(&mut lifter, body);
     lifter.items
@@ -27,11 +31,16 @@ struct Lifter<'a> {
 
 impl Lifter<'_> {
     fn take_items(&mut self, block: &mut Block, is_outermost: bool) {
-        let inside = if is_outermost { Vec::new() } else { idents(block) };
+        let inside = if is_outermost {
+            Vec::new()
+        } else {
+            idents(block)
+        };
         for statement in std::mem::take(&mut block.stmts) {
             match statement {
                 Stmt::Item(item) if !stays(&item, is_outermost) => {
-                    let count = |names: &[Ident], name| names.iter().filter(|it| *it == name).count();
+                    let count =
+                        |names: &[Ident], name| names.iter().filter(|it| *it == name).count();
                     if let Some(name) = name_of(&item)
                         && !is_outermost
                         && count(&inside, name) != count(&self.names, name)
@@ -45,15 +54,20 @@ impl Lifter<'_> {
                     self.items.push(item);
                 }
                 // A macro that is defined here may be called by a lifted item.
-                Stmt::Item(Item::Macro(definition)) if is_outermost && definition.ident.is_some() => {
-                    self.items.push(syn::parse_quote!(#[allow(unused_macros)] #definition));
-                    block.stmts.push(Stmt::Item(definition.into()));
+                Stmt::Item(Item::Macro(definition))
+                    if is_outermost && definition.ident.is_some() =>
+                {
+                    self.items
+                        .push(syn::parse_quote!(#[allow(unused_macros)] #definition));
+                    block.stmts.push(Stmt::Item(Item::Macro(definition)));
                 }
                 other => block.stmts.push(other),
             }
         }
         // An import holds in the whole of its block.
-        block.stmts.sort_by_key(|it| !matches!(it, Stmt::Item(Item::Use(_))));
+        block
+            .stmts
+            .sort_by_key(|it| !matches!(it, Stmt::Item(Item::Use(_))));
     }
 }
 

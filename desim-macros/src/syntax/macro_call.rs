@@ -17,7 +17,10 @@ pub enum Family {
     /// A destination, then as `Format`.
     Write,
     /// This many operands, then a message that is evaluated only on failure.
-    Assert { operands: usize, is_debug: bool },
+    Assert {
+        operands: usize,
+        is_debug: bool,
+    },
     /// Takes each argument by value.
     Values,
     /// Evaluates nothing.
@@ -26,7 +29,11 @@ pub enum Family {
 }
 
 pub fn name(call: &Macro) -> String {
-    call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default()
+    call.path
+        .segments
+        .last()
+        .map(|it| it.ident.to_string())
+        .unwrap_or_default()
 }
 
 fn is_std(call: &Macro) -> bool {
@@ -36,11 +43,19 @@ fn is_std(call: &Macro) -> bool {
 
 pub fn family(call: &Macro) -> Family {
     let name = name(call);
-    let (plain, is_debug) = name.strip_prefix("debug_").map_or((&*name, false), |it| (it, true));
+    let (plain, is_debug) = name
+        .strip_prefix("debug_")
+        .map_or((&*name, false), |it| (it, true));
     match plain {
         _ if !is_std(call) => Family::Unknown,
-        "assert" => Family::Assert { operands: 1, is_debug },
-        "assert_eq" | "assert_ne" => Family::Assert { operands: 2, is_debug },
+        "assert" => Family::Assert {
+            operands: 1,
+            is_debug,
+        },
+        "assert_eq" | "assert_ne" => Family::Assert {
+            operands: 2,
+            is_debug,
+        },
         _ if is_debug => Family::Unknown,
         "print" | "println" | "eprint" | "eprintln" | "format" | "format_args" => Family::Format,
         "panic" | "unreachable" | "todo" | "unimplemented" => Family::Panic,
@@ -73,7 +88,11 @@ impl Arguments {
             Ok(list) => (list.into_iter().collect(), false),
             Err(_) => (call.parse_body_with(repeat).ok()?, true),
         };
-        Some(Self { family, exprs, is_repeat })
+        Some(Self {
+            family,
+            exprs,
+            is_repeat,
+        })
     }
 
     /// As [`of`](Self::of), for std's macros only.
@@ -83,7 +102,11 @@ impl Arguments {
 
     pub fn store(&self, call: &mut Macro) {
         let exprs = &self.exprs;
-        call.tokens = if self.is_repeat { quote!(#(#exprs);*) } else { quote!(#(#exprs),*) };
+        call.tokens = if self.is_repeat {
+            quote!(#(#exprs);*)
+        } else {
+            quote!(#(#exprs),*)
+        };
     }
 
     /// Where the format string stands, if the family has one.
@@ -99,19 +122,27 @@ impl Arguments {
     /// The expressions that are evaluated, without the names of the named ones.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         let first_named = self.format_position().map_or(usize::MAX, |it| it + 1);
-        self.exprs.iter_mut().enumerate().map(move |(position, expr)| {
-            if position < first_named || !matches!(expr, Expr::Assign(_)) {
-                return expr;
-            }
-            let Expr::Assign(named) = expr else { unreachable!("just matched") };
-            &mut *named.right
-        })
+        self.exprs
+            .iter_mut()
+            .enumerate()
+            .map(move |(position, expr)| {
+                if position < first_named || !matches!(expr, Expr::Assign(_)) {
+                    return expr;
+                }
+                let Expr::Assign(named) = expr else {
+                    unreachable!("just matched")
+                };
+                &mut *named.right
+            })
     }
 
     /// The names that the format string takes from the scope around it.
     pub fn captures(&self) -> Vec<Ident> {
         let format = self.format_position().and_then(|it| self.exprs.get(it));
-        let Some(Expr::Lit(ExprLit { lit: Lit::Str(format), .. })) = format.map(super::place::bare)
+        let Some(Expr::Lit(ExprLit {
+            lit: Lit::Str(format),
+            ..
+        })) = format.map(super::place::bare)
         else {
             return Vec::new();
         };
@@ -120,14 +151,19 @@ impl Arguments {
                 matches!(expr, Expr::Assign(it) if super::place::plain_name(&it.left) == Some(name))
             })
         };
-        captures(format).into_iter().filter(|name| !is_given(name)).collect()
+        captures(format)
+            .into_iter()
+            .filter(|name| !is_given(name))
+            .collect()
     }
 }
 
 /// Changes the arguments of a call, if they are expressions. Those of an unknown macro are
 /// written back only if they have changed, since it may mind their exact tokens.
 pub fn change_arguments(call: &mut Macro, change: impl FnMut(&mut Expr)) {
-    let Some(mut arguments) = Arguments::of(call) else { return };
+    let Some(mut arguments) = Arguments::of(call) else {
+        return;
+    };
     let text = |arguments: &Arguments| {
         let exprs = &arguments.exprs;
         (arguments.family == Family::Unknown).then(|| quote!(#(#exprs)*).to_string())
@@ -144,10 +180,17 @@ pub fn captures(format: &LitStr) -> Vec<Ident> {
     let text = format.value().replace("{{", "");
     let is_name_part = |it: char| it == '_' || it.is_alphanumeric();
     let mut names = Vec::new();
-    for placeholder in text.split('{').skip(1).filter_map(|it| Some(it.split_once('}')?.0)) {
+    for placeholder in text
+        .split('{')
+        .skip(1)
+        .filter_map(|it| Some(it.split_once('}')?.0))
+    {
         let (argument, style) = placeholder.split_once(':').unwrap_or((placeholder, ""));
         let counts = style.rsplit('$').skip(1).map(|before| {
-            let name = before.rsplit(|it| !is_name_part(it)).next().unwrap_or_default();
+            let name = before
+                .rsplit(|it| !is_name_part(it))
+                .next()
+                .unwrap_or_default();
             name.trim_start_matches('0')
         });
         for name in counts.chain([argument.trim()]) {
@@ -165,7 +208,9 @@ pub fn expand_matches(call: &Macro) -> Option<Expr> {
     let parts = |input: ParseStream| {
         let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
         let pattern = Pat::parse_multi_with_leading_vert(input)?;
-        let guard = input.parse::<Option<Token![if]>>()?.map(|_| input.parse::<Expr>());
+        let guard = input
+            .parse::<Option<Token![if]>>()?
+            .map(|_| input.parse::<Expr>());
         let guard = guard.transpose()?.into_iter();
         input.parse::<Option<Token![,]>>()?;
         Ok(code!(start(&call.path) => match #value { #pattern #(if #guard)* => true, _ => false }))

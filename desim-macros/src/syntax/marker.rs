@@ -87,7 +87,10 @@ impl Marker {
     }
 
     pub fn statement(self) -> Stmt {
-        Stmt::Expr(self.path(Span::call_site()), Some(syn::token::Semi::default()))
+        Stmt::Expr(
+            self.path(Span::call_site()),
+            Some(syn::token::Semi::default()),
+        )
     }
 
     pub fn call(self, span: Span, argument: Option<Expr>) -> Expr {

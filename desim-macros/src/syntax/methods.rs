@@ -46,7 +46,10 @@ pub fn is_lazy_adapter(name: &Ident) -> bool {
 
 /// Advances an iterator through `&mut self`.
 pub fn advances(name: &Ident) -> bool {
-    is_in(name, "next next_back nth find find_map any all position rposition peek")
+    is_in(
+        name,
+        "next next_back nth find find_map any all position rposition peek",
+    )
 }
 
 /// Gives something that borrows from its receiver.
@@ -100,12 +103,18 @@ pub fn family(name: &Ident) -> &'static str {
 
 /// A method of `Env` that leaves shared state as it is.
 pub fn leaves_state_alone(name: &Ident) -> bool {
-    is_in(name, "now exp normal uniform chance sample active_process peek") || makes_handle(name)
+    is_in(
+        name,
+        "now exp normal uniform chance sample active_process peek",
+    ) || makes_handle(name)
 }
 
 /// A method of `Env` that makes something, and gives the active process a claim on it.
 pub fn makes_handle(name: &Ident) -> bool {
-    is_in(name, "process event event_no_fork timer timer_at call_after shared shared_no_fork")
+    is_in(
+        name,
+        "process event event_no_fork timer timer_at call_after shared shared_no_fork",
+    )
 }
 
 /// A method of a handle that gives the same handle back.

@@ -114,9 +114,14 @@ pub fn strip_mut(pattern: &mut Pat, chosen: impl Fn(&Ident) -> bool) {
 pub fn as_tuple(pattern: &Pat) -> (Expr, Pat) {
     let bindings = bindings(pattern);
     let names: Vec<_> = bindings.iter().map(|it| &it.ident).collect();
-    let muts = bindings.iter().map(|it| it.mutability.filter(|_| it.by_ref.is_none()));
+    let muts = bindings
+        .iter()
+        .map(|it| it.mutability.filter(|_| it.by_ref.is_none()));
     let span = super::tokens::start(pattern);
-    (code!(span => (#(#names,)*)), code!(span => (#(#muts #names,)*)))
+    (
+        code!(span => (#(#names,)*)),
+        code!(span => (#(#muts #names,)*)),
+    )
 }
 
 pub fn split_type(pattern: &Pat) -> (&Pat, Option<&Type>) {
@@ -153,7 +158,10 @@ pub fn whole_binding(pattern: &Pat) -> Option<&PatIdent> {
         Pat::Type(typed) => whole_binding(&typed.pat),
         Pat::Guard(guarded) => whole_binding(&guarded.pat),
         Pat::Ident(name) if is_binding(name) && name.by_ref.is_none() => {
-            let is_alone = name.subpat.as_ref().is_none_or(|it| bindings(&it.1).is_empty());
+            let is_alone = name
+                .subpat
+                .as_ref()
+                .is_none_or(|it| bindings(&it.1).is_empty());
             is_alone.then_some(name)
         }
         _ => None,

@@ -29,15 +29,21 @@ pub fn bare(mut expr: &Expr) -> &Expr {
 
 pub fn plain_name(expr: &Expr) -> Option<&Ident> {
     match bare(expr) {
-        Expr::Path(ExprPath { qself: None, path, .. }) => path.get_ident(),
+        Expr::Path(ExprPath {
+            qself: None, path, ..
+        }) => path.get_ident(),
         _ => None,
     }
 }
 
 /// The last segment of the path that a call names.
 pub fn callee(expr: &Expr) -> Option<&Ident> {
-    let Expr::Call(call) = bare(expr) else { return None };
-    let Expr::Path(function) = bare(&call.func) else { return None };
+    let Expr::Call(call) = bare(expr) else {
+        return None;
+    };
+    let Expr::Path(function) = bare(&call.func) else {
+        return None;
+    };
     function.path.segments.last().map(|it| &it.ident)
 }
 
@@ -48,7 +54,11 @@ pub fn base(expr: &Expr) -> Option<&Expr> {
         Expr::Group(inner) => Some(&inner.expr),
         Expr::Field(field) => Some(&field.base),
         Expr::Index(index) => Some(&index.expr),
-        Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) => Some(expr),
+        Expr::Unary(ExprUnary {
+            op: UnOp::Deref(_),
+            expr,
+            ..
+        }) => Some(expr),
         _ => None,
     }
 }
@@ -59,7 +69,11 @@ pub fn base_mut(expr: &mut Expr) -> Option<&mut Expr> {
         Expr::Group(inner) => Some(&mut inner.expr),
         Expr::Field(field) => Some(&mut field.base),
         Expr::Index(index) => Some(&mut index.expr),
-        Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) => Some(expr),
+        Expr::Unary(ExprUnary {
+            op: UnOp::Deref(_),
+            expr,
+            ..
+        }) => Some(expr),
         _ => None,
     }
 }
@@ -125,8 +139,10 @@ pub fn is_compound(op: BinOp) -> bool {
         AddAssign, BitAndAssign, BitOrAssign, BitXorAssign, DivAssign, MulAssign, RemAssign,
         ShlAssign, ShrAssign, SubAssign,
     };
-    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
-        || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_))
+    matches!(
+        op,
+        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_)
+    ) || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_))
         || matches!(op, ShlAssign(_) | ShrAssign(_))
 }
 

@@ -107,5 +107,10 @@ pub fn look_up<'a, T>(
     if hygiene(innermost.0) == context {
         return Some(innermost.1);
     }
-    Some(alike.find(|it| hygiene(it.0) == context).unwrap_or(innermost).1)
+    Some(
+        alike
+            .find(|it| hygiene(it.0) == context)
+            .unwrap_or(innermost)
+            .1,
+    )
 }

@@ -141,7 +141,9 @@ impl Env {
 /// `Some(())` if `T` is `()`.
 #[inline]
 fn unit<T: 'static>() -> Option<T> {
-    (&mut Some(()) as &mut dyn Any).downcast_mut().and_then(Option::take)
+    (&mut Some(()) as &mut dyn Any)
+        .downcast_mut()
+        .and_then(Option::take)
 }
 
 impl<T: Send + 'static> Event<T> {
@@ -165,7 +167,10 @@ impl<T: Send + 'static> Event<T> {
     #[track_caller]
     pub fn fail(self, env: &mut Env, cause: impl Cause) {
         if env.trigger(self.0, Class::Normal) {
-            let (reason, cause) = (Reason::Event(env.identity(self.0.id)), AnyCause::new(env, cause));
+            let (reason, cause) = (
+                Reason::Event(env.identity(self.0.id)),
+                AnyCause::new(env, cause),
+            );
             let failure = env.new_failure(reason, cause, Location::caller());
             env.file_failure(self.0.id, failure);
         }

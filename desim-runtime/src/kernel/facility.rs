@@ -57,7 +57,12 @@ impl Env {
     /// one. The scan takes place even if the waiter has left by then.
     #[inline]
     #[track_caller]
-    pub fn schedule_scan<F: Facility>(&mut self, me: Shared<F>, side: Side, waiter: Option<Waiter>) {
+    pub fn schedule_scan<F: Facility>(
+        &mut self,
+        me: Shared<F>,
+        side: Side,
+        waiter: Option<Waiter>,
+    ) {
         self.pin(me);
         self.schedule.push_normal(Entry {
             id: waiter.map_or(NONE, |it| it.0),
@@ -93,6 +98,9 @@ impl Env {
         let node = &self.nodes[id];
         let hooks = self.nodes.kinds[node.kind as usize].hooks;
         let stamp = node.stamp;
-        (Key { id, stamp }, hooks.expect("it was made by `Env::facility`"))
+        (
+            Key { id, stamp },
+            hooks.expect("it was made by `Env::facility`"),
+        )
     }
 }

@@ -111,7 +111,11 @@ impl Env {
     pub(super) fn failure_of(&mut self, id: Id) -> Failure {
         let mut failure = self.failures[id as usize].clone().expect("it has failed");
         // Put off until now, because a joiner that takes the `Err` itself needs no text.
-        if let Some(text) = self.nodes[id].body.as_ref().and_then(|it| it.describe_error()) {
+        if let Some(text) = self.nodes[id]
+            .body
+            .as_ref()
+            .and_then(|it| it.describe_error())
+        {
             failure.cause = AnyCause::new(self, text);
         }
         failure
@@ -133,7 +137,10 @@ impl Env {
         let cause = &failure.cause;
         let message = match failure.reason {
             Reason::Event(event) => {
-                format!("{} failed, and nobody handled it{cause}", self.name_of(event))
+                format!(
+                    "{} failed, and nobody handled it{cause}",
+                    self.name_of(event)
+                )
             }
             Reason::ReturnedErr => format!("it returned an error that nobody handled{cause}"),
             Reason::Interrupted(sent) => format!(

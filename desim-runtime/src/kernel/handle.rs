@@ -68,7 +68,10 @@ impl Env {
             return Some(key.id);
         }
         if !self.stamps.has_issued(key.stamp) {
-            self.raise(ErrorKind::ForeignHandle, "this handle belongs to another `Env`");
+            self.raise(
+                ErrorKind::ForeignHandle,
+                "this handle belongs to another `Env`",
+            );
         }
         None
     }

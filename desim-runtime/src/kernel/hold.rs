@@ -108,7 +108,8 @@ impl Env {
     #[inline]
     pub(super) fn leave_scope(&mut self) {
         let ring = self.nodes[self.turn.active].holds;
-        let innermost = (self.nodes.ring_backwards(ring)).find(|&id| self.nodes[id].has(flag::SCOPED));
+        let innermost =
+            (self.nodes.ring_backwards(ring)).find(|&id| self.nodes[id].has(flag::SCOPED));
         self.close(innermost.expect("the macro pairs each exit with an entry"));
     }
 
@@ -184,7 +185,8 @@ impl Hold {
     #[inline]
     #[track_caller]
     fn find(self, env: &Env) -> Option<Id> {
-        env.find(self.0).filter(|&id| !env.nodes[id].has(flag::RELEASED))
+        env.find(self.0)
+            .filter(|&id| !env.nodes[id].has(flag::RELEASED))
     }
 
     #[inline]
@@ -215,7 +217,8 @@ impl Hold {
     #[must_use]
     #[track_caller]
     pub fn is_granted(self, env: &Env) -> bool {
-        self.find(env).is_some_and(|id| env.standing(id) == Standing::Granted)
+        self.find(env)
+            .is_some_and(|id| env.standing(id) == Standing::Granted)
     }
 
     /// The process that must release it, if it is open and has one.
@@ -231,7 +234,10 @@ impl Hold {
     #[track_caller]
     pub fn hand_to<T>(self, env: &mut Env, process: ProcessHandle<T>) {
         if !process.is_alive(env) {
-            return env.reject(ErrorKind::Misuse, "cannot hand a hold to a process that has ended");
+            return env.reject(
+                ErrorKind::Misuse,
+                "cannot hand a hold to a process that has ended",
+            );
         }
         self.disown(env);
         let (id, process) = (self.0.id, process.key().id);

@@ -168,7 +168,11 @@ impl Env {
     /// Ends the active process's claim, if its estate has one.
     pub(super) fn disinherit(&mut self, key: Key) {
         let active = self.turn.active;
-        let Some(process) = self.nodes.get(active).filter(|it| it.has(flag::OWNS_ESTATE)) else {
+        let Some(process) = self
+            .nodes
+            .get(active)
+            .filter(|it| it.has(flag::OWNS_ESTATE))
+        else {
             return;
         };
         let number = process.owner;

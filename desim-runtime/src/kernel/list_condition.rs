@@ -112,7 +112,9 @@ impl<M: Mode, A: Armed> Armed for ArmedList<M, A> {
         if M::NEEDS_ALL || self.arms.is_empty() {
             self.arms.iter().all(|arm| arm.is_ready(env))
         } else {
-            self.arms.iter().any(|arm| arm.is_ready(env) || arm.has_moved(env))
+            self.arms
+                .iter()
+                .any(|arm| arm.is_ready(env) || arm.has_moved(env))
         }
     }
 }

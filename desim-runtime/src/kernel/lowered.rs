@@ -215,6 +215,6 @@ macro_rules! is_err {
     };
 }
 
-is_err!(DisplayError [Display] |error| "{error}");
-is_err!(DebugError [Debug] |error| "{error:?}");
-is_err!(AnyError [Sized] |_| "a `{}`", std::any::type_name::<E>());
+is_err!(DisplayError[Display] | error | "{error}");
+is_err!(DebugError[Debug] | error | "{error:?}");
+is_err!(AnyError[Sized] | _ | "a `{}`", std::any::type_name::<E>());

@@ -4,9 +4,9 @@
 mod body;
 pub(crate) mod boxed;
 mod callback;
-mod counting;
 pub(crate) mod cause;
 pub(crate) mod condition;
+mod counting;
 mod dispatch;
 pub(crate) mod either;
 pub(crate) mod env;

@@ -72,7 +72,8 @@ impl<T: 'static> Index<Shared<T>> for Env {
     #[track_caller]
     fn index(&self, shared: Shared<T>) -> &T {
         let cell = self.nodes[self.expect_live(shared.0)].body::<Cell<T>>();
-        cell.and_then(|it| it.value.as_ref()).expect("handles are typed")
+        cell.and_then(|it| it.value.as_ref())
+            .expect("handles are typed")
     }
 }
 
@@ -82,6 +83,7 @@ impl<T: 'static> IndexMut<Shared<T>> for Env {
     fn index_mut(&mut self, shared: Shared<T>) -> &mut T {
         let id = self.expect_live(shared.0);
         let cell = self.nodes[id].body_mut::<Cell<T>>();
-        cell.and_then(|it| it.value.as_mut()).expect("handles are typed")
+        cell.and_then(|it| it.value.as_mut())
+            .expect("handles are typed")
     }
 }

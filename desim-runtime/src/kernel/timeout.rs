@@ -101,7 +101,10 @@ impl Env {
         let message = if delay.is_nan() {
             "the delay is NaN".to_owned()
         } else {
-            format!("the delay {delay:?} is negative{}", self.rounding_advice(-delay))
+            format!(
+                "the delay {delay:?} is negative{}",
+                self.rounding_advice(-delay)
+            )
         };
         self.reject(ErrorKind::BadTime, message);
         f64::INFINITY

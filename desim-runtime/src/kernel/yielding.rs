@@ -108,7 +108,11 @@ pub trait Catch: Clone + Send + 'static {
 impl Catch for Interrupt {
     #[inline]
     fn catch(env: &mut Env) -> Option<Self> {
-        match env.turn.thrown.take_if(|it| !matches!(it, Thrown::Failure(_)))? {
+        match env
+            .turn
+            .thrown
+            .take_if(|it| !matches!(it, Thrown::Failure(_)))?
+        {
             Thrown::Interrupt(interrupt) | Thrown::Passing(interrupt, _) => Some(interrupt),
             Thrown::Failure(_) => None,
         }
@@ -117,7 +121,11 @@ impl Catch for Interrupt {
 
 impl Catch for Failure {
     fn catch(env: &mut Env) -> Option<Self> {
-        match env.turn.thrown.take_if(|it| matches!(it, Thrown::Failure(_)))? {
+        match env
+            .turn
+            .thrown
+            .take_if(|it| matches!(it, Thrown::Failure(_)))?
+        {
             Thrown::Failure(failure) => Some(failure),
             _ => None,
         }

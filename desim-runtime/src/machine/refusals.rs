@@ -111,7 +111,9 @@ macro_rules! primitives {
     };
 }
 
-primitives!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, bool);
+primitives!(
+    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize, f32, f64, bool
+);
 
 #[inline]
 pub fn primitive<T: Primitive>(place: &mut T) -> &mut T {

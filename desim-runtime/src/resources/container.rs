@@ -100,7 +100,10 @@ impl<A: Amount> Container<A> {
                 format!("a container cannot have the capacity {capacity} and the level {level}");
             env.reject(ErrorKind::BadArgument, message);
         }
-        Self(env.facility(Exchange::new(Tank { capacity, level }), Some(Exchange::clone)))
+        Self(env.facility(
+            Exchange::new(Tank { capacity, level }),
+            Some(Exchange::clone),
+        ))
     }
 
     /// A container that has `level` in it, and no limit.

@@ -99,7 +99,10 @@ impl<S: Stock> Exchange<S> {
     }
 
     pub(super) fn take_unsent(&mut self, process: Option<ProcessId>) -> Option<S::Item> {
-        let position = self.unsent.iter().position(|(sender, _)| *sender == process)?;
+        let position = self
+            .unsent
+            .iter()
+            .position(|(sender, _)| *sender == process)?;
         Some(self.unsent.remove(position).1)
     }
 
@@ -153,7 +156,12 @@ impl<S: Stock> Exchange<S> {
     }
 
     #[track_caller]
-    pub(super) fn put(env: &mut Env, me: Shared<Self>, item: S::Item, waiter: Waiter) -> Putting<S> {
+    pub(super) fn put(
+        env: &mut Env,
+        me: Shared<Self>,
+        item: S::Item,
+        waiter: Waiter,
+    ) -> Putting<S> {
         let (exchange, item) = (&mut env[me], Some(item));
         exchange.unsent.clear();
         let ticket = exchange.puts.join(Rank::default(), Putter { waiter, item });
@@ -184,9 +192,16 @@ impl<S: Stock> Exchange<S> {
     }
 
     #[track_caller]
-    pub(super) fn get(env: &mut Env, me: Shared<Self>, want: S::Want, waiter: Waiter) -> Getting<S> {
+    pub(super) fn get(
+        env: &mut Env,
+        me: Shared<Self>,
+        want: S::Want,
+        waiter: Waiter,
+    ) -> Getting<S> {
         let got = None;
-        let ticket = env[me].gets.join(Rank::default(), Getter { waiter, want, got });
+        let ticket = env[me]
+            .gets
+            .join(Rank::default(), Getter { waiter, want, got });
         Getting(Transfer::start(env, me, Side::Gets, ticket))
     }
 }
@@ -201,7 +216,11 @@ impl<S: Stock> Facility for Exchange<S> {
         while let Some(ticket) = next {
             let (granted, behind) = exchange.try_grant(side, ticket);
             if granted.is_some() {
-                let opposite = if side == Side::Puts { Side::Gets } else { Side::Puts };
+                let opposite = if side == Side::Puts {
+                    Side::Gets
+                } else {
+                    Side::Puts
+                };
                 env.schedule_scan(me, opposite, granted);
             }
             if reach == Reach::Head || (reach == Reach::UntilBlocked && granted.is_none()) {

@@ -147,7 +147,10 @@ impl<T> Line<T> {
     #[inline]
     #[must_use]
     pub fn head(&self) -> Option<u32> {
-        let head = self.ranks.as_ref().map_or(self.oldest, |it| it.least().ticket);
+        let head = self
+            .ranks
+            .as_ref()
+            .map_or(self.oldest, |it| it.least().ticket);
         (head != NONE).then_some(head)
     }
 

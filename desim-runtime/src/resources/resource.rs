@@ -101,7 +101,10 @@ impl Resource {
     #[track_caller]
     fn with(env: &mut Env, capacity: usize, discipline: Discipline) -> Self {
         if capacity == 0 {
-            env.reject(ErrorKind::BadArgument, "a resource needs a capacity of at least 1");
+            env.reject(
+                ErrorKind::BadArgument,
+                "a resource needs a capacity of at least 1",
+            );
         }
         let units = Units {
             discipline,
@@ -193,7 +196,14 @@ impl Units {
                 let message = format!("a process cannot evict itself from {}", me.name(env));
                 env.raise(ErrorKind::Misuse, message);
             }
-            process.interrupt_with(env, Preempted { by, since, resource });
+            process.interrupt_with(
+                env,
+                Preempted {
+                    by,
+                    since,
+                    resource,
+                },
+            );
         }
     }
 }
@@ -264,7 +274,11 @@ impl Request {
     #[inline]
     #[track_caller]
     fn make(self, env: &mut Env, scoped: bool) -> Hold {
-        let Self { resource: Resource(me), may_evict, .. } = self;
+        let Self {
+            resource: Resource(me),
+            may_evict,
+            ..
+        } = self;
         if let Some(priority) = self.priority {
             self.check(env, priority);
         }
@@ -278,7 +292,14 @@ impl Request {
             return hold;
         }
         let rank = Rank(self.priority.unwrap_or(0.0), now, f64::from(!may_evict));
-        let ticket = units.waiting.join(rank, Applicant { hold, rank, may_evict });
+        let ticket = units.waiting.join(
+            rank,
+            Applicant {
+                hold,
+                rank,
+                may_evict,
+            },
+        );
         env.set_ticket(hold, ticket);
         if has_room || is_preemptive {
             Units::scan(env, me, Side::Puts);

@@ -132,7 +132,7 @@ impl Kind {
 pub(super) const BARE: u32 = 0;
 
 pub(super) struct Nodes {
-    nodes: Vec<Node>,
+    arena: Vec<Node>,
     pub(super) kinds: Vec<Kind>,
     kind_of_type: TypeMap<u32>,
 }
@@ -140,7 +140,7 @@ pub(super) struct Nodes {
 impl Default for Nodes {
     fn default() -> Self {
         Self {
-            nodes: Vec::new(),
+            arena: Vec::new(),
             kinds: vec![Kind::new("request")],
             kind_of_type: TypeMap::default(),
         }
@@ -152,21 +152,21 @@ impl Index<Id> for Nodes {
 
     #[inline]
     fn index(&self, id: Id) -> &Node {
-        &self.nodes[id as usize]
+        &self.arena[id as usize]
     }
 }
 
 impl IndexMut<Id> for Nodes {
     #[inline]
     fn index_mut(&mut self, id: Id) -> &mut Node {
-        &mut self.nodes[id as usize]
+        &mut self.arena[id as usize]
     }
 }
 
 impl Nodes {
     #[inline]
     pub(super) fn get(&self, id: Id) -> Option<&Node> {
-        self.nodes.get(id as usize)
+        self.arena.get(id as usize)
     }
 
     #[inline]
@@ -193,7 +193,7 @@ impl Nodes {
         }
         let free = &mut self.kinds[kind as usize].free;
         let id = *free;
-        let node = &mut self.nodes[id as usize];
+        let node = &mut self.arena[id as usize];
         *free = node.next;
         node.role = role;
         node.phase = Phase::Pending;
@@ -204,13 +204,13 @@ impl Nodes {
     }
 
     fn grow(&mut self, kind: u32) {
-        let id = u32::try_from(self.nodes.len()).unwrap_or(ID_LIMIT);
+        let id = u32::try_from(self.arena.len()).unwrap_or(ID_LIMIT);
         assert!(
             id < ID_LIMIT,
             "a model can have at most {ID_LIMIT} processes, events and waits at one time"
         );
         self.kinds[kind as usize].free = id;
-        self.nodes.push(Node {
+        self.arena.push(Node {
             stamp: 0,
             body: None,
             role: Role::Free,
@@ -230,7 +230,7 @@ impl Nodes {
     /// Frees a node that is in no ring, and whose own rings are empty.
     #[inline]
     pub(super) fn free(&mut self, id: Id) {
-        let node = &mut self.nodes[id as usize];
+        let node = &mut self.arena[id as usize];
         debug_assert!(node.role != Role::Free && node.waiters == NONE && node.holds == NONE);
         node.stamp = 0;
         node.role = Role::Free;
@@ -296,9 +296,9 @@ impl Nodes {
             let body = body.map_err(|reason| (id, reason))?;
             Ok(Node { body, ..*node })
         };
-        let nodes = self.nodes.iter().zip(0..).map(copy);
+        let nodes = self.arena.iter().zip(0..).map(copy);
         Ok(Self {
-            nodes: nodes.collect::<Result<_, _>>()?,
+            arena: nodes.collect::<Result<_, _>>()?,
             kinds: self.kinds.clone(),
             kind_of_type: self.kind_of_type.clone(),
         })

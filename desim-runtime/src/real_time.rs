@@ -95,6 +95,8 @@ impl RealTime {
         env: &mut Env,
         event: E,
     ) -> Result<E::Value, SimError> {
+        // The caller is waiting for it, so its failure comes back from `run_until` below.
+        event.defuse(env);
         if !self.run_while(env, |env| !event.is_processed(env))? && !event.is_processed(env) {
             return Err(env.error(ErrorKind::Unreached, "the run was stopped before its event"));
         }

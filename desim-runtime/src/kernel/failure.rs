@@ -23,7 +23,7 @@ pub struct Failure {
     culprit: Option<Identity>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Reason {
     Event(Identity),
     ReturnedErr,
@@ -135,13 +135,8 @@ impl Env {
     pub(super) fn unhandled(&mut self, id: Id) -> SimError {
         let failure = self.failure_of(id);
         let cause = &failure.cause;
-        let message = match failure.reason {
-            Reason::Event(event) => {
-                format!(
-                    "{} failed, and nobody handled it{cause}",
-                    self.name_of(event)
-                )
-            }
+        let message = match &failure.reason {
+            Reason::Event(event) => format!("{event} failed, and nobody handled it{cause}"),
             Reason::ReturnedErr => format!("it returned an error that nobody handled{cause}"),
             Reason::Interrupted(sent) => format!(
                 "this wait is not `.interruptible()` or inside `try_!`, and nobody handled the \
@@ -151,7 +146,7 @@ impl Env {
             ),
         };
         let mut error = self.error_at(failure.site, ErrorKind::Unhandled, message);
-        error.0.process = failure.culprit.map(|culprit| self.name_of(culprit));
+        error.0.process = failure.culprit.as_ref().map(Identity::to_string);
         error.0.failure = Some(failure);
         error
     }

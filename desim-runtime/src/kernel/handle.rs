@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::env::Env;
 use super::error::ErrorKind;
+use super::node::flag;
 use super::schedule::Id;
 
 /// A node, and which of its occupants is meant.
@@ -60,11 +61,21 @@ impl Env {
             .is_some_and(|node| node.stamp == key.stamp)
     }
 
+    /// As `is_live`, for a use by the model.
+    #[inline]
+    fn touch(&self, key: Key) -> bool {
+        let node = self.nodes.get(key.id).filter(|it| it.stamp == key.stamp);
+        if node.is_some_and(|it| it.has(flag::SPARED)) {
+            self.note_late_use(key.id);
+        }
+        node.is_some()
+    }
+
     /// The node of a handle, or `None` if it has been reclaimed. A foreign handle is an error.
     #[inline]
     #[track_caller]
     pub(super) fn find(&self, key: Key) -> Option<Id> {
-        if self.is_live(key) {
+        if self.touch(key) {
             return Some(key.id);
         }
         if !self.stamps.has_issued(key.stamp) {
@@ -79,7 +90,7 @@ impl Env {
     #[inline]
     #[track_caller]
     pub(super) fn expect_live(&self, key: Key) -> Id {
-        if self.is_live(key) {
+        if self.touch(key) {
             key.id
         } else {
             self.raise_gone(key)
@@ -90,12 +101,12 @@ impl Env {
     #[track_caller]
     pub(super) fn raise_gone(&self, key: Key) -> ! {
         self.find(key);
-        let kind = self.nodes.kinds[self.nodes[key.id].kind as usize].name;
+        let kind = self.kind_name(key.id);
         self.raise(
             ErrorKind::StaleHandle,
             format_args!(
-                "this handle is stale: its `{kind}` was reclaimed when whoever made it was done \
-                 with it; call `.keep(env)` where it is made, so that it stays"
+                "this handle is stale: its `{kind}` was discarded, or went unused long after its \
+                 maker had let it go; call `.keep(env)` where it is made, so that it stays"
             ),
         )
     }
@@ -106,7 +117,7 @@ pub trait Handle: Copy {
     /// A handle of your own that wraps another returns that one's key.
     fn key(self) -> Key;
 
-    /// Gives it a name for messages. Only the first use of a name allocates.
+    /// Gives it a name for messages. A name that is in use already allocates nothing.
     ///
     /// A process is otherwise called by its function and a serial, as in `customer#3`, and
     /// anything else by the line that made it.
@@ -130,10 +141,13 @@ pub trait Handle: Copy {
         self
     }
 
-    /// What messages call it.
+    /// What messages call it. Once it has been reclaimed, that is only "a former" of its kind.
     #[track_caller]
     fn name(self, env: &Env) -> String {
-        env.describe(env.expect_live(self.key()))
+        match env.find(self.key()) {
+            Some(id) => env.describe(id),
+            None => format!("a former {}", env.kind_name(self.key().id)),
+        }
     }
 
     /// Makes it stay until it is [discarded](Self::discard), whatever becomes of its maker.

@@ -1,6 +1,7 @@
 //! What things are called in messages.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
+use std::fmt;
 use std::sync::Arc;
 
 use super::env::Env;
@@ -8,7 +9,8 @@ use super::node::Role;
 use super::schedule::Id;
 use crate::machine::Site;
 
-const UNNAMED: u32 = u32::MAX;
+/// Names that nothing has any more are kept for reuse, up to about this many.
+const SPARE_NAMES: usize = 1_024;
 
 #[derive(Clone, Copy)]
 pub(super) struct Label {
@@ -16,7 +18,7 @@ pub(super) struct Label {
     pub(super) site: Site,
     /// The model's index, or else a serial within its kind.
     number: u64,
-    name: u32,
+    is_named: bool,
     is_indexed: bool,
 }
 
@@ -24,8 +26,11 @@ pub(super) struct Label {
 #[derive(Clone, Default)]
 pub(super) struct Labels {
     labels: Vec<Label>,
-    names: Vec<Arc<str>>,
-    numbers: HashMap<Arc<str>, u32>,
+    /// By id, for the labels that are named.
+    names: Vec<Option<Arc<str>>>,
+    known: HashSet<Arc<str>>,
+    /// How many names were in use when `known` was last weeded.
+    in_use: usize,
 }
 
 impl Labels {
@@ -34,7 +39,7 @@ impl Labels {
         let label = Label {
             site,
             number: serial,
-            name: UNNAMED,
+            is_named: false,
             is_indexed: false,
         };
         match self.labels.get_mut(id as usize) {
@@ -48,13 +53,27 @@ impl Labels {
     }
 
     pub(super) fn set_name(&mut self, id: Id, name: &str) {
-        self.labels[id as usize].name = self.numbers.get(name).copied().unwrap_or_else(|| {
-            let number = u32::try_from(self.names.len()).expect("names take more memory than that");
-            let name = Arc::<str>::from(name);
-            self.names.push(name.clone());
-            self.numbers.insert(name, number);
-            number
-        });
+        let name = self
+            .known
+            .get(name)
+            .cloned()
+            .unwrap_or_else(|| self.learn(name));
+        if self.names.len() <= id as usize {
+            self.names.resize(id as usize + 1, None);
+        }
+        self.names[id as usize] = Some(name);
+        self.labels[id as usize].is_named = true;
+    }
+
+    fn learn(&mut self, name: &str) -> Arc<str> {
+        // A model may give each of its customers a name of its own.
+        if self.known.len() > SPARE_NAMES + 2 * self.in_use {
+            self.known.retain(|it| Arc::strong_count(it) > 1);
+            self.in_use = self.known.len();
+        }
+        let name = Arc::<str>::from(name);
+        self.known.insert(name.clone());
+        name
     }
 
     pub(super) fn set_index(&mut self, id: Id, index: u64) {
@@ -64,36 +83,45 @@ impl Labels {
 }
 
 /// Enough to name a node after it has gone.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Identity {
     label: Label,
-    kind: u32,
+    name: Option<Arc<str>>,
+    kind: &'static str,
     role: Role,
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Label { site, number, .. }, kind) = (self.label, self.kind);
+        match (&self.name, self.label.is_indexed) {
+            (Some(name), true) => write!(f, "{name}[{number}]"),
+            (Some(name), false) => f.write_str(name),
+            (None, true) => write!(f, "{kind}[{number}]"),
+            (None, false) if self.role == Role::Process => write!(f, "{kind}#{number}"),
+            (None, false) => write!(f, "the {kind} made at {}:{}", site.file(), site.line()),
+        }
+    }
 }
 
 impl Env {
     pub(super) fn identity(&self, id: Id) -> Identity {
+        let label = self.labels.get(id);
+        let name = self.labels.names.get(id as usize);
         Identity {
-            label: self.labels.get(id),
-            kind: self.nodes[id].kind,
+            label,
+            name: name.filter(|_| label.is_named).cloned().flatten(),
+            kind: self.kind_name(id),
             role: self.nodes[id].role,
         }
     }
 
-    pub(super) fn describe(&self, id: Id) -> String {
-        self.name_of(self.identity(id))
+    /// A node keeps its kind when it is reused.
+    pub(super) fn kind_name(&self, id: Id) -> &'static str {
+        self.nodes.kinds[self.nodes[id].kind as usize].name
     }
 
-    pub(super) fn name_of(&self, Identity { label, kind, role }: Identity) -> String {
-        let Label { site, number, .. } = label;
-        let given = self.labels.names.get(label.name as usize);
-        let kind = self.nodes.kinds[kind as usize].name;
-        match (given, label.is_indexed) {
-            (Some(name), true) => format!("{name}[{number}]"),
-            (Some(name), false) => name.to_string(),
-            (None, true) => format!("{kind}[{number}]"),
-            (None, false) if role == Role::Process => format!("{kind}#{number}"),
-            (None, false) => format!("the {kind} made at {}:{}", site.file(), site.line()),
-        }
+    pub(super) fn describe(&self, id: Id) -> String {
+        self.identity(id).to_string()
     }
 }

@@ -149,6 +149,14 @@ macro_rules! draws {
             }
         }
 
+        /// Draws one of the items, each as likely as the others.
+        #[inline]
+        #[track_caller]
+        pub fn choose<T: Clone>($($receiver)*, items: &[T]) -> T {
+            $env.require(!items.is_empty(), || "cannot choose from an empty list".to_owned());
+            items[$rng.random_range(0..items.len())].clone()
+        }
+
         /// Draws `true` with this probability.
         #[inline]
         #[track_caller]

@@ -1,17 +1,18 @@
 //! Timers: timeouts that start at once, and can be shared, cancelled and moved.
 
+use super::body::Cell;
 use super::env::Env;
 use super::error::ErrorKind;
-use super::event::{Event, EventLike, Watching};
-use super::handle::{Handle, handle};
-use super::node::Phase;
+use super::event::{EventLike, Watching};
+use super::handle::{Handle, Key, handle};
+use super::node::{Phase, Role};
 use super::schedule::Class;
 use super::wait::{Wait, Waiter};
 
 /// An event that is due at a set time, whether or not anybody waits for it.
-pub struct Timer(Event);
+pub struct Timer(Key);
 
-handle!(Timer, |timer| timer.0.key());
+handle!(Timer, |timer| timer.0);
 
 impl Env {
     /// A timer that starts now and goes off after `delay`, or never if that is infinite.
@@ -24,7 +25,10 @@ impl Env {
     /// A timer that goes off at `time`, in the given place among the entries of that instant.
     #[track_caller]
     pub fn timer_at(&mut self, time: f64, class: Class) -> Timer {
-        let timer = Timer(self.event());
+        let kind = self.nodes.kind::<Timer>("timer");
+        let timer = Timer(self.make(kind, Role::Event, Cell::<()>::EMPTY));
+        self.mark_if_unit::<()>(timer.0.id);
+        self.adopt(timer.0);
         timer.move_to(self, time, class);
         timer
     }

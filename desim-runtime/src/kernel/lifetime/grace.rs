@@ -1,0 +1,142 @@
+//! The period of grace of a node that its maker has let go of.
+//!
+//! Nobody can say whether a handle to it is still about. It stays until it has gone unused while
+//! many more from the same line of the model were let go. So what a line makes once, or all at
+//! once, is never reclaimed, and what it makes for every customer takes bounded memory. A late use
+//! shows that the line's nodes are needed for longer, and lengthens their period.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::kernel::env::Env;
+use crate::kernel::handle::Key;
+use crate::kernel::node::flag;
+use crate::kernel::schedule::Id;
+
+/// The first period, in nodes from the same line.
+const PERIOD: u64 = 65_536;
+
+/// The same for a result or an event's value that somebody has been given already.
+const PERIOD_ONCE_READ: u64 = 1_024;
+
+/// A period is at least this many times the longest that a node has waited for a use.
+const MARGIN: u64 = 4;
+
+/// No more than this count in one instant, so that a large population does not age itself.
+const BURST: u32 = 1_024;
+
+/// A line and a column, the node's kind, whether it has been read, and a file.
+type Origin = (u32, u32, u32, bool, &'static str);
+
+/// The spared nodes of one origin.
+#[derive(Clone)]
+struct Cohort {
+    /// How many have joined, which is the clock that they age by.
+    count: u64,
+    period: Cell<u64>,
+    /// The latest instant in which one joined, and how many more may count in it.
+    burst: (f64, u32),
+    /// Each with the count at which it was queued. Some may have been reclaimed already.
+    queue: VecDeque<(Key, u64)>,
+}
+
+#[derive(Clone, Default)]
+struct Member {
+    cohort: usize,
+    last_used: Cell<u64>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Grace {
+    cohorts: Vec<Cohort>,
+    numbers: BTreeMap<Origin, usize>,
+    /// By id, for the nodes that are flagged as spared.
+    members: Vec<Member>,
+}
+
+impl Grace {
+    fn cohort_of(&mut self, origin: Origin, period: u64) -> usize {
+        *self.numbers.entry(origin).or_insert_with(|| {
+            self.cohorts.push(Cohort {
+                count: 0,
+                period: Cell::new(period),
+                burst: (f64::NAN, 0),
+                queue: VecDeque::new(),
+            });
+            self.cohorts.len() - 1
+        })
+    }
+
+    fn join(&mut self, number: usize, key: Key, now: f64, always_counts: bool) {
+        let cohort = &mut self.cohorts[number];
+        if cohort.burst.0 != now || always_counts {
+            cohort.burst = (now, BURST);
+        }
+        if let Some(left) = cohort.burst.1.checked_sub(1) {
+            cohort.burst.1 = left;
+            cohort.count += 1;
+        }
+        cohort.queue.push_back((key, cohort.count));
+        if self.members.len() <= key.id as usize {
+            self.members.resize(key.id as usize + 1, Member::default());
+        }
+        self.members[key.id as usize] = Member {
+            cohort: number,
+            last_used: Cell::new(cohort.count),
+        };
+    }
+}
+
+impl Env {
+    /// Takes over a claim on a live node, and ends it after the period of grace.
+    pub(super) fn spare(&mut self, key: Key) {
+        let (site, now) = (self.labels.get(key.id).site, self.now());
+        let node = &mut self.nodes[key.id];
+        if node.has(flag::SPARED) {
+            let member = &self.estates.grace.members[key.id as usize];
+            let count = self.estates.grace.cohorts[member.cohort].count;
+            member.last_used.set(count);
+            return self.unclaim(key.id);
+        }
+        node.flags |= flag::SPARED;
+        let is_read = node.has(flag::READ);
+        let origin = (site.line(), site.column(), node.kind, is_read, site.file());
+        let period = if is_read { PERIOD_ONCE_READ } else { PERIOD };
+        let cohort = self.estates.grace.cohort_of(origin, period);
+        self.estates.grace.join(cohort, key, now, is_read);
+        self.expire(cohort);
+    }
+
+    /// Ends the periods that are over. Nodes that have gone by themselves leave the queue too.
+    fn expire(&mut self, number: usize) {
+        while let Some(&(key, queued)) = self.estates.grace.cohorts[number].queue.front() {
+            let is_spared = self.is_live(key) && self.nodes[key.id].has(flag::SPARED);
+            let grace = &mut self.estates.grace;
+            let cohort = &mut grace.cohorts[number];
+            let (count, period) = (cohort.count, cohort.period.get());
+            if is_spared && count - queued < period {
+                return;
+            }
+            cohort.queue.pop_front();
+            let member = &grace.members[key.id as usize];
+            if !is_spared || member.cohort != number {
+                continue;
+            }
+            if count - member.last_used.get() < period {
+                cohort.queue.push_back((key, count));
+            } else {
+                self.nodes[key.id].flags &= !flag::SPARED;
+                self.unclaim(key.id);
+            }
+        }
+    }
+
+    /// Starts the period of a spared node afresh.
+    #[cold]
+    pub(in crate::kernel) fn note_late_use(&self, id: Id) {
+        let member = &self.estates.grace.members[id as usize];
+        let cohort = &self.estates.grace.cohorts[member.cohort];
+        let idle = cohort.count - member.last_used.replace(cohort.count);
+        cohort.period.set(cohort.period.get().max(idle * MARGIN));
+    }
+}

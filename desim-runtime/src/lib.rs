@@ -78,7 +78,7 @@ pub mod prelude {
 
 /// The types of the waits, which a model seldom names.
 pub mod waits {
-    pub use crate::kernel::condition::{All, Any, Condition};
+    pub use crate::kernel::condition::{All, Any, Condition, Flat, Pair};
     pub use crate::kernel::list_condition::ListCondition;
     pub use crate::kernel::timeout::{Deadline, Timeout};
     pub use crate::kernel::yielding::Catching;
@@ -104,7 +104,6 @@ pub mod extend {
 /// What the macros' output names. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::kernel::condition::Pair;
     pub use crate::kernel::process::Profile;
     pub use crate::machine::moves::{Blanket, Leftover, Moves, Stays, Type};
     pub use crate::machine::refusals::{copied, lent_by, primitive};

@@ -73,11 +73,11 @@ impl Mode for All {
     }
 }
 
-/// Gives `(left, right)`.
+/// Marks a condition that gives `(left, right)`.
 #[derive(Clone)]
 pub struct Pair;
 
-/// Adds `right` to the tuple `left`.
+/// Marks a condition that adds `right` to the tuple `left`.
 #[derive(Clone)]
 pub struct Flat;
 
@@ -221,8 +221,9 @@ where
     }
 
     fn withdraw(self, env: &mut Env, _: Waiter) {
-        self.left.withdraw(env);
+        // Newest first, so that items go back in order and no arm unblocks a later one.
         self.right.withdraw(env);
+        self.left.withdraw(env);
         env.free_condition(self.condition);
     }
 
@@ -269,7 +270,7 @@ macro_rules! wait_operators {
         impl<Right: $crate::extend::Wait, $($generics)*> ::core::ops::$operator<Right> for $wait {
             type Output = $crate::waits::Condition<
                 $crate::waits::$mode,
-                $crate::__private::Pair,
+                $crate::waits::Pair,
                 Self,
                 Right,
             >;

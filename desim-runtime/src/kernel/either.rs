@@ -1,7 +1,7 @@
 //! One of two kinds of wait.
 
 use super::env::Env;
-use super::wait::{Armed, Wait, Waiter};
+use super::wait::{Armed, Begun, Output, Wait, Waiter};
 
 /// One of two kinds of wait, for a list of mixed arms or a choice made at run time. It gives an
 /// `Either` of their values.
@@ -35,6 +35,15 @@ impl<L: Wait, R: Wait> Wait for Either<L, R> {
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
         either!(same side self, wait => wait.arm(env, waiter))
+    }
+
+    fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, Output<Self>> {
+        match either!(same side self, wait => wait.begin(env, waiter)) {
+            Either::Left(Begun::Armed(armed)) => Begun::Armed(Either::Left(armed)),
+            Either::Right(Begun::Armed(armed)) => Begun::Armed(Either::Right(armed)),
+            Either::Left(Begun::Over(output)) => Begun::Over(Either::Left(output)),
+            Either::Right(Begun::Over(output)) => Begun::Over(Either::Right(output)),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::env::Env;
 use super::error::ErrorKind;
 use super::facility::Facility;
 use super::handle::{Handle, Key};
-use super::node::{BARE, Phase, Role, flag};
+use super::node::{BARE, Node, Phase, Role, flag};
 use super::process::{ProcessHandle, ProcessId};
 use super::schedule::{Entry, Id, NONE};
 use super::shared::Shared;
@@ -102,6 +102,21 @@ impl Env {
     pub fn revoke(&mut self, hold: Hold) {
         let id = self.expect_live(hold.0);
         self.nodes[id].flags |= flag::REVOKED;
+    }
+
+    /// The holds on `facility` that have a unit, oldest first. It searches the whole model.
+    #[must_use]
+    #[track_caller]
+    pub fn granted_holds<F: Facility>(&self, facility: Shared<F>) -> Vec<Hold> {
+        let facility = self.expect_live(facility.key());
+        let mut holds: Vec<_> = (0..)
+            .map_while(|id| Some((id, self.nodes.get(id)?)))
+            .filter(|(_, node)| node.role == Role::Hold && node.source == facility)
+            .map(|(id, &Node { stamp, .. })| Hold(Key { id, stamp }))
+            .filter(|hold| hold.is_granted(self))
+            .collect();
+        holds.sort_unstable_by_key(|hold| hold.0.stamp);
+        holds
     }
 
     /// Ends the innermost `with_!` of the active process.

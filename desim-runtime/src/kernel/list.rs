@@ -89,6 +89,12 @@ impl<T> Iterator for IntoValues<T> {
     }
 }
 
+impl<T> DoubleEndedIterator for IntoValues<T> {
+    fn next_back(&mut self) -> Option<T> {
+        self.0.values.pop_back()
+    }
+}
+
 impl<T> IntoIterator for List<T> {
     type Item = T;
     type IntoIter = IntoValues<T>;

@@ -98,7 +98,8 @@ impl<M: Mode, A: Armed> Armed for ArmedList<M, A> {
     }
 
     fn withdraw(self, env: &mut Env, _: Waiter) {
-        for arm in self.arms {
+        // Newest first, as for a pair.
+        for arm in self.arms.into_iter().rev() {
             arm.withdraw(env);
         }
         env.free_condition(self.condition);

@@ -112,6 +112,22 @@ impl<A: Amount> Container<A> {
         Self::new(env, A::UNBOUNDED, level)
     }
 
+    /// Adds `amount` without waiting, as during set-up or from a callback.
+    ///
+    /// # Errors
+    /// The amount comes back if there is no room for all of it, or if other puts are waiting.
+    #[track_caller]
+    pub fn try_put(self, env: &mut Env, amount: A) -> Result<(), A> {
+        Exchange::try_put(env, self.0, self.checked(env, amount))
+    }
+
+    /// As [`try_put`](Self::try_put), where having to wait is a mistake in the model. This is
+    /// SimPy's put that is not yielded.
+    #[track_caller]
+    pub fn put_now(self, env: &mut Env, amount: A) {
+        Exchange::put_now(env, self.0, self.checked(env, amount));
+    }
+
     /// A wait that adds `amount` when there is room for all of it.
     pub fn put(self, amount: A) -> Fill<A> {
         Fill(self, amount)

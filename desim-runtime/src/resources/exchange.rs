@@ -5,7 +5,9 @@
 
 use super::line::{Line, Rank};
 use crate::kernel::env::Env;
+use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::{Facility, Side};
+use crate::kernel::handle::Handle;
 use crate::kernel::process::ProcessId;
 use crate::kernel::shared::Shared;
 use crate::kernel::wait::{Armed, Begun, Waiter, output_if_ready};
@@ -104,6 +106,30 @@ impl<S: Stock> Exchange<S> {
             .iter()
             .position(|(sender, _)| *sender == process)?;
         Some(self.unsent.remove(position).1)
+    }
+
+    /// Adds an item if a put would be granted on the spot.
+    #[track_caller]
+    pub(super) fn try_put(env: &mut Env, me: Shared<Self>, item: S::Item) -> Result<(), S::Item> {
+        let exchange = &mut env[me];
+        if !exchange.puts.is_empty() || !exchange.stock.has_room_for(&item) {
+            return Err(item);
+        }
+        exchange.stock.add(item);
+        env.schedule_scan(me, Side::Gets, None);
+        Ok(())
+    }
+
+    #[track_caller]
+    pub(super) fn put_now(env: &mut Env, me: Shared<Self>, item: S::Item) {
+        if Self::try_put(env, me, item).is_err() {
+            let message = format!(
+                "this put would have to wait for room in {}; write `yield_!` and `put`, or use \
+                 `try_put`",
+                me.name(env)
+            );
+            env.reject(ErrorKind::Misuse, message);
+        }
     }
 
     #[inline]

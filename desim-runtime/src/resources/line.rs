@@ -161,6 +161,12 @@ impl<T> Line<T> {
         Some(self.stubs[ticket as usize].next).filter(|&next| next != NONE)
     }
 
+    /// The data of those who are waiting, in order of arrival.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        let oldest = Some(self.oldest).filter(|&ticket| ticket != NONE);
+        std::iter::successors(oldest, |&ticket| self.behind(ticket)).map(|ticket| &self[ticket])
+    }
+
     /// Whether this ticket has not been served.
     #[inline]
     #[must_use]

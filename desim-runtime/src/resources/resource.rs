@@ -1,5 +1,7 @@
 //! Resources: a number of units that processes request and release.
 
+use std::cmp::Ordering;
+
 use super::line::{Line, Rank};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
@@ -154,6 +156,26 @@ impl Resource {
     #[track_caller]
     pub fn queue_len(self, env: &Env) -> usize {
         env[self.0].waiting.len()
+    }
+
+    /// The requests that are waiting, in the order in which they would be granted. It allocates.
+    #[must_use]
+    #[track_caller]
+    pub fn queue(self, env: &Env) -> Vec<Hold> {
+        let units = &env[self.0];
+        let mut queue: Vec<_> = units.waiting.iter().collect();
+        if units.discipline != Discipline::Fifo {
+            queue.sort_by(|a, b| a.rank.partial_cmp(&b.rank).unwrap_or(Ordering::Equal));
+        }
+        queue.iter().map(|applicant| applicant.hold).collect()
+    }
+
+    /// The holds that have a unit, oldest request first. It allocates, and searches the whole
+    /// model.
+    #[must_use]
+    #[track_caller]
+    pub fn users(self, env: &Env) -> Vec<Hold> {
+        env.granted_holds(self.0)
     }
 }
 

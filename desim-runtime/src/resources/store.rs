@@ -5,7 +5,7 @@ mod shelf;
 use std::cmp::Ordering;
 
 use self::shelf::Shelf;
-use super::exchange::{Exchange, Getting, Putting, Stock};
+use super::exchange::{Exchange, Getting, Putting};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::Side;
@@ -110,12 +110,14 @@ impl<T: Send + 'static> Store<T> {
     /// The item comes back if there is no room, or if other puts are waiting.
     #[track_caller]
     pub fn try_put(self, env: &mut Env, item: T) -> Result<(), T> {
-        if self.waiting_puts(env) > 0 || !env[self.0].stock.has_room_for(&item) {
-            return Err(item);
-        }
-        env[self.0].stock.add(item);
-        env.schedule_scan(self.0, Side::Gets, None);
-        Ok(())
+        Exchange::try_put(env, self.0, item)
+    }
+
+    /// As [`try_put`](Self::try_put), where having to wait is a mistake in the model. This is
+    /// SimPy's put that is not yielded.
+    #[track_caller]
+    pub fn put_now(self, env: &mut Env, item: T) {
+        Exchange::put_now(env, self.0, item);
     }
 
     /// A wait that adds `item` when there is room.

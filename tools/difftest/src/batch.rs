@@ -11,6 +11,13 @@ use crate::harness::twin::CHILDREN;
 use crate::toolchain::Toolchain;
 use crate::tree::{Body, Side};
 
+/// Random arithmetic may overflow. The rest make the build quick.
+const OPTIONS: &[&str] = &[
+    "-Coverflow-checks=off",
+    "-Cstrip=symbols",
+    "-Ccodegen-units=1",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Blame {
     /// The process does something other than its twin.
@@ -52,7 +59,7 @@ pub fn judge(toolchain: &Toolchain, bodies: &[Body]) -> Result<Vec<Verdict>> {
             return Ok(verdicts.into_iter().flatten().collect());
         }
         let (source, owners) = assemble(bodies, &open);
-        let complaints = match toolchain.compile(&source)? {
+        let complaints = match toolchain.compile(&source, OPTIONS)? {
             Ok(program) => {
                 for (&body, verdict) in open.iter().zip(run(&program, open.len())?) {
                     verdicts[body] = Some(verdict);

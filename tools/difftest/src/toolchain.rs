@@ -57,7 +57,11 @@ impl Toolchain {
     ///
     /// # Errors
     /// rustc cannot be run, or fails without saying why.
-    pub fn compile(&self, source: &str) -> Result<std::result::Result<PathBuf, Vec<Complaint>>> {
+    pub fn compile(
+        &self,
+        source: &str,
+        options: &[&str],
+    ) -> Result<std::result::Result<PathBuf, Vec<Complaint>>> {
         let program = self
             .directory
             .join(format!("main{}", std::env::consts::EXE_SUFFIX));
@@ -69,11 +73,7 @@ impl Toolchain {
             .arg("-o")
             .arg(&program);
         rustc.args(["--edition=2024", "--error-format=json", "--cap-lints=allow"]);
-        rustc.args([
-            "-Coverflow-checks=off",
-            "-Cstrip=symbols",
-            "-Ccodegen-units=1",
-        ]);
+        rustc.args(options);
         for (name, file) in &self.libraries {
             rustc.arg(format!("--extern={name}={}", file.display()));
         }

@@ -1,0 +1,14 @@
+//! A process means what its body would mean as a plain function.
+
+mod borrows;
+mod catching;
+mod configuration;
+mod control;
+mod drops;
+mod env_arguments;
+mod forking;
+mod inference;
+mod names;
+mod order;
+mod signatures;
+mod twins;

@@ -1,0 +1,12 @@
+#![deny(unused_variables)]
+
+use desim_runtime::prelude::*;
+
+#[process]
+fn customer(env: &mut Env, counter: Resource) {
+    with_!(turn = counter.request(), {
+        yield_!(timeout(1.0));
+    });
+}
+
+fn main() {}

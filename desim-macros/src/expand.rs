@@ -5,7 +5,7 @@ use syn::{Block, Result};
 
 use crate::parse::{self, Flavor, Function, Parsed};
 use crate::syntax::errors::Errors;
-use crate::{check, desugar, emit, prepare};
+use crate::{check, desugar, emit, graph, liveness, plan, prepare, resolve};
 
 pub fn expand(flavor: Flavor, options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -26,10 +26,11 @@ fn lower(function: &Function, mut body: Block, mut errors: Errors) -> Result<Tok
     check::check(function, &body, &mut errors);
     let items = prepare::prepare(function, &mut body, &mut errors);
     errors.finish()?;
-    desugar::desugar(function, body)?;
-    drop(items);
-    Err(syn::Error::new(
-        function.signature.ident.span(),
-        "bodies are not lowered yet",
-    ))
+    let mut tree = desugar::desugar(function, body)?;
+    let locals = resolve::resolve(function, &mut tree);
+    let segments = graph::cut(&tree, &locals, function.signature.ident.span());
+    let flow = graph::flow(&segments, &locals);
+    let facts = liveness::analyse(&flow, &locals);
+    let plan = plan::plan(&locals, &segments, &flow, facts)?;
+    Ok(emit::emit(function, &items, &locals, segments, &plan))
 }

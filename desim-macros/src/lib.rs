@@ -20,8 +20,12 @@ mod check;
 mod desugar;
 mod emit;
 mod expand;
+mod graph;
+mod liveness;
 mod parse;
+mod plan;
 mod prepare;
+mod resolve;
 mod syntax;
 
 use proc_macro::TokenStream;

@@ -29,6 +29,12 @@
 
 mod heap;
 mod kernel;
+#[expect(
+    missing_docs,
+    clippy::must_use_candidate,
+    clippy::missing_errors_doc,
+    reason = "only generated code uses it"
+)]
 mod machine;
 mod macros;
 mod random;
@@ -105,11 +111,12 @@ pub mod extend {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::kernel::process::Profile;
-    pub use crate::machine::moves::{Blanket, Leftover, Moves, Stays, Type};
+    pub use crate::machine::leftover::{Leftover, Skip};
+    pub use crate::machine::moves::{Blanket, Moves, Stays, Type};
     pub use crate::machine::refusals::{copied, lent_by, primitive};
     pub use crate::machine::slot::Slot;
     pub use crate::machine::unwrap::{Leave, Unwrap};
-    pub use crate::machine::{Machine, Step};
+    pub use crate::machine::{Machine, Step, touch};
 
     pub mod process {
         pub use crate::kernel::lowered::*;

@@ -69,3 +69,23 @@ impl Node {
         }
     }
 }
+
+impl Kind {
+    /// The scopes directly inside it.
+    pub fn lists(&self) -> Vec<&List> {
+        match self {
+            Self::Block(_, list) | Self::Loop(list) => vec![list],
+            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::Match(_, arms) => arms.iter().map(|arm| &arm.body).collect(),
+            Self::Plain { .. } | Self::Item(_) | Self::Suspend(..) => Vec::new(),
+        }
+    }
+
+    /// What it declares in the scope around it.
+    pub fn binding(&self) -> Option<usize> {
+        match self {
+            Self::Plain { binding, .. } => *binding,
+            _ => None,
+        }
+    }
+}

@@ -1,4 +1,158 @@
-//! Writes the state machine.
-pub fn stub(_: &crate::parse::Function) -> proc_macro2::TokenStream {
-    proc_macro2::TokenStream::new()
+//! Writes the function that makes the state machine.
+//!
+//! The machine is an enum of states, a frame with a slot for each saved local, and a closure that
+//! runs one segment after another. Only in a closure does rustc infer the types of the slots.
+
+mod frame;
+mod lints;
+mod names;
+mod patterns;
+mod probes;
+mod scopes;
+mod states;
+mod uses;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{AttrStyle, Item};
+
+use self::names::{States, private};
+use crate::graph::Segment;
+use crate::parse::{Flavor, Function};
+use crate::plan::Plan;
+use crate::resolve::locals::Locals;
+use crate::syntax::tokens::tokens;
+
+/// What the earlier stages have found.
+struct Machine<'a> {
+    function: &'a Function,
+    locals: &'a Locals,
+    plan: &'a Plan,
+    segments: &'a [Segment],
+    states: States,
+}
+
+pub fn emit(
+    function: &Function,
+    items: &[Item],
+    locals: &Locals,
+    mut segments: Vec<Segment>,
+    plan: &Plan,
+) -> TokenStream {
+    let bodies: Vec<_> = segments
+        .iter_mut()
+        .map(|it| std::mem::take(&mut it.body))
+        .collect();
+    let machine = Machine {
+        function,
+        locals,
+        plan,
+        states: States::of(&segments),
+        segments: &segments,
+    };
+    let arms = bodies
+        .into_iter()
+        .enumerate()
+        .map(|(number, body)| machine.arm(number, body));
+    let (span, private) = (function.signature.ident.span(), private());
+    let (variants, env, env_type) = (&machine.states.0, &function.env, context_type(function));
+    let (yielded, output) = (yielded_type(function), &function.output_in_body);
+    let frame::Frame {
+        slots,
+        initial,
+        copies,
+    } = machine.frame();
+    let (witnesses, settlements) = machine.witnesses();
+    let lowered = tokens!(span => #private::Machine::new(
+        __State::Start,
+        (#(#initial,)*),
+        |__state, (#(#slots,)*), #env: #env_type| -> #private::Step<#yielded, #output> {
+            '__run: loop {
+                #witnesses
+                match *__state { #(#arms)* }
+                #settlements
+            }
+        },
+        |(#(#slots,)*)| #copies,
+    ));
+    let (calls, name) = (
+        function.calls(crate::syntax::tokens::hidden(span)),
+        function.signature.ident.to_string(),
+    );
+    let made = match function.flavor {
+        Flavor::Process => {
+            tokens!(span => #calls::Lowered::new(#lowered, |__output| #private::Profile {
+                name: #name,
+                clone: __output.cloner(),
+                is_err: __output.is_err(),
+            }))
+        }
+        Flavor::Generator => {
+            let (reply, thrown) = (reply_type(function), function.thrown_type());
+            tokens!(span => #calls::start(#lowered, |__mail: #calls::CloneMail<(_, #reply, #thrown, _)>| __mail.copier()))
+        }
+    };
+    let body = tokens!(span =>
+        #(#items)*
+        #[derive(::core::clone::Clone, ::core::marker::Copy)]
+        enum __State { #(#variants,)* }
+        #made
+    );
+    with_signature(function, &body)
+}
+
+/// The function without its body, so that its callers raise no errors of their own.
+pub fn stub(function: &Function) -> TokenStream {
+    let calls = function.calls(Span::mixed_site());
+    let stub = with_signature(function, &quote!(#calls::stub()));
+    quote!(#[allow(unused)] #stub)
+}
+
+fn with_signature(function: &Function, body: &TokenStream) -> TokenStream {
+    let Function { vis, output, .. } = function;
+    let attrs = function.attrs.iter().map(|it| syn::Attribute {
+        style: AttrStyle::Outer,
+        ..it.clone()
+    });
+    let mut signature = function.signature.clone();
+    let span = signature.ident.span();
+    let result = match function.flavor {
+        Flavor::Process => tokens!(span => impl ::desim_runtime::Process<Output = #output>),
+        Flavor::Generator => {
+            let (yielded, reply, thrown) = (
+                yielded_type(function),
+                reply_type(function),
+                function.thrown_type(),
+            );
+            let types = quote!(#yielded, #reply, #thrown, #output);
+            tokens!(span => ::desim_runtime::Generator<impl ::desim_runtime::GeneratorBody<#types>, #types>)
+        }
+    };
+    signature.output =
+        syn::ReturnType::Type(syn::Token![->](span), Box::new(syn::Type::Verbatim(result)));
+    quote!(#(#attrs)* #vis #signature { #body })
+}
+
+fn or_unit(ty: Option<&syn::Type>) -> TokenStream {
+    ty.map_or_else(|| quote!(()), |it| quote!(#it))
+}
+
+fn yielded_type(function: &Function) -> TokenStream {
+    or_unit(function.options.yields.as_ref())
+}
+
+fn reply_type(function: &Function) -> TokenStream {
+    or_unit(function.options.reply.as_ref())
+}
+
+fn context_type(function: &Function) -> TokenStream {
+    let (calls, reply, thrown) = (
+        function.calls(Span::mixed_site()),
+        reply_type(function),
+        function.thrown_type(),
+    );
+    match (function.flavor, &function.env_type) {
+        (Flavor::Process, ty) => quote!(#ty),
+        (Flavor::Generator, _) => quote!(&mut #calls::Inbox<#reply, #thrown>),
+    }
 }

@@ -30,6 +30,11 @@ pub fn mutates(name: &Ident) -> bool {
     )
 }
 
+/// Takes `&mut self`, and is not a name that builders or states give to a method that takes `self`.
+pub fn always_borrows(name: &Ident) -> bool {
+    mutates(name) && !is_in(name, "next append insert")
+}
+
 /// Always takes `self`, through a blanket trait.
 pub fn consumes(name: &Ident) -> bool {
     is_in(name, "into try_into")
@@ -52,22 +57,23 @@ pub fn advances(name: &Ident) -> bool {
     )
 }
 
-/// Gives something that borrows from its receiver.
-pub fn lends(name: &Ident) -> bool {
+/// Gives an iterator that borrows from its receiver, if that is one of std's collections.
+pub fn lends_iterator(name: &Ident) -> bool {
     is_in(
         name,
         "iter iter_mut keys values values_mut drain chars char_indices bytes lines windows chunks \
-         split_whitespace as_str as_slice as_mut_slice as_bytes entry borrow borrow_mut lock",
+         split_whitespace",
     )
 }
 
-/// Gives a reference into its receiver, if that is a collection.
-pub fn may_lend(name: &Ident) -> bool {
-    is_in(
-        name,
-        "first last front back get peek first_mut last_mut front_mut back_mut get_mut as_ref \
-         as_mut as_deref trim",
-    )
+/// Gives anything that borrows from its receiver, if that is one of std's collections or cells.
+pub fn lends(name: &Ident) -> bool {
+    lends_iterator(name)
+        || is_in(
+            name,
+            "as_str as_slice as_mut_slice as_bytes entry borrow borrow_mut lock first last front \
+             back get peek first_mut last_mut front_mut back_mut get_mut as_ref as_mut as_deref trim",
+        )
 }
 
 /// Gives what an `Option` or a `Result` holds.

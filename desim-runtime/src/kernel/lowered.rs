@@ -1,5 +1,11 @@
 //! The calls that `#[process]` emits.
 
+#![expect(
+    missing_docs,
+    clippy::must_use_candidate,
+    reason = "only generated code uses it"
+)]
+
 use std::fmt::{Debug, Display, Write};
 use std::panic::Location;
 
@@ -147,7 +153,14 @@ pub fn stub<T: Send + 'static>() -> impl Process<Output = T> {
 }
 
 /// A machine, and a closure that gives its profile and takes no space.
-pub struct Lowered<M, F>(pub M, pub F);
+pub struct Lowered<M, F>(M, F);
+
+impl<M: Resume<Env>, F: Fn(CloneOutput<M::Output>) -> Profile<M::Output>> Lowered<M, F> {
+    #[inline]
+    pub fn new(machine: M, profile: F) -> Self {
+        Self(machine, profile)
+    }
+}
 
 impl<M: Resume<Env>, F: Copy> TryCopy for Lowered<M, F> {
     fn try_copy(&self) -> Result<Self, Uncopyable> {
@@ -158,7 +171,7 @@ impl<M: Resume<Env>, F: Copy> TryCopy for Lowered<M, F> {
 impl<M, F, T: Send + 'static> Process for Lowered<M, F>
 where
     M: Resume<Env, Yield = (), Output = T> + Send + 'static,
-    F: Fn() -> Profile<T> + Copy + Send + 'static,
+    F: Fn(CloneOutput<T>) -> Profile<T> + Copy + Send + 'static,
 {
     type Output = T;
 
@@ -169,15 +182,11 @@ where
 
     #[inline]
     fn profile(&self) -> Profile<T> {
-        (self.1)()
+        (self.1)(CloneOutput::NEW)
     }
 }
 
 probe_steps!(CloneOutput, DisplayError, DebugError, AnyError, AnyOutput);
-
-pub fn output<T>() -> CloneOutput<T> {
-    CloneOutput::NEW
-}
 
 impl<T: Clone> CloneOutput<T> {
     #[inline]

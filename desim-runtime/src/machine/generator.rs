@@ -1,5 +1,7 @@
 //! Generators: suspended functions that need no simulation.
 
+pub(crate) mod lowered;
+
 use std::convert::Infallible;
 use std::fmt;
 
@@ -71,8 +73,7 @@ impl<R> fmt::Display for Unasked<R> {
 impl<R: fmt::Debug> std::error::Error for Unasked<R> {}
 
 impl<Body: GeneratorBody<Y, R, E, T>, Y, R, E, T> Generator<Body, Y, R, E, T> {
-    #[doc(hidden)]
-    pub fn new(body: Body, copy_mail: Option<CopyMail<Y, R, E, T>>) -> Self {
+    fn new(body: Body, copy_mail: Option<CopyMail<Y, R, E, T>>) -> Self {
         Self {
             body: Some(body),
             started: false,
@@ -216,51 +217,6 @@ impl<Body: GeneratorBody<Y, R, E, T>, Y, R, E, T> Clone for Generator<Body, Y, R
         match self.try_clone() {
             Ok(copy) => copy,
             Err(reason) => panic!("this generator cannot be cloned: {reason}"),
-        }
-    }
-}
-
-/// The calls that `#[generator]` emits.
-pub mod lowered {
-    use super::{CopyMail, Generator, GeneratorBody, Inbox, Step};
-    use crate::machine::probe_steps;
-
-    /// The reply to a yield, or `None` if an error was thrown in.
-    #[inline]
-    #[expect(clippy::option_option, reason = "a reply may be missing")]
-    pub fn finish<R, E>(inbox: &mut Inbox<R, E>) -> Option<Option<R>> {
-        let reply = inbox.reply.take();
-        inbox.error.is_none().then_some(reply)
-    }
-
-    #[inline]
-    pub fn catch<R, E>(inbox: &mut Inbox<R, E>) -> Option<E> {
-        inbox.error.take()
-    }
-
-    #[inline]
-    pub fn delegate<Body: GeneratorBody<Y, R, E, T>, Y, R, E, T>(
-        inner: &mut Generator<Body, Y, R, E, T>,
-        inbox: &mut Inbox<R, E>,
-    ) -> Step<Y, T> {
-        inner.delegate(inbox)
-    }
-
-    probe_steps!(CloneMail, AnyMail);
-
-    pub fn mail<Y, R, E, T>() -> CloneMail<(Y, R, E, T)> {
-        CloneMail::NEW
-    }
-
-    impl<Y: Clone, R: Clone, E: Clone, T: Clone> CloneMail<(Y, R, E, T)> {
-        pub fn copier(&self) -> Option<CopyMail<Y, R, E, T>> {
-            Some(|inbox, value, result| (inbox.clone(), value.cloned(), result.cloned()))
-        }
-    }
-
-    impl<Y, R, E, T> AnyMail<(Y, R, E, T)> {
-        pub fn copier(&self) -> Option<CopyMail<Y, R, E, T>> {
-            None
         }
     }
 }

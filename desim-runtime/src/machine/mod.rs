@@ -3,6 +3,7 @@
 
 pub(crate) mod copy;
 pub(crate) mod generator;
+pub(crate) mod leftover;
 pub(crate) mod moves;
 pub(crate) mod refusals;
 pub(crate) mod slot;
@@ -31,6 +32,10 @@ impl<Y, T> Step<Y, T> {
         Self::Done(value, Location::caller())
     }
 }
+
+/// Counts as a use, for rustc's lints and checks.
+#[inline]
+pub fn touch<T: ?Sized>(_: &T) {}
 
 /// A lowered function: where it stands, its saved locals, and two closures that capture nothing.
 ///

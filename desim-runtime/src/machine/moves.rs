@@ -1,4 +1,4 @@
-//! Probes that tell, from types alone, whether a use moves a local and whether it must be kept.
+//! Probes that tell, from types alone, whether a use moves a local.
 //!
 //! A macro cannot see moves, yet a local that is still there at a yield must be dropped at the end
 //! of its scope and no sooner. Each probe answers with a type, [`Stays`] or [`Moves`].
@@ -16,31 +16,34 @@ pub struct Moves;
 
 pub trait Verdict: Copy {
     const MOVES: bool;
+    const NEW: Self;
 }
 
 impl Verdict for Stays {
     const MOVES: bool = false;
+    const NEW: Self = Self;
 }
 
 impl Verdict for Moves {
     const MOVES: bool = true;
+    const NEW: Self = Self;
 }
 
 impl Stays {
     #[inline]
-    pub fn or<V>(self, other: V) -> V {
+    pub fn or_moves<V>(self, other: V) -> V {
         other
     }
 }
 
 impl Moves {
     #[inline]
-    pub fn or<V>(self, _: V) -> Self {
+    pub fn or_moves<V>(self, _: V) -> Self {
         self
     }
 }
 
-/// Carries a type out of code that never runs: `if false { Type::of(&x) } else { Type::ANY }`.
+/// Carries a type out of code that never runs: `let t = Type::ANY; if false { t.is(&x) }`.
 pub struct Type<T: ?Sized>(PhantomData<fn(&T)>);
 
 impl<T: ?Sized> Clone for Type<T> {
@@ -58,6 +61,9 @@ impl<T: ?Sized> Type<T> {
     pub fn of(_: &T) -> Self {
         Self::ANY
     }
+
+    #[inline]
+    pub fn is(self, _: &T) {}
 
     /// Asks whether reading a place of this type moves it.
     #[inline]
@@ -88,6 +94,15 @@ impl<T> Type<T> {
     #[inline]
     pub fn of_slot(_: &Slot<T>) -> Self {
         Self::ANY
+    }
+
+    /// The verdict that this is the type of.
+    #[inline]
+    pub fn answer(self) -> T
+    where
+        T: Verdict,
+    {
+        T::NEW
     }
 
     /// A value, for code that never runs.
@@ -155,69 +170,3 @@ stand_in!([T: IntoIterator] StdReceiver<T> => Moves: iterable);
 stand_in!([T: Ord] StdReceiver<T> => Moves: ordered);
 stand_in!([T: ?Sized] UniqueReceiver<&mut T> => Moves: adapter, combinator, iterable, ordered, other);
 stand_in!([T] AnyReceiver<T> => T: adapter, combinator, iterable, ordered, other);
-
-/// Decides what is saved of a local that is in scope at a yield but never used after one.
-///
-/// `Plan` is left to inference until the end of the body, when the local's type is complete.
-pub struct Leftover<T, Plan>(PhantomData<fn(&T, Plan)>);
-
-impl<T, Plan> Clone for Leftover<T, Plan> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T, Plan> Copy for Leftover<T, Plan> {}
-
-impl<T, Plan> Leftover<T, Plan> {
-    pub const NEW: Self = Self(PhantomData);
-
-    #[inline]
-    pub fn save(self, local: Slot<T>) -> Slot<Plan::Saved>
-    where
-        Plan: Save<T>,
-    {
-        Plan::save(local)
-    }
-
-    #[inline]
-    pub fn probe(self) -> CopyLeftover<T> {
-        CopyLeftover::NEW
-    }
-
-    #[inline]
-    pub fn settle(self, _: Plan) {}
-}
-
-pub trait Save<T> {
-    type Saved;
-
-    fn save(local: Slot<T>) -> Slot<Self::Saved>;
-}
-
-impl<T> Save<T> for Stays {
-    type Saved = ();
-
-    #[inline]
-    fn save(_: Slot<T>) -> Slot<()> {
-        Slot::empty()
-    }
-}
-
-impl<T> Save<T> for Moves {
-    type Saved = T;
-
-    #[inline]
-    fn save(local: Slot<T>) -> Slot<T> {
-        local
-    }
-}
-
-// Borrows are not saved, since they have nothing to drop and could not be.
-probe_steps!(CopyLeftover, BorrowLeftover, AnyLeftover);
-verdict!([T: Copy] CopyLeftover<T> => Stays);
-verdict!([T: ?Sized] BorrowLeftover<&mut T> => Stays);
-verdict!([T: ?Sized] BorrowLeftover<Option<&mut T>> => Stays);
-verdict!([T] BorrowLeftover<std::slice::Iter<'_, T>> => Stays);
-verdict!([T] BorrowLeftover<std::slice::IterMut<'_, T>> => Stays);
-verdict!([T] AnyLeftover<T> => Moves);

@@ -1,7 +1,10 @@
 //! Checks that need types, which the macro cannot see. Each fails with a message that says what to
 //! write instead.
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
 use std::mem::needs_drop;
+use std::sync::{Arc, Mutex};
 
 use super::moves::{Moves, Stays, Type, Verdict, verdict};
 use super::probe_steps;
@@ -19,19 +22,6 @@ impl<T> Type<T> {
             );
         }
     }
-
-    /// A value of this type ends at a yield, unless it has been moved.
-    #[inline]
-    pub fn ends_early_unless<V: Verdict>(self, _: V) {
-        const {
-            assert!(
-                V::MOVES || !needs_drop::<T>(),
-                "a value that borrows would be dropped after a yield, and a process cannot keep a \
-                 borrow that long; bind what you need with a `let`, in a block that ends before \
-                 the yield"
-            );
-        }
-    }
 }
 
 impl<T: ?Sized> Type<T> {
@@ -41,10 +31,10 @@ impl<T: ?Sized> Type<T> {
         IsReference::NEW
     }
 
-    /// The opposite, for a value that may or may not have borrowed.
+    /// Asks whether a method such as `iter` or `get` may give anything but a borrow of this.
     #[inline]
-    pub fn owned(self) -> IsBorrow<T> {
-        IsBorrow::NEW
+    pub fn lender(self) -> IsLender<T> {
+        IsLender::NEW
     }
 }
 
@@ -53,12 +43,24 @@ verdict!([T: ?Sized] IsReference<&T> => Moves);
 verdict!([T: ?Sized] IsReference<&mut T> => Moves);
 verdict!([T: ?Sized] IsNotReference<T> => Stays);
 
-probe_steps!(IsBorrow, IsNotBorrow);
-verdict!([T: ?Sized] IsBorrow<&T> => Stays);
-verdict!([T: ?Sized] IsBorrow<&mut T> => Stays);
-verdict!([T: ?Sized] IsBorrow<Option<&T>> => Stays);
-verdict!([T: ?Sized] IsBorrow<Option<&mut T>> => Stays);
-verdict!([T: ?Sized] IsNotBorrow<T> => Moves);
+probe_steps!(IsLender, IsNotLender);
+verdict!([] IsLender<String> => Stays);
+verdict!([T] IsLender<Vec<T>> => Stays);
+verdict!([T, const N: usize] IsLender<[T; N]> => Stays);
+verdict!([T] IsLender<Box<[T]>> => Stays);
+verdict!([T] IsLender<Option<T>> => Stays);
+verdict!([T] IsLender<VecDeque<T>> => Stays);
+verdict!([T] IsLender<BinaryHeap<T>> => Stays);
+verdict!([T] IsLender<BTreeSet<T>> => Stays);
+verdict!([T, S] IsLender<HashSet<T, S>> => Stays);
+verdict!([K, V] IsLender<BTreeMap<K, V>> => Stays);
+verdict!([K, V, S] IsLender<HashMap<K, V, S>> => Stays);
+verdict!([T] IsLender<RefCell<T>> => Stays);
+verdict!([T] IsLender<Mutex<T>> => Stays);
+verdict!([T] IsLender<Arc<Mutex<T>>> => Stays);
+verdict!([T] IsLender<Arc<Vec<T>>> => Stays);
+verdict!([T] IsLender<Arc<[T]>> => Stays);
+verdict!([T: ?Sized] IsNotLender<T> => Moves);
 
 #[diagnostic::on_unimplemented(
     message = "this borrow is used after a yield, and a process cannot keep a borrow that long",

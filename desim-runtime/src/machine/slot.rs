@@ -34,10 +34,18 @@ impl<T> Slot<T> {
         Self(Taker(Some(Held { value })))
     }
 
-    /// Drops the old value, if there is one.
+    /// The slot is vacant, or holds a stale value that is `Copy`.
     #[inline]
     pub fn put(&mut self, value: T) {
-        *self = Self::new(value);
+        self.fill(Self::new(value));
+    }
+
+    /// As [`put`](Self::put), with a value that may be missing.
+    #[inline]
+    pub fn fill(&mut self, other: Self) {
+        debug_assert!(self.0.0.is_none() || !std::mem::needs_drop::<T>());
+        // There is nothing to drop, which the compiler cannot know.
+        std::mem::forget(std::mem::replace(self, other));
     }
 
     #[inline]

@@ -1,0 +1,132 @@
+//! The frame, and the values that carry types from one segment to another.
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+use super::Machine;
+use super::names::{numbered, private, slot, typed_only, wait};
+use crate::desugar::tree::ITERATOR;
+use crate::graph::Entry;
+use crate::parse::Flavor;
+use crate::resolve::SELF;
+use crate::resolve::locals::{Local, Origin};
+use crate::syntax::tokens::tokens;
+
+pub struct Frame {
+    /// In the order in which they are dropped: waits, then locals from the last to the first.
+    pub slots: Vec<Ident>,
+    pub initial: Vec<TokenStream>,
+    /// The expression that copies them all.
+    pub copies: TokenStream,
+}
+
+fn describe(local: &Local) -> String {
+    let (name, span) = (local.name.to_string(), local.name.span());
+    let what = match name {
+        _ if name == SELF => "`self`".to_owned(),
+        _ if name.starts_with(ITERATOR) => "the iterator of the `for` loop".to_owned(),
+        _ if local.is_generated() => "a value".to_owned(),
+        _ => format!("`{name}`"),
+    };
+    format!(
+        "{what} at {}:{} is not `Clone`",
+        span.file(),
+        span.start().line
+    )
+}
+
+impl Machine<'_> {
+    pub(super) fn frame(&self) -> Frame {
+        let (private, span) = (private(), self.function.signature.ident.span());
+        let empty = tokens!(span => #private::Slot::empty());
+        let (mut slots, mut initial, mut copies) = (Vec::new(), Vec::new(), Vec::new());
+        let mut add = |slot: Ident, value, reason: String, span| {
+            copies.push(tokens!(span => #slot.copier().copy(#slot, #reason)?));
+            slots.push(slot);
+            initial.push(value);
+        };
+        for (number, segment) in self.segments.iter().enumerate() {
+            if matches!(segment.entry, Entry::Resume(it) if it.delegates || self.function.flavor == Flavor::Process)
+            {
+                add(
+                    wait(number),
+                    empty.clone(),
+                    "what it waits for cannot be copied".to_owned(),
+                    segment.span,
+                );
+            }
+        }
+        for (number, local) in self
+            .locals
+            .all
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|it| self.plan.locals[it.0].has_slot)
+        {
+            let name = self.function.parameters.get(number).map(|it| &it.name);
+            let value = name.map_or(
+                empty.clone(),
+                |name| tokens!(name.span() => #private::Slot::new(#name)),
+            );
+            add(slot(number), value, describe(local), local.name.span());
+        }
+        let copies = if self.function.options.never_copied {
+            let option = if self.function.flavor == Flavor::Process {
+                "no_fork"
+            } else {
+                "no_clone"
+            };
+            let reason = format!("`{}` is declared `{option}`", self.function.signature.ident);
+            tokens!(span => ::core::result::Result::Err(::desim_runtime::Uncopyable::because(#reason)))
+        } else {
+            tokens!(span => ::core::result::Result::Ok((#(#copies,)*)))
+        };
+        Frame {
+            slots,
+            initial,
+            copies,
+        }
+    }
+
+    /// What goes before the segments, and what goes after them, when all types are known.
+    ///
+    /// They are declared afresh for each segment that runs, so that a lifetime in their types
+    /// does not have to outlast it.
+    pub(super) fn witnesses(&self) -> (TokenStream, TokenStream) {
+        let (private, mut before, mut after) = (private(), TokenStream::new(), TokenStream::new());
+        for (number, (local, keeping)) in self.locals.all.iter().zip(&self.plan.locals).enumerate()
+        {
+            let span = local.name.span();
+            if keeping.has_witness {
+                let (witness, slot) = (numbered("type", number), slot(number));
+                before.extend(tokens!(span => let #witness = #private::Type::ANY;));
+                before.extend(
+                    local
+                        .is_parameter
+                        .then(|| typed_only(&tokens!(span => #witness.is(&#slot.take());))),
+                );
+            }
+            if keeping.is_leftover {
+                let leftover = numbered("leftover", number);
+                before.extend(tokens!(span => let #leftover = #private::Leftover::NEW;));
+                let mut plan = match local.origin {
+                    Origin::Closure { .. } => tokens!(span => #private::Skip),
+                    Origin::Lent(_) => tokens!(span => #leftover.probe_lent().verdict()),
+                    Origin::Other | Origin::Timeout => tokens!(span => #leftover.probe().verdict()),
+                };
+                if keeping.decisive_use.is_some() {
+                    let moved = numbered("moved", number);
+                    before.extend(tokens!(span => let #moved = #private::Type::ANY;));
+                    plan = tokens!(span => #moved.answer().gone_or(#plan));
+                }
+                after.extend(tokens!(span => #leftover.settle(#plan);));
+            }
+        }
+        let after = if after.is_empty() {
+            after
+        } else {
+            typed_only(&after)
+        };
+        (before, tokens!(Span::call_site() => #after))
+    }
+}

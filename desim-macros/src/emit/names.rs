@@ -1,0 +1,68 @@
+//! The names and stock phrases of generated code.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+use crate::graph::{Entry, Segment};
+use crate::syntax::tokens::{support, tokens};
+
+/// For each segment, its variant of the enum, named after its line.
+pub struct States(pub Vec<Ident>);
+
+impl States {
+    pub fn of(segments: &[Segment]) -> Self {
+        let mut taken = HashMap::<String, usize>::new();
+        let name = |segment: &Segment| {
+            let stem = match segment.entry {
+                Entry::Start => "Start".to_owned(),
+                Entry::Resume(_) => format!("Line{}", segment.span.start().line),
+                Entry::Join => format!("Join{}", segment.span.start().line),
+            };
+            let count = *taken
+                .entry(stem.clone())
+                .and_modify(|it| *it += 1)
+                .or_insert(1);
+            let name = if count == 1 {
+                stem
+            } else {
+                format!("{stem}No{count}")
+            };
+            Ident::new(&name, Span::mixed_site())
+        };
+        Self(segments.iter().map(name).collect())
+    }
+}
+
+pub fn numbered(stem: &str, number: usize) -> Ident {
+    Ident::new(&format!("__{stem}_{number}"), Span::mixed_site())
+}
+
+/// A local's slot in the frame.
+pub fn slot(local: usize) -> Ident {
+    numbered("slot", local)
+}
+
+/// The slot of its own that a flagged local has inside a segment.
+pub fn flagged(local: usize) -> Ident {
+    numbered("flagged", local)
+}
+
+/// The slot of what a segment is resumed from.
+pub fn wait(segment: usize) -> Ident {
+    numbered("wait", segment)
+}
+
+pub fn private() -> TokenStream {
+    support(Span::mixed_site())
+}
+
+/// Code that takes part in type inference, but neither runs nor is borrow-checked.
+pub fn typed_only(code: &TokenStream) -> TokenStream {
+    tokens!(Span::call_site() => #[allow(unused, clippy::all, clippy::pedantic)] if false { loop {}; #code };)
+}
+
+/// Goes on a generated statement that has some of the user's names in it.
+pub fn quiet() -> TokenStream {
+    tokens!(Span::call_site() => #[allow(unused, clippy::all, clippy::pedantic)])
+}

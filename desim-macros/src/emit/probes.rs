@@ -1,0 +1,190 @@
+//! Code that finds out from types what a use does. The runtime has the other half.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, ExprMethodCall, ExprUnary, Type, UnOp};
+
+use super::names::{flagged, numbered, private, quiet, typed_only};
+use super::uses::Rewriter;
+use crate::syntax::methods::family;
+use crate::syntax::place::{bare, is_inert, plain_name, prefixes};
+use crate::syntax::tokens::{code, hidden, start, support, tokens};
+
+impl Rewriter<'_> {
+    /// The method that opens a slot. It borrows mutably only for a local that may be written to.
+    pub fn opener(&self, local: usize, may_write: bool) -> Ident {
+        let is_mutable = may_write && self.machine.locals.all[local].mutability.is_some();
+        Ident::new(
+            if is_mutable { "open_mut" } else { "open" },
+            Span::mixed_site(),
+        )
+    }
+
+    /// Stands for the local of a last use, moved or borrowed as `probe` finds. That sets `__verdict`.
+    pub fn opened(
+        &self,
+        number: usize,
+        probe: &TokenStream,
+        leaves_a_part: bool,
+        may_write: bool,
+    ) -> TokenStream {
+        let usage = self.usage(number);
+        let local = usage.local.expect("a flagged use has a local");
+        let (span, flagged, private, quiet) =
+            (usage.name.span(), flagged(local), private(), quiet());
+        let (open, keeping) = (
+            self.opener(local, may_write),
+            &self.machine.plan.locals[local],
+        );
+        let is_writable = may_write && open == "open";
+        let access = is_writable.then(|| tokens!(span => let __verdict = __verdict.or_moves(#private::Type::of_slot(&#flagged).access().verdict());));
+        let check = leaves_a_part.then(
+            || tokens!(span => #private::Type::of_slot(&#flagged).left_behind_by(__verdict);),
+        );
+        let moved = numbered("moved", local);
+        let note =
+            (keeping.decisive_use == Some(number)).then(|| tokens!(span => #moved.is(&__verdict);));
+        tokens!(span => ({ #quiet let __opened = { #probe #access #check #note #flagged[__verdict].#open() }; __opened }).value)
+    }
+
+    pub fn opened_by_read(&self, number: usize, place: &Expr) -> TokenStream {
+        // Only a `Box` can be moved out of, and it leaves nothing whose end could be seen.
+        let is_unboxing = matches!(bare(place), Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) if plain_name(expr).is_some());
+        let (span, private, place) = (
+            self.usage(number).name.span(),
+            private(),
+            self.passive(place),
+        );
+        let probe = inferred(
+            &tokens!(span => #private::Type::of(&#place).read().verdict()),
+            span,
+        );
+        self.opened(
+            number,
+            &tokens!(span => let __verdict = #probe.answer();),
+            !is_unboxing,
+            false,
+        )
+    }
+
+    /// A blanket trait's method of the same name takes `self`. So it loses to an inherent method
+    /// that does too, and beats one that borrows.
+    pub fn opened_by_call(&self, number: usize, call: &ExprMethodCall) -> TokenStream {
+        let (span, private, receiver) = (
+            self.usage(number).name.span(),
+            private(),
+            self.passive(&call.receiver),
+        );
+        let method = Ident::new_raw(
+            call.method.to_string().trim_start_matches("r#"),
+            hidden(call.method.span()),
+        );
+        let family = Ident::new(family(&call.method), hidden(span));
+        let (parameters, arguments): (Vec<_>, Vec<_>) = call
+            .args
+            .iter()
+            .map(|argument| {
+                if has_own_type(argument) {
+                    (
+                        quote!(impl ::core::marker::Sized),
+                        self.passive(argument).into_token_stream(),
+                    )
+                } else {
+                    (quote!(()), tokens!(span => #private::Type::ANY.value()))
+                }
+            })
+            .unzip();
+        let mut turbofish = call.turbofish.clone();
+        turbofish
+            .iter_mut()
+            .for_each(|it| FillHoles.visit_angle_bracketed_generic_arguments_mut(it));
+        let generics = (0..turbofish.as_ref().map_or(0, |it| it.args.len()))
+            .map(|it| Ident::new(&format!("G{it}"), hidden(span)));
+        let result = inferred(
+            &tokens!(span => {
+                trait __Probe: ::core::marker::Sized {
+                    fn #method<#(#generics),*>(self, #(_: #parameters),*) -> #private::Blanket<Self> {
+                        #private::Blanket(self)
+                    }
+                }
+                impl<T> __Probe for T {}
+                #private::Type::of(&#receiver).receiver().#family().#method #turbofish (#(#arguments),*)
+            }),
+            span,
+        );
+        let probe = tokens!(span => let __verdict = #result.call().verdict(););
+        self.opened(number, &probe, plain_name(&call.receiver).is_none(), true)
+    }
+
+    /// Fails to compile if a borrow is of the local itself, and not through a reference in it.
+    pub fn loan_check(&self, borrow: &Expr) -> TokenStream {
+        let (place, is_call) = match borrow {
+            Expr::Reference(it) => (&*it.expr, false),
+            Expr::MethodCall(it) => (&*it.receiver, true),
+            _ => unreachable!("only these are marked as loans"),
+        };
+        let (first, private) = (start(borrow), private());
+        let last = borrow
+            .to_token_stream()
+            .into_iter()
+            .last()
+            .map_or(first, |it| it.span());
+        let steps = prefixes(bare(place))
+            .enumerate()
+            .filter(|it| plain_name(it.1) != Some(&self.machine.function.env));
+        let mut verdicts: Vec<_> = steps
+            .filter(|it| is_call || it.0 > 0)
+            .map(|(at, step)| {
+                let (step, question) = (
+                    self.passive(step),
+                    if at == 0 {
+                        quote!(lender)
+                    } else {
+                        quote!(reference)
+                    },
+                );
+                tokens!(first => #private::Type::of(&#step).#question().verdict())
+            })
+            .collect();
+        // `env` has methods with such names too.
+        let is_on_env = is_call && plain_name(place) == Some(&self.machine.function.env);
+        verdicts.push(if is_on_env {
+            quote!(#private::Moves)
+        } else {
+            quote!(#private::Stays)
+        });
+        let (support, ends) = (
+            support(first),
+            quote_spanned!(last => #(.or_moves(#verdicts))*),
+        );
+        typed_only(&quote_spanned!(first => #support::lent_by(#support::Stays #ends);))
+    }
+}
+
+/// The `Type` of an expression that is not evaluated.
+fn inferred(expr: &TokenStream, span: Span) -> TokenStream {
+    let (private, tie) = (private(), typed_only(&tokens!(span => __type.is(&#expr);)));
+    tokens!(span => { let __type = #private::Type::ANY; #tie __type })
+}
+
+/// Whether an argument has a type without a parameter to take one from.
+fn has_own_type(argument: &Expr) -> bool {
+    match bare(argument) {
+        Expr::Lit(_) => true,
+        Expr::Reference(it) => has_own_type(&it.expr),
+        other => is_inert(other) && Rewriter::root_use(other).is_some(),
+    }
+}
+
+/// Nothing could infer a `_` in the turbofish of the blanket method.
+struct FillHoles;
+
+impl VisitMut for FillHoles {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match ty {
+            Type::Infer(it) => *ty = code!(it.underscore_token.span => ()),
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+}

@@ -1,0 +1,288 @@
+//! Replaces the markers in a segment's body.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Expr, FieldValue, Item, Macro, Member, Stmt};
+
+use super::Machine;
+use super::names::{flagged, private, quiet};
+use crate::plan::Mode;
+use crate::resolve::locals::{Capture, Use, UseKind};
+use crate::syntax::macro_call::Arguments;
+use crate::syntax::marker::Marker;
+use crate::syntax::place::{path_to, plain_name, root, root_mut, take};
+use crate::syntax::tokens::{code, idents, map_levels, tokens};
+
+#[derive(Clone, Copy)]
+pub struct Rewriter<'a> {
+    pub machine: &'a Machine<'a>,
+    pub segment: usize,
+    /// The code is a copy for a probe, and must move nothing.
+    pub is_passive: bool,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn usage(&self, number: usize) -> &'a Use {
+        &self.machine.locals.uses[number]
+    }
+
+    /// The local of a use, if it is flagged here.
+    pub fn flagged_local(&self, number: usize) -> Option<usize> {
+        self.usage(number)
+            .local
+            .filter(|&it| self.machine.mode(self.segment, it) == Some(Mode::Flagged))
+    }
+
+    /// The same, if this use may be the one that empties its slot.
+    pub fn ending_local(&self, number: usize) -> Option<usize> {
+        self.flagged_local(number)
+            .filter(|_| !self.is_passive && self.machine.plan.is_last[number])
+    }
+
+    pub fn root_use(place: &Expr) -> Option<usize> {
+        match Marker::of_path(root(place))? {
+            Marker::Use(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// A copy of an expression that only looks at locals.
+    pub fn passive(&self, expr: &Expr) -> Expr {
+        let mut copy = expr.clone();
+        Self {
+            is_passive: true,
+            ..*self
+        }
+        .visit_expr_mut(&mut copy);
+        copy
+    }
+
+    /// What stands for a flagged local. Any other keeps its name.
+    fn spelling(&self, number: usize) -> Option<TokenStream> {
+        let (Use { name, kind, .. }, local) = (self.usage(number), self.flagged_local(number)?);
+        let (span, flagged) = (name.span(), flagged(local));
+        Some(match *kind {
+            UseKind::Move if self.ending_local(number).is_some() => {
+                tokens!(span => #flagged.take())
+            }
+            UseKind::Captured(wrapper) => match self.usage(wrapper).kind {
+                UseKind::Capture(Capture { is_move: true, .. }) => return None,
+                UseKind::Capture(Capture { takes: true, .. })
+                    if self.ending_local(wrapper).is_some() =>
+                {
+                    tokens!(span => #name.value)
+                }
+                _ => tokens!(span => (*#name)),
+            },
+            _ => tokens!(span => (*#name)),
+        })
+    }
+
+    /// Gives a closure a flagged local in the way that it would have captured a plain one.
+    fn capturing(&self, number: usize, capture: Capture, closure: &Expr) -> Option<TokenStream> {
+        let (name, local) = (&self.usage(number).name, self.flagged_local(number)?);
+        let (span, flagged, private, quiet) = (name.span(), flagged(local), private(), quiet());
+        let is_taken = capture.takes && self.ending_local(number).is_some();
+        let open = self.opener(local, !capture.has_inner_move);
+        let value = match capture {
+            Capture { is_move: true, .. } if is_taken => tokens!(span => #flagged.take()),
+            Capture { is_move: true, .. } => tokens!(span => *#name),
+            _ if is_taken => {
+                tokens!(span => match #private::Type::of_slot(&#flagged).read().verdict() { __verdict => #flagged[__verdict].#open() })
+            }
+            Capture {
+                has_inner_move: true,
+                ..
+            } => tokens!(span => &*#name),
+            _ => return None,
+        };
+        Some(tokens!(span => ({ #quiet let mut #name = #value; #closure })))
+    }
+
+    fn wrapped(&mut self, number: usize, mut inner: Expr) -> Expr {
+        let check = self
+            .machine
+            .plan
+            .long_loans
+            .contains(&number)
+            .then(|| self.loan_check(&inner));
+        self.visit_expr_mut(&mut inner);
+        let wrapped = match self.usage(number).kind {
+            UseKind::Capture(capture) => self.capturing(number, capture, &inner),
+            _ => check.map(|check| tokens!(self.usage(number).name.span() => ({ #check #inner }))),
+        };
+        wrapped.map_or(inner, Expr::Verbatim)
+    }
+
+    fn assignment(&mut self, it: &mut syn::ExprAssign) -> Option<TokenStream> {
+        let number =
+            Self::root_use(&it.left).filter(|&it| self.usage(it).kind == UseKind::Assign)?;
+        let local = self.flagged_local(number)?;
+        self.visit_expr_mut(&mut it.right);
+        let (flagged, private, value) = (flagged(local), private(), &it.right);
+        let view = (!self.machine.plan.is_last[number]).then(|| self.machine.view(local));
+        Some(tokens!(it.eq_token.span => ({ #flagged = #private::Slot::new(#value); #view })))
+    }
+
+    /// Lets a use that may move its local, and is the last, take it from its slot if it does.
+    fn open_if_last(&self, expr: &mut Expr) {
+        let (place, wanted) = match &*expr {
+            Expr::MethodCall(call) => (&*call.receiver, UseKind::Receiver),
+            place => (place, UseKind::Read),
+        };
+        let Some(number) = Self::root_use(place).filter(|&it| self.usage(it).kind == wanted) else {
+            return;
+        };
+        if self.ending_local(number).is_some() {
+            let opened = Expr::Verbatim(match &*expr {
+                Expr::MethodCall(call) => self.opened_by_call(number, call),
+                place => self.opened_by_read(number, place),
+            });
+            match expr {
+                Expr::MethodCall(call) => *root_mut(&mut call.receiver) = opened,
+                place => *root_mut(place) = opened,
+            }
+        }
+    }
+
+    fn known_macro(&mut self, call: &mut Macro, mut arguments: Arguments) {
+        let is_formatted = |expr: &Expr| {
+            matches!(expr, Expr::Assign(it) if matches!(Marker::of_call(&it.right),
+                Some((Marker::Use(number), _)) if self.usage(number).kind == UseKind::Formatted))
+        };
+        let written = arguments
+            .exprs
+            .iter()
+            .take_while(|it| !is_formatted(it))
+            .count();
+        arguments
+            .values_mut()
+            .for_each(|it| self.visit_expr_mut(it));
+        let added = arguments.exprs.split_off(written).into_iter();
+        arguments.exprs.extend(added.filter(
+            |it| matches!(it, Expr::Assign(it) if plain_name(&it.left) != plain_name(&it.right)),
+        ));
+        arguments.store(call);
+    }
+
+    fn use_of(ident: &Ident) -> Option<usize> {
+        match Marker::of_ident(ident)? {
+            Marker::Use(number) => Some(number),
+            _ => None,
+        }
+    }
+}
+
+impl VisitMut for Rewriter<'_> {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        for position in 0..block.stmts.len() {
+            let code = match Marker::of_statement(&block.stmts[position]) {
+                Some(Marker::Restore(number)) => self.machine.restore(self.segment, number),
+                Some(Marker::Bind(number)) => {
+                    let is_unjudged = |&it: &usize| {
+                        let local = &self.machine.locals.all[it];
+                        local.is_deferred
+                            && (self.machine.is_used_elsewhere(it)
+                                || self.machine.mode(self.segment, it) == Some(Mode::Flagged))
+                    };
+                    if self.machine.locals.bindings[number]
+                        .locals
+                        .iter()
+                        .any(is_unjudged)
+                        && let Stmt::Local(local) = &mut block.stmts[position - 1]
+                    {
+                        local.attrs.push(code!(local.let_token.span => #[allow(unused, clippy::needless_late_init)]));
+                    }
+                    self.machine.bind(self.segment, number)
+                }
+                _ => {
+                    self.visit_stmt_mut(&mut block.stmts[position]);
+                    continue;
+                }
+            };
+            block.stmts[position] = Stmt::Expr(Expr::Verbatim(code), None);
+        }
+    }
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        if !self.open_in_let(local) {
+            visit_mut::visit_local_mut(self, local);
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        self.open_if_last(expr);
+        let marker = Marker::of_call(expr).map(|it| it.0);
+        let replacement = match (marker, &mut *expr) {
+            (Some(Marker::Exit(target)), Expr::Call(call)) => {
+                call.args.iter_mut().for_each(|it| self.visit_expr_mut(it));
+                let span = call.paren_token.span.join();
+                Some(
+                    self.machine
+                        .exit(self.segment, target, call.args.first(), span),
+                )
+            }
+            (Some(Marker::Use(number)), Expr::Call(call))
+                if self.usage(number).kind.is_wrapper() =>
+            {
+                return *expr = self.wrapped(number, take(&mut call.args[0]));
+            }
+            (_, Expr::Path(path)) => {
+                let Some(number) = path.path.get_ident().and_then(Self::use_of) else {
+                    return;
+                };
+                return *expr = self
+                    .spelling(number)
+                    .map_or_else(|| path_to(self.usage(number).name.clone()), Expr::Verbatim);
+            }
+            (_, Expr::Assign(it)) => self.assignment(it),
+            (_, Expr::Let(it)) => self.opened_in_test(it),
+            (_, Expr::Match(it)) => return self.matching(it),
+            _ => None,
+        };
+        match replacement {
+            Some(code) => *expr = Expr::Verbatim(code),
+            None => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut FieldValue) {
+        self.visit_expr_mut(&mut field.expr);
+        if matches!((&field.member, &field.expr), (Member::Named(name), Expr::Path(value)) if value.path.is_ident(name))
+        {
+            field.colon_token = None;
+        }
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        let has_markers = idents(&call.tokens)
+            .iter()
+            .any(|it| Self::use_of(it).is_some());
+        if has_markers && let Some(arguments) = Arguments::of_known(call) {
+            return self.known_macro(call, arguments);
+        }
+        if let Some(last) = call.path.segments.last_mut()
+            && let Some(number) = Self::use_of(&last.ident)
+        {
+            last.ident = self.usage(number).name.clone();
+        }
+        if has_markers {
+            let spell = |token: TokenTree| match &token {
+                TokenTree::Ident(ident) if let Some(number) = Self::use_of(ident) => self
+                    .spelling(number)
+                    .unwrap_or_else(|| self.usage(number).name.to_token_stream()),
+                _ => quote!(#token),
+            };
+            call.tokens = map_levels(std::mem::take(&mut call.tokens), &mut |level| {
+                level.into_iter().map(spell).collect()
+            });
+        }
+    }
+
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        if let Item::Macro(definition) = item {
+            self.visit_macro_mut(&mut definition.mac);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Declarations, and the values that patterns are matched against.
+
+use proc_macro2::Ident;
+use syn::visit_mut::VisitMut;
+use syn::{Expr, Pat};
+
+use super::Resolver;
+use super::hints;
+use super::loans::Loan;
+use super::locals::{Origin, UseKind};
+use super::uses::{Context, Path};
+use crate::desugar::tree::TRANSIENT;
+use crate::syntax::pattern::{
+    bindings, each_pattern, guard, guard_mut, has, is_binding, split_type, whole_binding,
+};
+use crate::syntax::place::{bare, callee, is_place};
+use crate::syntax::tokens::idents;
+
+/// What a pattern's bindings come from.
+#[derive(Default)]
+pub struct Source {
+    /// The local at the root of a place.
+    root: Option<usize>,
+    loan: Option<Loan>,
+}
+
+/// The names in a pattern that are taken for constants, and might not be.
+pub fn constants(pattern: &Pat) -> Vec<Ident> {
+    let mut found = Vec::new();
+    each_pattern(pattern, |inner| match inner {
+        Pat::Ident(name) if !is_binding(name) && name.ident != "None" => {
+            found.push(name.ident.clone())
+        }
+        _ => {}
+    });
+    found
+}
+
+/// Whether matching this may move something, in a way that can be put off until the arm is chosen.
+fn may_move(pattern: &Pat) -> bool {
+    let is_entangled = guard(pattern).is_some_and(|guard| {
+        has(pattern, |it| matches!(it, Pat::Or(_))) || idents(guard).iter().any(|it| it == "let")
+    });
+    !is_entangled && bindings(pattern).iter().any(|it| it.by_ref.is_none())
+}
+
+impl Resolver<'_> {
+    pub(super) fn local(&mut self, local: &mut syn::Local, is_tracked: bool) {
+        let (pattern, ty) = split_type(&local.pat);
+        let is_whole = whole_binding(pattern).is_some();
+        let (mut source, mut origin) = (Source::default(), None);
+        let (mut is_copy, mut is_vague) = (
+            ty.is_some_and(hints::is_copy_type),
+            ty.is_none_or(hints::has_hole),
+        );
+        let mut lenders = Vec::new();
+        if let Some(init) = &mut local.init {
+            is_copy |= self.is_copy_value(&init.expr);
+            is_vague &= hints::is_vague_value(&init.expr);
+            let is_timeout = callee(&init.expr).is_some_and(|it| it == "timeout");
+            origin = is_timeout.then_some(Origin::Timeout);
+            if let Expr::Closure(_) = bare(&init.expr) {
+                let (closure, borrowed) = self.bound_closure(&mut init.expr);
+                (origin, lenders) = (Some(closure), borrowed);
+            } else if is_whole {
+                source.loan = self.loan(&mut init.expr, is_tracked);
+                self.visit_expr_mut(&mut init.expr);
+            } else {
+                source = self.scrutinee(&mut init.expr, &[pattern], is_tracked);
+            }
+            init.diverge
+                .iter_mut()
+                .for_each(|it| self.visit_expr_mut(&mut it.1));
+        }
+        let first = self.locals.all.len();
+        self.declare_pattern(pattern, &source, is_tracked);
+        for declared in &mut self.locals.all[first..] {
+            declared.is_deferred = local.init.is_none();
+            declared.is_annotated = ty.is_some();
+            declared.is_copy = is_copy && is_whole;
+            declared.is_vague = is_vague;
+            declared.lenders.extend(&lenders);
+            if let Some(origin) = origin.filter(|_| is_whole) {
+                declared.origin = origin;
+            } else if matches!(declared.origin, Origin::Other)
+                && declared.name.to_string().starts_with(TRANSIENT)
+            {
+                declared.origin = Origin::Lent(None);
+            }
+        }
+    }
+
+    /// Visits what these patterns are matched against.
+    pub(super) fn scrutinee(
+        &mut self,
+        expr: &mut Expr,
+        patterns: &[&Pat],
+        is_tracked: bool,
+    ) -> Source {
+        let root = self.root_local(expr);
+        let loan = self.loan(expr, is_tracked);
+        let can_move = is_place(expr)
+            && !Path::of(expr).has_index
+            && root.is_some_and(|it| !self.is_held(it, false));
+        let writes = |it: &syn::PatIdent| it.by_ref.is_some() && it.mutability.is_some();
+        let may_write = patterns.iter().any(|it| bindings(it).iter().any(writes));
+        if let Some(number) = self.place(expr, Context::Matched { may_write })
+            && can_move
+            && self.closure.is_none()
+        {
+            let name = self.locals.uses[number].name.clone();
+            let arms = patterns
+                .iter()
+                .map(|it| may_move(it).then(|| self.add_use(&name, root, UseKind::Pattern, false)));
+            self.locals.uses[number].kind = UseKind::Scrutinee(arms.collect());
+        }
+        Source { root, loan }
+    }
+
+    pub(super) fn arm_pattern(&mut self, pattern: &mut Pat, source: &Source, is_tracked: bool) {
+        self.declare_pattern(pattern, source, is_tracked);
+        if let Some(guard) = guard_mut(pattern) {
+            self.holding(source.root, true, |this| this.visit_expr_mut(guard));
+        }
+    }
+
+    pub(super) fn declare_pattern(&mut self, pattern: &Pat, source: &Source, is_tracked: bool) {
+        // What is bound under `&` has been copied out of the borrow.
+        let mut copied = Vec::new();
+        each_pattern(pattern, |inner| {
+            if let Pat::Reference(it) = inner {
+                copied.extend(bindings(&it.pat).into_iter().map(|it| it.ident));
+            }
+        });
+        for binding in bindings(pattern) {
+            let mutability = binding.mutability.filter(|_| binding.by_ref.is_none());
+            let local = self.declare(&binding.ident, mutability, is_tracked);
+            if binding.by_ref.is_some() {
+                local.origin = Origin::Lent(None);
+                local.lenders.extend(source.root);
+            } else if let Some(loan) = source
+                .loan
+                .as_ref()
+                .filter(|_| !copied.contains(&binding.ident))
+            {
+                local.origin = Origin::Lent(loan.check);
+                // A reference that can be pointed elsewhere says nothing about its first lender.
+                if mutability.is_none() {
+                    local.lenders.clone_from(&loan.lenders);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Locals that are in scope at a yield but never used after one. Only their drop is still to come,
+//! so their types decide whether they are saved.
+
+use std::cell::{Ref, RefMut};
+use std::marker::PhantomData;
+use std::sync::MutexGuard;
+
+use super::moves::{Moves, Stays, verdict};
+use super::probe_steps;
+use super::slot::Slot;
+
+/// `Plan` is left to inference until the end of the body, when the local's type is complete.
+pub struct Leftover<T, Plan>(PhantomData<fn(&T, Plan)>);
+
+impl<T, Plan> Clone for Leftover<T, Plan> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T, Plan> Copy for Leftover<T, Plan> {}
+
+impl<T, Plan> Leftover<T, Plan> {
+    pub const NEW: Self = Self(PhantomData);
+
+    #[inline]
+    pub fn save(self, local: Slot<T>) -> Slot<Plan::Saved>
+    where
+        Plan: Save<T>,
+    {
+        const {
+            assert!(
+                !(Plan::SKIPS && std::mem::needs_drop::<T>()),
+                "a value that borrows would be dropped after a yield, and a process cannot keep a \
+                 borrow that long; bind what you need with a `let`, in a block that ends before \
+                 the yield"
+            );
+        }
+        Plan::save(local)
+    }
+
+    pub fn probe(self) -> CopyLeftover<T> {
+        CopyLeftover::NEW
+    }
+
+    /// For a local that seems to have been made by borrowing.
+    pub fn probe_lent(self) -> IteratorLeftover<T> {
+        IteratorLeftover::NEW
+    }
+
+    pub fn settle(self, _: Plan) {}
+}
+
+/// It is saved.
+pub struct Keep;
+
+/// It has nothing to drop, or is a borrow and could not be saved.
+pub struct Skip;
+
+/// It has been moved.
+pub struct Gone;
+
+impl Stays {
+    pub fn gone_or<Plan>(self, plan: Plan) -> Plan {
+        plan
+    }
+}
+
+impl Moves {
+    pub fn gone_or<Plan>(self, _: Plan) -> Gone {
+        Gone
+    }
+}
+
+pub trait Save<T> {
+    const SKIPS: bool = false;
+    type Saved;
+
+    #[inline]
+    fn save(_: Slot<T>) -> Slot<Self::Saved> {
+        Slot::empty()
+    }
+}
+
+impl<T> Save<T> for Keep {
+    type Saved = T;
+
+    #[inline]
+    fn save(local: Slot<T>) -> Slot<T> {
+        local
+    }
+}
+
+impl<T> Save<T> for Skip {
+    const SKIPS: bool = true;
+    type Saved = ();
+}
+
+impl<T> Save<T> for Gone {
+    type Saved = ();
+}
+
+probe_steps!(IteratorLeftover, CopyLeftover, BorrowLeftover, AnyLeftover);
+verdict!([T: Iterator] IteratorLeftover<T> => Skip);
+verdict!([T: Copy] CopyLeftover<T> => Skip);
+verdict!([T: ?Sized] BorrowLeftover<&mut T> => Skip);
+verdict!([T: ?Sized] BorrowLeftover<Option<&mut T>> => Skip);
+verdict!([T] BorrowLeftover<std::slice::Iter<'_, T>> => Skip);
+verdict!([T] BorrowLeftover<std::slice::IterMut<'_, T>> => Skip);
+verdict!([T: ?Sized] BorrowLeftover<Ref<'_, T>> => Skip);
+verdict!([T: ?Sized] BorrowLeftover<RefMut<'_, T>> => Skip);
+verdict!([T: ?Sized] BorrowLeftover<MutexGuard<'_, T>> => Skip);
+verdict!([T] AnyLeftover<T> => Keep);

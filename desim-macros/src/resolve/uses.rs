@@ -192,7 +192,7 @@ impl Resolver<'_> {
                     self.assignee(&mut field.expr);
                 }
             }
-            _ => drop(self.place(left, UNIQUE)),
+            _ => _ = self.place(left, UNIQUE),
         }
     }
 }
@@ -209,15 +209,17 @@ impl VisitMut for Resolver<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             _ if matches!(expr, Expr::Path(_)) || base(expr).is_some() => {
-                drop(self.place(expr, Context::Value))
+                _ = self.place(expr, Context::Value)
             }
-            Expr::Reference(it) => drop(self.place(
-                &mut it.expr,
-                Context::Borrowed {
-                    may_write: it.mutability.is_some(),
-                },
-            )),
-            Expr::RawAddr(it) => drop(self.place(&mut it.expr, UNIQUE)),
+            Expr::Reference(it) => {
+                _ = self.place(
+                    &mut it.expr,
+                    Context::Borrowed {
+                        may_write: it.mutability.is_some(),
+                    },
+                )
+            }
+            Expr::RawAddr(it) => _ = self.place(&mut it.expr, UNIQUE),
             Expr::Assign(it) if is_place(&it.left) || base(&it.left).is_some() => {
                 self.visit_expr_mut(&mut it.right);
                 self.place(&mut it.left, Context::Assigned);

@@ -174,8 +174,8 @@ agrees!(
 );
 
 agrees!(
-    fn a_body_need_not_yield() -> u32 {
-        token(1).peek()
+    fn a_body_need_not_yield(env: &mut Env, world: World) -> u32 {
+        token(env[world.total]).peek()
     }
 );
 

@@ -189,7 +189,7 @@ agrees!(
             Stop => {}
             Message::Count(count) => yield_!(timeout(f64::from(count + 1))),
             Message::One(item) => drop(yield_!(echo(item))),
-            Message::Two { first, second } => drop(both(first, &second)),
+            Message::Two { first, second } => drop((first, second.peek())),
         }
         yield_!(timeout(1.0));
     }

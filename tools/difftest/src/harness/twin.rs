@@ -5,6 +5,7 @@
 //! and when.
 
 use std::cell::Cell;
+use std::fmt;
 use std::panic::resume_unwind;
 
 pub use desim_runtime::Env;
@@ -31,8 +32,14 @@ pub(super) fn yields() -> u32 {
 /// What a twin unwinds with when its process would be dropped.
 pub(super) struct Dropped;
 
-#[derive(Debug)]
 pub struct Interrupt;
+
+/// As the real one prints.
+impl fmt::Debug for Interrupt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("interrupted")
+    }
+}
 
 /// The first statement of every twin, since a process can be dropped before it starts.
 pub fn start() {

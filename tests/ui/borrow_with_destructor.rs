@@ -7,4 +7,6 @@ fn count(env: &mut Env, total: std::sync::Arc<std::sync::Mutex<u32>>) {
     yield_!(timeout(1.0));
 }
 
-fn main() {}
+fn main() {
+    Env::new().process(count(Default::default()));
+}

@@ -1,9 +1,14 @@
 use desim_runtime::prelude::*;
 
+enum Tank {
+    Empty,
+    Holds(f64),
+}
+
 #[process]
-fn car(env: &mut Env, fuel: Option<f64>) {
-    match fuel {
-        Some(fuel) => yield_!(timeout(fuel)),
+fn car(env: &mut Env, tank: Tank) {
+    match tank {
+        Tank::Holds(fuel) => yield_!(timeout(fuel)),
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) struct Label {
 /// Kept apart from the nodes, since a run hardly reads them. Each distinct name is stored once.
 #[derive(Clone, Default)]
 pub(super) struct Labels {
-    labels: Vec<Label>,
+    by_id: Vec<Label>,
     /// By id, for the labels that are named.
     names: Vec<Option<Arc<str>>>,
     known: HashSet<Arc<str>>,
@@ -42,14 +42,14 @@ impl Labels {
             is_named: false,
             is_indexed: false,
         };
-        match self.labels.get_mut(id as usize) {
+        match self.by_id.get_mut(id as usize) {
             Some(old) => *old = label,
-            None => self.labels.resize(id as usize + 1, label),
+            None => self.by_id.resize(id as usize + 1, label),
         }
     }
 
     pub(super) fn get(&self, id: Id) -> Label {
-        self.labels[id as usize]
+        self.by_id[id as usize]
     }
 
     pub(super) fn set_name(&mut self, id: Id, name: &str) {
@@ -62,7 +62,7 @@ impl Labels {
             self.names.resize(id as usize + 1, None);
         }
         self.names[id as usize] = Some(name);
-        self.labels[id as usize].is_named = true;
+        self.by_id[id as usize].is_named = true;
     }
 
     fn learn(&mut self, name: &str) -> Arc<str> {
@@ -77,7 +77,7 @@ impl Labels {
     }
 
     pub(super) fn set_index(&mut self, id: Id, index: u64) {
-        let label = &mut self.labels[id as usize];
+        let label = &mut self.by_id[id as usize];
         (label.number, label.is_indexed) = (index, true);
     }
 }

@@ -44,6 +44,18 @@ impl RealTime {
         Self { is_strict, ..self }
     }
 
+    /// The seconds that a unit takes.
+    #[must_use]
+    pub fn factor(&self) -> f64 {
+        self.factor
+    }
+
+    /// Whether it is [strict](Self::strict).
+    #[must_use]
+    pub fn is_strict(&self) -> bool {
+        self.is_strict
+    }
+
     /// Forgets any lag, as after a pause: the next step starts the wall clock afresh.
     pub fn sync(&mut self) {
         self.origin = None;

@@ -117,7 +117,7 @@ pub trait Handle: Copy {
     /// A handle of your own that wraps another returns that one's key.
     fn key(self) -> Key;
 
-    /// Gives it a name for messages. A name that is in use already allocates nothing.
+    /// Gives it a name for messages. Using a name again allocates nothing.
     ///
     /// A process is otherwise called by its function and a serial, as in `customer#3`, and
     /// anything else by the line that made it.

@@ -9,8 +9,8 @@ use super::node::Role;
 use super::schedule::Id;
 use crate::machine::Site;
 
-/// Names that nothing has any more are kept for reuse, up to about this many.
-const SPARE_NAMES: usize = 1_024;
+/// A model may give each of its customers a name of its own, so only this many are remembered.
+const KNOWN_NAMES: usize = 1_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Label {
@@ -22,15 +22,13 @@ pub(super) struct Label {
     is_indexed: bool,
 }
 
-/// Kept apart from the nodes, since a run hardly reads them. Each distinct name is stored once.
+/// Kept apart from the nodes, since a run hardly reads them. Those of one name share its text.
 #[derive(Clone, Default)]
 pub(super) struct Labels {
     by_id: Vec<Label>,
     /// By id, for the labels that are named.
     names: Vec<Option<Arc<str>>>,
     known: HashSet<Arc<str>>,
-    /// How many names were in use when `known` was last weeded.
-    in_use: usize,
 }
 
 impl Labels {
@@ -66,10 +64,8 @@ impl Labels {
     }
 
     fn learn(&mut self, name: &str) -> Arc<str> {
-        // A model may give each of its customers a name of its own.
-        if self.known.len() > SPARE_NAMES + 2 * self.in_use {
-            self.known.retain(|it| Arc::strong_count(it) > 1);
-            self.in_use = self.known.len();
+        if self.known.len() == KNOWN_NAMES {
+            self.known.clear();
         }
         let name = Arc::<str>::from(name);
         self.known.insert(name.clone());

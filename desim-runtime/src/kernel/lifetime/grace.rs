@@ -14,10 +14,10 @@ use crate::kernel::node::flag;
 use crate::kernel::schedule::Id;
 
 /// The first period, in nodes from the same line.
-const PERIOD: u64 = 65_536;
+const PERIOD: u64 = 50_000;
 
 /// The same for a result or an event's value that somebody has been given already.
-const PERIOD_ONCE_READ: u64 = 1_024;
+const PERIOD_ONCE_READ: u64 = 1_000;
 
 /// A period is at least this many times the longest that a node has waited for a use.
 const MARGIN: u64 = 4;

@@ -1,0 +1,126 @@
+//! The examples print what is stored in `examples/output`, and that agrees with their models.
+//!
+//! The stored text matches what SimPy's versions report when they are fed the same random numbers.
+
+use std::process::Command;
+
+/// Runs an example, checks its output against the stored one, and gives it.
+fn run(example: &str) -> String {
+    let output = Command::new(env!("CARGO"))
+        .args(["run", "--quiet", "--example", example])
+        .output()
+        .unwrap();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{complaint}");
+    let text = String::from_utf8(output.stdout).unwrap();
+    let stored = std::fs::read_to_string(format!("examples/output/{example}.txt")).unwrap();
+    assert!(text.lines().eq(stored.lines()), "it now prints:\n{text}");
+    text
+}
+
+/// The numbers in each line that contains `words`.
+fn rows(text: &str, words: &str) -> Vec<Vec<f64>> {
+    let numbers = |line: &str| {
+        let pieces = line.split(|it: char| !it.is_ascii_digit() && it != '.');
+        pieces.filter_map(|it| it.parse().ok()).collect()
+    };
+    let lines = text.lines().filter(|it| it.contains(words));
+    lines.map(numbers).collect()
+}
+
+fn column(text: &str, words: &str, index: usize) -> Vec<f64> {
+    rows(text, words).iter().map(|row| row[index]).collect()
+}
+
+#[test]
+fn school_bell() {
+    let text = run("school_bell");
+    for words in ["rings", "Ada", "Ben", "Cem"] {
+        assert_eq!(column(&text, words, 0), [45.0, 90.0, 135.0, 180.0]);
+    }
+}
+
+#[test]
+fn car() {
+    let text = run("car");
+    assert_eq!(column(&text, "plugged in", 0), [0.0, 5.0, 12.0]);
+    assert_eq!(column(&text, "early", 0), [3.0]);
+    assert_eq!(column(&text, "road", 0), [3.0, 10.0]);
+}
+
+#[test]
+fn bank() {
+    let text = run("bank");
+    let (starts, ends) = (column(&text, "served", 0), column(&text, "done", 0));
+    let patience = column(&text, "gives up", 2);
+    assert_eq!((ends.len() + patience.len(), starts.len()), (6, ends.len()));
+    assert!(!patience.is_empty() && patience.iter().all(|it| (1.0..=3.0).contains(it)));
+    assert!(ends.iter().zip(&starts[1..]).all(|(end, next)| end <= next));
+}
+
+#[test]
+fn car_wash() {
+    let text = run("car_wash");
+    let starts = column(&text, "drives in", 0);
+    // A car starts when it has arrived and the car two ahead of it has had its five minutes.
+    for (car, arrived) in column(&text, "arrives", 0).into_iter().enumerate() {
+        let bay_free = car.checked_sub(2).map_or(0.0, |ahead| starts[ahead] + 5.0);
+        assert_eq!(starts[car], arrived.max(bay_free));
+    }
+    assert!(starts.len() > 4);
+}
+
+/// Takács's formula for the repair of ten machines by one fitter, in a constant time.
+#[test]
+fn machine_shop() {
+    let (load, mut term, mut sum) = (30.0 / 300.0_f64, 1.0, 1.0);
+    for k in (1..10).map(f64::from) {
+        term *= (10.0 - k) / k * (k * load).exp_m1();
+        sum += term;
+    }
+    let fitter_busy = 1.0 - 1.0 / (1.0 + 10.0 * load * sum);
+    let expected = fitter_busy / load * 40_320.0 / 10.0;
+    let parts: f64 = column(&run("machine_shop"), "made", 1).iter().sum();
+    // One run's total has a standard deviation of about 1.4%.
+    assert!((parts / expected - 1.0).abs() < 0.03, "{parts}, {expected}");
+}
+
+#[test]
+fn cinema() {
+    let times = column(&run("cinema"), "sold out", 0);
+    let last = times.iter().copied().fold(0.0, f64::max);
+    // Each film takes at least nine sales of up to six seats, and a sale takes a minute.
+    assert_eq!(times.len(), 3);
+    assert!(times.iter().all(|&it| it >= 8.0) && last >= 26.0);
+}
+
+#[test]
+fn petrol_station() {
+    let text = run("petrol_station");
+    let (called, delivery) = (column(&text, "sent for", 0)[0], &rows(&text, "delivers")[0]);
+    assert_eq!(delivery[0], called + 300.0);
+    // A car draws its fuel before it starts to fill up, at two litres a second.
+    let cars = rows(&text, "leaves");
+    let drawn_before = |time| {
+        let earlier = cars.iter().filter(|car| car[0] - car[2] / 2.0 < time);
+        earlier.map(|car| car[2]).sum::<f64>()
+    };
+    assert!(drawn_before(called - 10.0) <= 150.0 && drawn_before(called + 0.1) > 150.0);
+    assert_eq!(delivery[1], drawn_before(delivery[0]));
+}
+
+#[test]
+fn process_communication() {
+    let text = run("process_communication");
+    let (_, broadcast) = text.split_once("Ada and Ben").unwrap();
+    let sent = column(broadcast, "Ada", 1);
+    assert_eq!(sent, column(broadcast, "Ben", 1));
+    let is_gap = |pair: &[f64]| (6.0..=10.0).contains(&(pair[1] - pair[0]));
+    assert!(sent.len() >= 9 && sent.windows(2).all(is_gap));
+}
+
+#[test]
+fn event_latency() {
+    let expected = (1..18).map(|n| vec![f64::from(5 * n + 10), f64::from(5 * n)]);
+    assert!(rows(&run("event_latency"), "").into_iter().eq(expected));
+}

@@ -1,1 +1,12 @@
-
+mod events;
+mod examples;
+mod fork_state;
+mod journal;
+mod lifetimes;
+mod mistakes;
+mod names;
+mod randomness;
+mod real_time;
+mod running;
+mod timers;
+mod traces;

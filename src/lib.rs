@@ -1,0 +1,36 @@
+//! Runs the Rust in the README and the manual as doctests.
+
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../", $path))]
+            mod $module {}
+        )*
+
+        #[cfg(test)]
+        const PAGES: &[&str] = &[$($path),*];
+    };
+}
+
+pages! {
+    readme: "README.md",
+    coming_from_simpy: "docs/coming-from-simpy.md",
+    errors: "docs/errors.md",
+    event_order: "docs/event-order.md",
+    extending: "docs/extending.md",
+    generators: "docs/generators.md",
+    guide: "docs/guide.md",
+    memory: "docs/memory.md",
+    randomness: "docs/randomness.md",
+}
+
+#[test]
+fn every_page_with_rust_in_it_is_listed() {
+    for page in std::fs::read_dir("docs").unwrap() {
+        let name = page.unwrap().file_name().into_string().unwrap();
+        let path = format!("docs/{name}");
+        let has_rust = std::fs::read_to_string(&path).is_ok_and(|it| it.contains("```rust"));
+        assert!(!has_rust || PAGES.contains(&&*path), "list {path} above");
+    }
+}

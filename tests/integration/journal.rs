@@ -25,6 +25,17 @@ impl Journal {
     pub fn take(self, env: &mut Env) -> String {
         std::mem::take(&mut env[self.0]).join(" ")
     }
+
+    /// Runs the model to its end, and gives the notes.
+    #[track_caller]
+    pub fn finish(self, env: &mut Env) -> Vec<String> {
+        env.run().unwrap();
+        env[self.0].clone()
+    }
+}
+
+pub fn interrupt_after<T: 'static>(env: &mut Env, delay: f64, target: ProcessHandle<T>) {
+    env.call_after(delay, move |env| target.interrupt(env));
 }
 
 /// Notes `name` after `delay`.

@@ -47,7 +47,9 @@ pub trait Process: TryCopy + Send + 'static {
 
 /// What the macro knows of a process and the kernel cannot find out.
 pub struct Profile<T> {
+    /// The function's.
     pub name: &'static str,
+    /// How to copy a result, if it is `Clone`.
     pub clone: Cloner<T>,
     /// Says whether a result is an `Err`, and writes it down if given somewhere to.
     pub is_err: fn(&T, Option<&mut String>) -> bool,

@@ -11,6 +11,11 @@ use super::schedule::{Moment, NONE};
 use crate::heap::HeapKey;
 
 /// What [`Env::run_until`] takes: a time, or an event, timer or process.
+#[diagnostic::on_unimplemented(
+    message = "cannot run until a `{Self}`",
+    label = "expected a time, an event, a timer or a process",
+    note = "a time is an `f64`: write `100.0`, not `100`"
+)]
 pub trait Until {
     /// Nothing for a time, and otherwise the event's value.
     type Output;
@@ -137,6 +142,7 @@ impl Until for f64 {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<E: EventLike> Until for E {
     type Output = E::Value;
 

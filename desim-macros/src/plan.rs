@@ -302,7 +302,7 @@ impl Planner<'_> {
                     errors.add(Error::new(span, message));
                 }
                 Origin::Lent(Some(loan)) if crossings.next().is_some() => {
-                    _ = long_loans.insert(loan)
+                    _ = long_loans.insert(loan);
                 }
                 _ => {}
             }

@@ -131,7 +131,7 @@ impl VisitMut for Jumps<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Loop(it) => self.within(it.label.as_ref(), true, |this| {
-                this.visit_block_mut(&mut it.body)
+                this.visit_block_mut(&mut it.body);
             }),
             Expr::While(it) => self.within(it.label.as_ref(), true, |this| {
                 this.visit_expr_mut(&mut it.cond);
@@ -140,11 +140,11 @@ impl VisitMut for Jumps<'_> {
             Expr::ForLoop(it) => {
                 self.visit_expr_mut(&mut it.expr);
                 self.within(it.label.as_ref(), true, |this| {
-                    this.visit_block_mut(&mut it.body)
+                    this.visit_block_mut(&mut it.body);
                 });
             }
             Expr::Block(it) => self.within(it.label.as_ref(), false, |this| {
-                this.visit_block_mut(&mut it.block)
+                this.visit_block_mut(&mut it.block);
             }),
             Expr::Closure(it) => {
                 self.closures += 1;

@@ -204,13 +204,14 @@ impl Desugarer<'_> {
             (_, Expr::If(it)) => self.conditional(it, to, out),
             (_, Expr::Match(it)) => self.matching(it, to, out),
             (_, it @ (Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_))) => {
-                self.looping(it, span, to, out)
+                self.looping(it, span, to, out);
             }
             (_, Expr::Binary(it)) if is_lazy(it.op) && suspends(&it.right) => {
                 let (left, right) = (it.left, it.right);
-                let choice = match it.op {
-                    syn::BinOp::And(_) => code!(span => if (#left) { #right } else { false }),
-                    _ => code!(span => if (#left) { true } else { #right }),
+                let choice = if let syn::BinOp::And(_) = it.op {
+                    code!(span => if (#left) { #right } else { false })
+                } else {
+                    code!(span => if (#left) { true } else { #right })
                 };
                 self.conditional(choice, to, out);
             }

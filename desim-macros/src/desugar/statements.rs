@@ -74,7 +74,7 @@ impl Desugarer<'_> {
         match statement {
             Stmt::Local(local) => self.binding(local, out),
             Stmt::Item(item @ (Item::Use(_) | Item::Macro(_))) => {
-                out.push(Node::new(span, Kind::Item(item)))
+                out.push(Node::new(span, Kind::Item(item)));
             }
             Stmt::Macro(it)
                 if suspends(&Expr::Macro(syn::ExprMacro {
@@ -96,7 +96,7 @@ impl Desugarer<'_> {
                 out.push(Node::new(span, Kind::Block(None, scope)));
             }
             Stmt::Expr(expr, _) if suspends(&expr) => {
-                self.lower(expr, &self.here(Sink::Discard), out)
+                self.lower(expr, &self.here(Sink::Discard), out);
             }
             plain => self.push(out, span, plain, false),
         }

@@ -230,7 +230,7 @@ impl<'a> Walker<'a> {
         match target.and_then(destination) {
             Some(block) => self.edge(block),
             None if self.blocks[self.current].is_reached => {
-                self.escapes.extend(label.map(|it| it.ident.to_string()))
+                self.escapes.extend(label.map(|it| it.ident.to_string()));
             }
             None => {}
         }
@@ -299,7 +299,7 @@ impl<'a> Walker<'a> {
                     } else {
                         it.header
                     }
-                })
+                });
             });
         }
         if let Some(&Target {
@@ -351,7 +351,7 @@ impl Visit<'_> for Walker<'_> {
             Expr::Match(it) => self.matching(it),
             Expr::Loop(it) => self.looping(it.label.as_ref(), &it.body, |_, _| {}),
             Expr::While(it) => self.looping(it.label.as_ref(), &it.body, |this, exit| {
-                this.test(&it.cond, exit)
+                this.test(&it.cond, exit);
             }),
             Expr::ForLoop(it) => {
                 self.visit_expr(&it.expr);

@@ -36,7 +36,7 @@ impl Resolver<'_> {
                     is_move,
                     inner_moves: 0,
                     wrappers: Vec::new(),
-                })
+                });
             }
         }
         self.scoped(|this| {

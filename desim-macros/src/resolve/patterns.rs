@@ -29,7 +29,7 @@ pub fn constants(pattern: &Pat) -> Vec<Ident> {
     let mut found = Vec::new();
     each_pattern(pattern, |inner| match inner {
         Pat::Ident(name) if !is_binding(name) && name.ident != "None" => {
-            found.push(name.ident.clone())
+            found.push(name.ident.clone());
         }
         _ => {}
     });

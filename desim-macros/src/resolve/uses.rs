@@ -184,7 +184,7 @@ impl Resolver<'_> {
             Expr::Tuple(syn::ExprTuple { elems, .. })
             | Expr::Array(syn::ExprArray { elems, .. })
             | Expr::Call(syn::ExprCall { args: elems, .. }) => {
-                elems.iter_mut().for_each(|it| self.assignee(it))
+                elems.iter_mut().for_each(|it| self.assignee(it));
             }
             Expr::Struct(it) => {
                 for field in &mut it.fields {
@@ -209,7 +209,7 @@ impl VisitMut for Resolver<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             _ if matches!(expr, Expr::Path(_)) || base(expr).is_some() => {
-                _ = self.place(expr, Context::Value)
+                _ = self.place(expr, Context::Value);
             }
             Expr::Reference(it) => {
                 _ = self.place(
@@ -217,7 +217,7 @@ impl VisitMut for Resolver<'_> {
                     Context::Borrowed {
                         may_write: it.mutability.is_some(),
                     },
-                )
+                );
             }
             Expr::RawAddr(it) => _ = self.place(&mut it.expr, UNIQUE),
             Expr::Assign(it) if is_place(&it.left) || base(&it.left).is_some() => {

@@ -66,10 +66,10 @@ pub fn bindings(pattern: &Pat) -> Vec<PatIdent> {
     let mut repeats = false;
     each_pattern(pattern, |inner| match inner {
         Pat::Or(_) => repeats = true,
-        Pat::Ident(name) if is_binding(name) => {
-            if !(repeats && found.iter().any(|it| it.ident == name.ident)) {
-                found.push(name.clone());
-            }
+        Pat::Ident(name)
+            if is_binding(name) && !(repeats && found.iter().any(|it| it.ident == name.ident)) =>
+        {
+            found.push(name.clone());
         }
         _ => {}
     });

@@ -7,6 +7,7 @@ use crate::parse::{Flavor, Function};
 use crate::syntax::errors::Errors;
 use crate::syntax::macro_call::{Arguments, Family, family, name};
 use crate::syntax::marker::{Forms, Marker, suspends};
+use crate::syntax::pattern::whole_binding;
 use crate::syntax::place::{callee, plain_name};
 use crate::syntax::tokens::idents;
 
@@ -36,6 +37,21 @@ impl Checker<'_> {
         self.refuse_forms(forms, place, advice);
     }
 
+    /// The scope is `{ let name = request; body }`.
+    fn check_hold(&mut self, scope: &Expr) {
+        if let Expr::Block(scope) = scope
+            && let [Stmt::Local(local), body] = &scope.block.stmts[..]
+            && let Some(syn::PatIdent { ident: name, .. }) = whole_binding(&local.pat)
+            && !name.to_string().starts_with('_')
+            && !idents(body).contains(name)
+        {
+            let message = format!(
+                "`{name}` is never waited for, so the block would run without it; start the block with `yield_!({name});`"
+            );
+            self.errors.at(name, message);
+        }
+    }
+
     fn check_process_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::MethodCall(call)
@@ -45,6 +61,9 @@ impl Checker<'_> {
                 let message = "write `timeout(delay)`, without `env.`; for a timeout that starts at \
                                once and can be shared, write `env.timer(delay)`";
                 self.errors.at(&call.method, message);
+            }
+            _ if let Some((Marker::With, call)) = Marker::of_call(expr) => {
+                self.check_hold(&call.args[0])
             }
             Expr::Loop(endless) if !suspends(expr) && !can_leave(endless) => {
                 let message = "this loop never yields and never ends, so simulated time would stand \

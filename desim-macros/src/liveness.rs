@@ -148,7 +148,7 @@ impl Facts {
                         self.is_last[number] = !live.has(local);
                         live.set(
                             local,
-                            if usage.kind == UseKind::Assign {
+                            if matches!(usage.kind, UseKind::Assign | UseKind::Refill) {
                                 Fate::default()
                             } else {
                                 Fate::THERE

@@ -7,7 +7,7 @@ use syn::{Error, Result};
 use crate::graph::flow::{Event, Flow};
 use crate::graph::{Entry, Segment};
 use crate::liveness::{Facts, Fate};
-use crate::resolve::locals::{Local, Locals, Origin, UseKind};
+use crate::resolve::locals::{Local, Locals, Origin, Use, UseKind};
 use crate::syntax::errors::Errors;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,7 +16,9 @@ pub enum Mode {
     Native,
     /// In a slot of its own, which is rustc's drop flag made visible. Its name is a view of that.
     Flagged,
-    /// It stays in the frame, and a guard drops it in its turn.
+    /// As `Flagged`, but in its slot of the frame, so that a large local is not copied.
+    InPlace,
+    /// It stays in the frame unseen, and a guard drops it in its turn.
     Guarded,
 }
 
@@ -44,7 +46,10 @@ pub struct Keeping {
     /// It is declared again without a value, so its type must be carried there.
     pub has_witness: bool,
     pub is_assigned: bool,
-    pub used_in: BTreeSet<usize>,
+    /// The segments that use it, each with its first use there.
+    pub used_in: BTreeMap<usize, usize>,
+    /// The segments with a use that needs it to be an ordinary local.
+    pub handled_in: BTreeSet<usize>,
     pub written_in: BTreeSet<usize>,
 }
 
@@ -77,6 +82,21 @@ fn presence(local: &Local, is_live: bool, fate: Fate) -> Presence {
         _ if fate.may_be(Fate::THERE) || fate.may_be(Fate::PROBED) => Presence::Unknown,
         _ => Presence::Absent,
     }
+}
+
+/// Whether a use compiles, and fails to compile, through a reference as it does on the local.
+fn can_use_view(usage: &Use, local: &Local, is_last: bool) -> bool {
+    let is_allowed = !usage.may_write || local.mutability.is_some();
+    let leaves_it = matches!(
+        usage.kind,
+        UseKind::Borrow
+            | UseKind::Overwrite
+            | UseKind::Scrutinee(_)
+            | UseKind::Read
+            | UseKind::Receiver
+    );
+    // What a last use does is only a guess.
+    is_allowed && leaves_it && !is_last
 }
 
 pub fn plan(locals: &Locals, segments: &[Segment], flow: &Flow, facts: Facts) -> Result<Plan> {
@@ -138,6 +158,7 @@ impl Planner<'_> {
     }
 
     fn note_events(&mut self, flow: &Flow) {
+        let (mut overwritten, mut read) = (BTreeSet::new(), BTreeSet::new());
         for block in &flow.blocks {
             let segment = block.segment;
             for event in &block.events {
@@ -147,7 +168,24 @@ impl Planner<'_> {
                         for &local in usage.local.iter().chain(&usage.lenders) {
                             let keeping = &mut self.keepings[local];
                             let is_macro = matches!(usage.kind, UseKind::Macro { .. });
-                            keeping.used_in.insert(segment);
+                            keeping
+                                .used_in
+                                .entry(segment)
+                                .and_modify(|it| *it = number.min(*it))
+                                .or_insert(number);
+                            if usage.local != Some(local)
+                                || !can_use_view(
+                                    usage,
+                                    &self.locals.all[local],
+                                    self.facts.is_last[number],
+                                )
+                            {
+                                keeping.handled_in.insert(segment);
+                            }
+                            overwritten.extend(
+                                (usage.kind == UseKind::Overwrite).then_some((local, segment)),
+                            );
+                            read.extend(usage.kind.is_ambiguous().then_some((local, segment)));
                             keeping.is_assigned |= usage.kind == UseKind::Assign;
                             keeping.written_in.extend(
                                 (usage.may_write && (is_macro || usage.local == Some(local)))
@@ -167,17 +205,23 @@ impl Planner<'_> {
                 }
             }
         }
+        // A field may be moved out and filled again.
+        for &(local, segment) in overwritten.intersection(&read) {
+            self.keepings[local].handled_in.insert(segment);
+        }
     }
 
     fn choose_modes(&mut self) {
         for local in 0..self.keepings.len() {
-            for segment in self.keepings[local].used_in.clone() {
+            for segment in self.keepings[local].used_in.clone().into_keys() {
                 if self.segments[segment].scope.binary_search(&local).is_ok() {
                     let entry = self.at_entry(segment, local);
-                    let mode = if entry == Presence::Unknown {
-                        Mode::Flagged
-                    } else {
-                        Mode::Native
+                    let is_handled = self.locals.all[local].is_copy
+                        || self.keepings[local].handled_in.contains(&segment);
+                    let mode = match entry {
+                        Presence::Live if !is_handled => Mode::InPlace,
+                        Presence::Unknown => Mode::Flagged,
+                        _ => Mode::Native,
                     };
                     self.stages[segment].locals.insert(local, (mode, entry));
                     self.keepings[local].has_witness |= entry == Presence::Absent;
@@ -264,7 +308,7 @@ impl Planner<'_> {
             });
             if keeping.is_leftover
                 && !is_kept
-                && keeping.used_in.iter().eq([&keeping.home])
+                && keeping.used_in.keys().eq([&keeping.home])
                 && let [only] = uses[..]
             {
                 self.keepings[local].decisive_use = Some(only);

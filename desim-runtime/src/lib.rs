@@ -33,6 +33,8 @@ mod kernel;
     missing_docs,
     clippy::must_use_candidate,
     clippy::missing_errors_doc,
+    clippy::return_self_not_must_use,
+    clippy::unused_self,
     reason = "only generated code uses it"
 )]
 mod machine;
@@ -116,7 +118,7 @@ pub mod __private {
     pub use crate::machine::refusals::{copied, lent_by, primitive};
     pub use crate::machine::slot::Slot;
     pub use crate::machine::unwrap::{Leave, Unwrap};
-    pub use crate::machine::{Machine, Step, touch};
+    pub use crate::machine::{ElseMustLeave, Machine, Next, Step, touch};
 
     pub mod process {
         pub use crate::kernel::lowered::*;

@@ -10,7 +10,7 @@ use crate::syntax::pattern::{
     self, bindings, guard, guard_mut, has, is_binding, split_guard, strip_mut,
 };
 use crate::syntax::place::{bare, is_place, root_name, take};
-use crate::syntax::tokens::{code, start};
+use crate::syntax::tokens::{code, end, hidden, start};
 
 fn as_expr(block: Block) -> Expr {
     Expr::Block(syn::ExprBlock {
@@ -90,6 +90,7 @@ impl Desugarer<'_> {
                 pattern,
                 body,
                 is_generated,
+                end: hidden(span),
                 binding: None,
             };
             let arms = vec![
@@ -120,12 +121,13 @@ impl Desugarer<'_> {
                 suspends(&arm.body),
                 arm.attrs.iter().any(|it| it.path().is_ident("allow")),
             );
-            let body = self.branch(*arm.body, to);
+            let (end, body) = (end(&arm.body), self.branch(*arm.body, to));
             arms.push((
                 Arm {
                     pattern: arm.pat,
                     body,
                     is_generated,
+                    end,
                     binding: None,
                 },
                 yields,

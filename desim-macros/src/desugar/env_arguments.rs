@@ -6,12 +6,59 @@
 use proc_macro2::Ident;
 use syn::Expr;
 use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
 
+use crate::syntax::macro_call::change_arguments;
 use crate::syntax::methods::{leaves_state_alone, mutates, only_reads};
-use crate::syntax::place::{bare, is_constant, is_inert, path_to, plain_name, root_name};
+use crate::syntax::place::{bare, base, is_constant, is_inert, path_to, plain_name, root_name};
 use crate::syntax::tokens::{code, hidden_ident, idents, mentions, start};
 
 pub fn hoist(call: &mut Expr, env: &Ident) {
+    hoist_arguments(call, env);
+    hoist_clock(call, env);
+}
+
+/// The clock stands still between yields, so it can be read ahead of any chain of calls on `env`.
+fn hoist_clock(call: &mut Expr, env: &Ident) {
+    struct Reads<'a>(&'a Ident, Option<Expr>);
+
+    impl VisitMut for Reads<'_> {
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            match expr {
+                Expr::MethodCall(it)
+                    if it.method == "now" && plain_name(&it.receiver) == Some(self.0) =>
+                {
+                    let now = path_to(hidden_ident("__now", it.method.span()));
+                    self.1 = Some(std::mem::replace(expr, now));
+                }
+                Expr::Closure(it) if mentions(&it.inputs, self.0) => {}
+                Expr::Block(_) => {}
+                _ => visit_mut::visit_expr_mut(self, expr),
+            }
+        }
+
+        fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+            change_arguments(call, |argument| self.visit_expr_mut(argument));
+        }
+    }
+
+    let Expr::MethodCall(it) = call else { return };
+    let mut links = std::iter::successors(Some(&*it.receiver), |link| match link {
+        Expr::MethodCall(inner) => Some(&inner.receiver),
+        other => base(other),
+    });
+    if links.any(|link| matches!(link, Expr::Index(it) if plain_name(&it.expr) == Some(env))) {
+        let mut reads = Reads(env, None);
+        for argument in &mut it.args {
+            reads.visit_expr_mut(argument);
+        }
+        if let Some(read) = reads.1 {
+            *call = code!(start(call) => match #read { __now => #call });
+        }
+    }
+}
+
+fn hoist_arguments(call: &mut Expr, env: &Ident) {
     let is_env = |it: &Expr| match bare(it) {
         Expr::Reference(it) => it.mutability.is_some() && root_name(&it.expr) == Some(env),
         other => plain_name(other) == Some(env),

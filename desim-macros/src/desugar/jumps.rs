@@ -121,7 +121,7 @@ impl Jumps<'_> {
     }
 }
 
-/// Whether this is the `return Step::done(__result)` that a delivery has made.
+/// Whether this is the `return Next::done(__result)` that a delivery has made.
 fn is_finished(it: &syn::ExprReturn) -> bool {
     matches!(it.expr.as_deref(), Some(Expr::Call(call))
         if call.args.first().and_then(crate::syntax::place::plain_name).is_some_and(|it| it == RESULT))

@@ -157,12 +157,12 @@ impl Desugarer<'_> {
             }
             Sink::Assign(name) => Some(code!(span => #name = #value;)),
             Sink::Never => {
-                return code!(span => let _: ::core::convert::Infallible = #value; ::core::unreachable!(););
+                return code!(span => let _: ::desim_runtime::__private::ElseMustLeave = #value; ::core::unreachable!(););
             }
             Sink::Return => {
                 let (output, leave) = (&self.function.output_in_body, self.leave(0, span));
                 let (result, support) = (hidden_ident(jumps::RESULT, span), support(span));
-                let done = quote_spanned!(span => #support::Step::done(#result));
+                let done = quote_spanned!(span => #support::Next::done(#result));
                 return vec![
                     code!(span => { let #result: #output = #value; #leave return #done; }),
                 ];

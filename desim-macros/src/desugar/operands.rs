@@ -12,9 +12,10 @@ use super::tree::{List, TRANSIENT};
 use crate::syntax::macro_call::{Arguments, Family, family, name};
 use crate::syntax::marker::{Marker, suspends};
 use crate::syntax::methods;
+use crate::syntax::pattern::guard;
 use crate::syntax::place::{
-    bare, base, base_mut, is_comparison, is_compound, is_constant, is_inert, is_lazy, is_place,
-    path_to, plain_name, prefixes, root, root_name, take,
+    bare, bare_mut, base, base_mut, is_comparison, is_compound, is_constant, is_inert, is_lazy,
+    is_place, path_to, plain_name, prefixes, root, root_name, take,
 };
 use crate::syntax::tokens::{code, hidden, idents, mentions, start, support};
 
@@ -85,7 +86,10 @@ fn operands(expr: &mut Expr) -> Vec<(&mut Expr, Role)> {
         | Expr::Cast(syn::ExprCast { expr, .. })
         | Expr::Try(syn::ExprTry { expr, .. })
         | Expr::Repeat(syn::ExprRepeat { expr, .. }) => vec![(&mut **expr, Role::Value)],
-        Expr::Reference(it) => vec![(&mut *it.expr, Role::Borrowed)],
+        Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Match(syn::ExprMatch { expr, .. }) => {
+            vec![(&mut **expr, Role::Borrowed)]
+        }
         Expr::Range(it) => {
             values(it.start.iter_mut().chain(&mut it.end).map(|it| &mut **it)).collect()
         }
@@ -113,7 +117,7 @@ fn makes_temporary(operand: &Expr, role: &Role) -> bool {
         return !(is_place(operand) || is_constant(root(operand)))
             || prefixes(operand).any(in_index);
     }
-    !is_own_scope(operand)
+    (matches!(operand, Expr::Match(_)) || !is_own_scope(operand))
         && operands(&mut operand.clone())
             .iter()
             .any(|(it, role)| makes_temporary(it, role))
@@ -134,7 +138,17 @@ impl Desugarer<'_> {
     }
 
     /// Adds to `out` what must come before the rest of an expression, and returns that rest.
-    pub(super) fn value(&mut self, expr: Expr, pin: bool, out: &mut List) -> Expr {
+    pub(super) fn value(&mut self, mut expr: Expr, pin: bool, out: &mut List) -> Expr {
+        if suspends(&expr)
+            && let Expr::Match(it) = bare_mut(&mut expr)
+        {
+            // The temporaries of a scrutinee last to the end of the statement around the `match`.
+            let arms_yield = it
+                .arms
+                .iter()
+                .any(|arm| suspends(&arm.body) || guard(&arm.pat).is_some_and(suspends));
+            *it.expr = self.place(take(&mut it.expr), pin || arms_yield, false, out);
+        }
         let has_yield = suspends(&expr);
         if has_yield && is_own_scope(&expr) {
             self.evaluate(expr, None, out)
@@ -182,7 +196,11 @@ impl Desugarer<'_> {
     fn spill(&mut self, mut operand: Expr, out: &mut List) -> Expr {
         let may_change = |it: &Expr| idents(it).iter().any(|name| self.mutable.contains(name));
         match &mut operand {
-            it if is_constant(it) || plain_name(it) == Some(&self.function.env) => operand,
+            it if (is_constant(it) && !may_change(it))
+                || plain_name(it) == Some(&self.function.env) =>
+            {
+                operand
+            }
             // Moved out of its call, a closure would lose the types of its parameters.
             Expr::Closure(it) if it.capture.is_none() || !may_change(&it.body) => operand,
             Expr::Reference(it) => {
@@ -231,7 +249,11 @@ impl Desugarer<'_> {
             *it.left = self.evaluate(take(&mut it.left), None, out);
         } else {
             self.require_primitive(&mut expr);
+            let refill = self.lift_receiver(&expr, out);
             self.sequence(operands(&mut expr), pin, out);
+            if let Some(refill) = refill {
+                self.push_generated(out, start(&expr), refill);
+            }
         }
         if suspends(&expr) {
             self.errors.at(
@@ -240,6 +262,38 @@ impl Desugarer<'_> {
             );
         }
         expr
+    }
+
+    /// A method that takes `self` takes it before its arguments are evaluated, which shows in the
+    /// order of drops if they never finish. So the receiver waits in a local of its own if the types
+    /// say so. Returns the statement that brings it back for the call.
+    fn lift_receiver(&mut self, expr: &Expr, out: &mut List) -> Option<syn::Stmt> {
+        let Expr::MethodCall(call) = expr else {
+            return None;
+        };
+        let name = root_name(&call.receiver)
+            .filter(|it| **it != self.function.env && !mentions(&call.args, it))?;
+        if !call.args.iter().any(suspends)
+            || !prefixes(&call.receiver)
+                .all(|it| matches!(it, Expr::Path(_) | Expr::Field(_) | Expr::Paren(_)))
+        {
+            return None;
+        }
+        let (span, mut sketch) = (name.span(), call.clone());
+        for argument in sketch
+            .args
+            .iter_mut()
+            .filter(|it| !matches!(it, Expr::Lit(_)))
+        {
+            *argument = code!(span => ());
+        }
+        let (lifted, lift) = (
+            self.fresh("__receiver", span),
+            Marker::Lift.call(span, Some(Expr::MethodCall(sketch))),
+        );
+        self.push_generated(out, span, code!(span => let #lifted = #lift;));
+        let refill = Marker::Refill.ident(span);
+        Some(code!(span => #refill(#lifted, #name);))
     }
 
     /// Which side of `+=` is evaluated first depends on the types. Where that could show, they

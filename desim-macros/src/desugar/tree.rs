@@ -37,6 +37,8 @@ pub struct Arm {
     pub pattern: Pat,
     pub body: List,
     pub is_generated: bool,
+    /// Where it ends, which is where rustc suggests another arm.
+    pub end: Span,
     /// Filled in by `resolve`.
     pub binding: Option<usize>,
 }

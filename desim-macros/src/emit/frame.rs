@@ -9,7 +9,7 @@ use crate::graph::Entry;
 use crate::parse::Flavor;
 use crate::resolve::SELF;
 use crate::resolve::locals::{Local, Origin};
-use crate::syntax::tokens::tokens;
+use crate::syntax::tokens::{hidden, tokens};
 
 pub struct Frame {
     /// In the order in which they are dropped: waits, then locals from the last to the first.
@@ -17,6 +17,8 @@ pub struct Frame {
     pub initial: Vec<TokenStream>,
     /// The expression that copies them all.
     pub copies: TokenStream,
+    /// The checks that each local is `Send`.
+    pub sendable: Vec<TokenStream>,
 }
 
 fn describe(local: &Local) -> String {
@@ -55,14 +57,14 @@ impl Machine<'_> {
                 );
             }
         }
-        for (number, local) in self
+        let saved = self
             .locals
             .all
             .iter()
             .enumerate()
             .rev()
-            .filter(|it| self.plan.locals[it.0].has_slot)
-        {
+            .filter(|it| self.plan.locals[it.0].has_slot);
+        for (number, local) in saved.clone() {
             let name = self.function.parameters.get(number).map(|it| &it.name);
             let value = name.map_or(
                 empty.clone(),
@@ -81,17 +83,20 @@ impl Machine<'_> {
         } else {
             tokens!(span => ::core::result::Result::Ok((#(#copies,)*)))
         };
+        let sendable = saved.filter(|it| !it.1.is_copy).map(|(number, local)| {
+            let (span, mut slot) = (local.name.span(), slot(number));
+            slot.set_span(hidden(span));
+            tokens!(span => #private::process::sendable(#slot).confirm())
+        });
         Frame {
             slots,
             initial,
             copies,
+            sendable: sendable.collect(),
         }
     }
 
     /// What goes before the segments, and what goes after them, when all types are known.
-    ///
-    /// They are declared afresh for each segment that runs, so that a lifetime in their types
-    /// does not have to outlast it.
     pub(super) fn witnesses(&self) -> (TokenStream, TokenStream) {
         let (private, mut before, mut after) = (private(), TokenStream::new(), TokenStream::new());
         for (number, (local, keeping)) in self.locals.all.iter().zip(&self.plan.locals).enumerate()

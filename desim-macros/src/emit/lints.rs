@@ -14,7 +14,7 @@ impl Machine<'_> {
     /// Whether segments other than the one that declares it have a say in its lints.
     pub(super) fn is_used_elsewhere(&self, local: usize) -> bool {
         let keeping = &self.plan.locals[local];
-        keeping.used_in.iter().any(|&it| it != keeping.home)
+        keeping.used_in.keys().any(|&it| it != keeping.home)
     }
 
     /// `is_rebound` says that the declared local is moved at once, to one that takes its place.
@@ -25,7 +25,16 @@ impl Machine<'_> {
             .written_in
             .iter()
             .any(|&it| is_rebound || it != keeping.home);
+        let is_overwritten = local.is_copy
+            && keeping.is_assigned
+            && !self.plan.starts_live[number]
+            && self.is_used_elsewhere(number);
         match local.mutability {
+            Some(_) if is_overwritten && !local.is_deferred => tokens!(span =>
+                #quiet { #private::touch(&mut #name); };
+                #[allow(non_snake_case, clippy::all, clippy::pedantic)]
+                { let mut #name = 0; #name = 1; #private::touch(&#name); };
+            ),
             _ if local.is_deferred || local.is_generated() => TokenStream::new(),
             Some(_) if is_written_unseen => {
                 tokens!(span => #quiet { #private::touch(&mut #name); };)
@@ -52,7 +61,7 @@ impl Machine<'_> {
             if keeping.used_in.is_empty() {
                 unused(local, mutability)
             } else if mutability.is_some() && keeping.written_in.is_empty() {
-                tokens!(name.span() => #[allow(clippy::all, clippy::pedantic)] { let #mutability #name = (); #private::touch(&#name); };)
+                tokens!(name.span() => #[allow(non_snake_case, clippy::all, clippy::pedantic)] { let #mutability #name = (); #private::touch(&#name); };)
             } else {
                 TokenStream::new()
             }
@@ -70,7 +79,7 @@ impl Machine<'_> {
             && keeping.written_in.iter().eq([&segment])
             && self.mode(segment, number) == Some(Mode::Native);
         if is_judge {
-            return tokens!(name.span() => #[allow(unused_variables, unused_assignments, clippy::all, clippy::pedantic)] let #mutability #name);
+            return tokens!(name.span() => #[allow(unused_variables, unused_assignments, non_snake_case, clippy::all, clippy::pedantic)] let #mutability #name);
         }
         let quiet = quiet();
         tokens!(name.span() => #quiet let #mutability #name)
@@ -85,5 +94,5 @@ fn unused(
     if name.to_string().starts_with('_') {
         return TokenStream::new();
     }
-    tokens!(name.span() => #[allow(clippy::all, clippy::pedantic)] { let #mutability #name = (); };)
+    tokens!(name.span() => #[allow(non_snake_case, clippy::all, clippy::pedantic)] { let #mutability #name = (); };)
 }

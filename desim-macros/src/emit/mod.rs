@@ -1,7 +1,7 @@
 //! Writes the function that makes the state machine.
 //!
 //! The machine is an enum of states, a frame with a slot for each saved local, and a closure that
-//! runs one segment after another. Only in a closure does rustc infer the types of the slots.
+//! runs one segment. Only in a closure does rustc infer the types of the slots.
 
 mod frame;
 mod lints;
@@ -61,17 +61,18 @@ pub fn emit(
         slots,
         initial,
         copies,
+        sendable,
     } = machine.frame();
     let (witnesses, settlements) = machine.witnesses();
     let lowered = tokens!(span => #private::Machine::new(
         __State::Start,
         (#(#initial,)*),
-        |__state, (#(#slots,)*), #env: #env_type| -> #private::Step<#yielded, #output> {
-            '__run: loop {
-                #witnesses
-                match *__state { #(#arms)* }
-                #settlements
-            }
+        |__state, (#(#slots,)*), #env: #env_type| -> #private::Next<#yielded, #output> {
+            #witnesses
+            match *__state { #(#arms)* }
+            #settlements
+            #[allow(unreachable_code)]
+            #private::Next::Jumped
         },
         |(#(#slots,)*)| #copies,
     ));
@@ -81,7 +82,7 @@ pub fn emit(
     );
     let made = match function.flavor {
         Flavor::Process => {
-            tokens!(span => #calls::Lowered::new(#lowered, |__output| #private::Profile {
+            tokens!(span => #calls::Lowered::new(#lowered, |(#(#slots,)*)| (#(#sendable,)*), |__output| #private::Profile {
                 name: #name,
                 clone: __output.cloner(),
                 is_err: __output.is_err(),

@@ -7,9 +7,10 @@ use syn::{Expr, ExprMethodCall, ExprUnary, Type, UnOp};
 
 use super::names::{flagged, numbered, private, quiet, typed_only};
 use super::uses::Rewriter;
+use crate::resolve::locals::UseKind;
 use crate::syntax::methods::family;
 use crate::syntax::place::{bare, is_inert, plain_name, prefixes};
-use crate::syntax::tokens::{code, hidden, start, support, tokens};
+use crate::syntax::tokens::{code, end, hidden, start, support, tokens};
 
 impl Rewriter<'_> {
     /// The method that opens a slot. It borrows mutably only for a local that may be written to.
@@ -45,7 +46,8 @@ impl Rewriter<'_> {
         let moved = numbered("moved", local);
         let note =
             (keeping.decisive_use == Some(number)).then(|| tokens!(span => #moved.is(&__verdict);));
-        tokens!(span => ({ #quiet let __opened = { #probe #access #check #note #flagged[__verdict].#open() }; __opened }).value)
+        let opened = tokens!(span => { #quiet let __opened = { #probe #access #check #note #flagged[__verdict].#open() }; __opened });
+        quote_spanned!(span => (#opened).value)
     }
 
     pub fn opened_by_read(&self, number: usize, place: &Expr) -> TokenStream {
@@ -68,9 +70,53 @@ impl Rewriter<'_> {
         )
     }
 
-    /// A blanket trait's method of the same name takes `self`. So it loses to an inherent method
-    /// that does too, and beats one that borrows.
     pub fn opened_by_call(&self, number: usize, call: &ExprMethodCall) -> TokenStream {
+        self.opened(
+            number,
+            &self.call_probe(number, call),
+            plain_name(&call.receiver).is_none(),
+            true,
+        )
+    }
+
+    /// Takes the receiver of a call whose arguments are still to come, if the method will.
+    pub fn lift(&self, sketch: &Expr) -> TokenStream {
+        let Expr::MethodCall(call) = sketch else {
+            unreachable!("desugaring made it")
+        };
+        let number =
+            Self::root_use(&call.receiver).filter(|&it| self.usage(it).kind == UseKind::Receiver);
+        let Some((number, local)) = number.and_then(|it| Some((it, self.ending_local(it)?))) else {
+            return tokens!(call.method.span() => ());
+        };
+        let (span, probe, flagged, private, quiet) = (
+            start(sketch),
+            self.call_probe(number, call),
+            flagged(local),
+            private(),
+            quiet(),
+        );
+        let check = plain_name(&call.receiver).is_none().then(
+            || tokens!(span => #private::Type::of_slot(&#flagged).left_behind_by(__verdict);),
+        );
+        tokens!(span => { #quiet let __lifted = { #probe #check #flagged.lift_if(__verdict) }; __lifted })
+    }
+
+    pub fn refill(&self, call: &syn::ExprCall) -> TokenStream {
+        let (span, mut lifted) = (start(call), call.args[0].clone());
+        Self { ..*self }.visit_expr_mut(&mut lifted);
+        let Some(local) = Self::root_use(&call.args[1]).and_then(|it| self.flagged_local(it))
+        else {
+            return tokens!(span => _ = #lifted);
+        };
+        let (flagged, view) = (flagged(local), self.machine.view(local));
+        tokens!(span => { #flagged.refill(#lifted); #view })
+    }
+
+    /// A blanket trait's method of the same name takes `self`. So it loses to an inherent method
+    /// that does too, and beats one that borrows. rustc suggests that trait if the model misspells
+    /// the method, hence its name.
+    fn call_probe(&self, number: usize, call: &ExprMethodCall) -> TokenStream {
         let (span, private, receiver) = (
             self.usage(number).name.span(),
             private(),
@@ -103,18 +149,17 @@ impl Rewriter<'_> {
             .map(|it| Ident::new(&format!("G{it}"), hidden(span)));
         let result = inferred(
             &tokens!(span => {
-                trait __Probe: ::core::marker::Sized {
+                trait NoSuchMethodCheckItsSpelling: ::core::marker::Sized {
                     fn #method<#(#generics),*>(self, #(_: #parameters),*) -> #private::Blanket<Self> {
                         #private::Blanket(self)
                     }
                 }
-                impl<T> __Probe for T {}
+                impl<T> NoSuchMethodCheckItsSpelling for T {}
                 #private::Type::of(&#receiver).receiver().#family().#method #turbofish (#(#arguments),*)
             }),
             span,
         );
-        let probe = tokens!(span => let __verdict = #result.call().verdict(););
-        self.opened(number, &probe, plain_name(&call.receiver).is_none(), true)
+        tokens!(span => let __verdict = #result.call().verdict();)
     }
 
     /// Fails to compile if a borrow is of the local itself, and not through a reference in it.
@@ -125,11 +170,7 @@ impl Rewriter<'_> {
             _ => unreachable!("only these are marked as loans"),
         };
         let (first, private) = (start(borrow), private());
-        let last = borrow
-            .to_token_stream()
-            .into_iter()
-            .last()
-            .map_or(first, |it| it.span());
+        let last = end(borrow);
         let steps = prefixes(bare(place))
             .enumerate()
             .filter(|it| plain_name(it.1) != Some(&self.machine.function.env));

@@ -74,6 +74,18 @@ impl Machine<'_> {
                     out.extend(tokens!(span => let #guard = #slot.guard();));
                     continue;
                 }
+                (Mode::InPlace, _) => {
+                    let (guard, quiet) = (numbered("guard", number), quiet());
+                    let view = if self.locals.all[number].mutability.is_some() {
+                        quote!(#guard.get_mut())
+                    } else {
+                        quote!(&*#guard.get_mut())
+                    };
+                    out.extend(
+                        tokens!(span => let mut #guard = #slot.guard(); #quiet let #name = #view;),
+                    );
+                    continue;
+                }
                 (Mode::Native, Presence::Absent) => {
                     let (declaration, tie) = (
                         self.redeclaration(segment, number),
@@ -146,15 +158,24 @@ impl Machine<'_> {
         for &(number, presence) in &self.plan.stages[from].exits[&to] {
             let (local, slot, flagged) = (&self.locals.all[number], slot(number), flagged(number));
             let (mut name, alias) = (local.name.clone(), numbered("shadowed", number));
-            // An error about a value that is not there then points at the yield.
-            name.set_span(name.span().located_at(span));
+            // An error about a value that is not there then points at the use that needs it.
+            let uses = &self.plan.locals[number].used_in;
+            let later = uses
+                .range(to..)
+                .chain(uses)
+                .next()
+                .filter(|_| presence == Presence::Live);
+            name.set_span(
+                name.span()
+                    .located_at(later.map_or(span, |it| self.locals.uses[*it.1].name.span())),
+            );
             let name = if local.is_shadowed {
                 tokens!(span => #alias!())
             } else {
                 quote!(#name)
             };
             let saved = match (self.mode(from, number), presence) {
-                (Some(Mode::Guarded), _) => {
+                (Some(Mode::Guarded | Mode::InPlace), _) => {
                     let guard = numbered("guard", number);
                     out.extend(tokens!(span => #guard.keep();));
                     continue;
@@ -172,7 +193,7 @@ impl Machine<'_> {
             };
             let leftover = numbered("leftover", number);
             out.extend(if self.plan.locals[number].is_leftover {
-                tokens!(local.name.span() => #slot.fill(#leftover.save(#saved));)
+                tokens!(local.name.span() => if #leftover.is_kept() { #leftover.proof(); #slot.fill(#leftover.save(#saved)); })
             } else {
                 tokens!(local.name.span() => #slot.fill(#saved);)
             });

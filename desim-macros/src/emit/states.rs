@@ -31,8 +31,7 @@ impl Machine<'_> {
             Entry::Resume(suspension) => self.resumption(segment, suspension),
             Entry::Join => TokenStream::new(),
         };
-        // The label makes an error of a `break` or `continue` that a macro has hidden.
-        tokens!(self.segments[segment].span => __State::#state => '__segment: { #entry #(#body)* })
+        tokens!(self.segments[segment].span => __State::#state => { #entry #(#body)* })
     }
 
     /// Binds what the yield gives, or ends the machine if something uncaught has been thrown in.
@@ -51,7 +50,7 @@ impl Machine<'_> {
         );
         let (scopes, quiet) = (syn::Index::from(scopes), quiet());
         let leave = (scopes.index > 0).then(|| tokens!(span => #calls::leave(#env, #scopes);));
-        let mut thrown = tokens!(span => { #leave return #private::Step::Aborted; });
+        let mut thrown = tokens!(span => { #leave return #private::Next::Aborted; });
         let mut output = tokens!(span => __output);
         if self.function.flavor == Flavor::Generator
             && !delegates
@@ -68,7 +67,7 @@ impl Machine<'_> {
         }
         let value = if delegates {
             tokens!(span => match #calls::delegate(#wait.get_mut(), #env) {
-                #private::Step::Yielded(__yielded) => return #private::Step::Yielded(__yielded),
+                #private::Step::Yielded(__yielded) => return #private::Next::Yielded(__yielded),
                 #private::Step::Done(__output, _) => { #wait.clear(); #output }
                 #private::Step::Aborted => { #wait.clear(); #thrown }
             })
@@ -101,7 +100,7 @@ impl Machine<'_> {
             private(),
             wait(to),
         );
-        let go_on = tokens!(span => continue '__run;);
+        let go_on = tokens!(span => return #private::Next::Jumped;);
         let (pending, finally) = match (self.segments[to].entry, self.function.flavor) {
             (Entry::Start | Entry::Join, _) => (None, go_on),
             (Entry::Resume(it), _) if it.delegates => (
@@ -110,13 +109,13 @@ impl Machine<'_> {
             ),
             (Entry::Resume(_), Flavor::Process) => (
                 Some(quote_spanned!(span => = #calls::begin(#argument, #env))),
-                tokens!(span => if #calls::park(#wait, __pending, #env) { return #private::Step::Yielded(()); } #go_on),
+                tokens!(span => if #calls::park(#wait, __pending, #env) { return #private::Next::Yielded(()); } #go_on),
             ),
             (Entry::Resume(_), Flavor::Generator) => {
                 let yielded = yielded_type(self.function);
                 (
                     Some(tokens!(span => : #yielded = #argument)),
-                    tokens!(span => return #private::Step::Yielded(__pending);),
+                    tokens!(span => return #private::Next::Yielded(__pending);),
                 )
             }
         };

@@ -27,11 +27,14 @@ impl<'a> Rewriter<'a> {
         &self.machine.locals.uses[number]
     }
 
-    /// The local of a use, if it is flagged here.
+    /// The local of a use, if its name is a view here.
     pub fn flagged_local(&self, number: usize) -> Option<usize> {
-        self.usage(number)
-            .local
-            .filter(|&it| self.machine.mode(self.segment, it) == Some(Mode::Flagged))
+        self.usage(number).local.filter(|&it| {
+            matches!(
+                self.machine.mode(self.segment, it),
+                Some(Mode::Flagged | Mode::InPlace)
+            )
+        })
     }
 
     /// The same, if this use may be the one that empties its slot.
@@ -73,9 +76,9 @@ impl<'a> Rewriter<'a> {
                 {
                     tokens!(span => #name.value)
                 }
-                _ => tokens!(span => (*#name)),
+                _ => viewed(name),
             },
-            _ => tokens!(span => (*#name)),
+            _ => viewed(name),
         })
     }
 
@@ -228,6 +231,8 @@ impl VisitMut for Rewriter<'_> {
             {
                 return *expr = self.wrapped(number, take(&mut call.args[0]));
             }
+            (Some(Marker::Lift), Expr::Call(call)) => Some(self.lift(&call.args[0])),
+            (Some(Marker::Refill), Expr::Call(call)) => Some(self.refill(call)),
             (_, Expr::Path(path)) => {
                 let Some(number) = path.path.get_ident().and_then(Self::use_of) else {
                     return;
@@ -285,4 +290,10 @@ impl VisitMut for Rewriter<'_> {
             self.visit_macro_mut(&mut definition.mac);
         }
     }
+}
+
+/// The brackets have the user's span, so that errors and lints take the expression for the user's.
+fn viewed(name: &Ident) -> TokenStream {
+    let view = tokens!(name.span() => *#name);
+    quote::quote_spanned!(name.span() => (#view))
 }

@@ -34,6 +34,8 @@ type Address = *const Node;
 #[derive(Default)]
 pub struct Entries<'a> {
     pub all: Vec<Start<'a>>,
+    /// The user's statements that nothing reaches, each with the one before it.
+    pub unreachable: Vec<(Span, Span)>,
     joins: HashMap<Address, usize>,
     resumes: HashMap<Address, usize>,
     jumps: HashMap<Address, Jumps>,
@@ -164,6 +166,17 @@ impl<'a> Finder<'a, '_> {
         let mut bypass: Option<&Node> = None;
         for (index, node) in level.list.iter().enumerate() {
             if reach.is_empty() {
+                if !matches!(
+                    node.kind,
+                    Kind::Plain {
+                        is_generated: true,
+                        ..
+                    } | Kind::Item(_)
+                ) {
+                    self.entries
+                        .unreachable
+                        .push((level.list[index - 1].span, node.span));
+                }
                 break;
             }
             self.move_to(index);

@@ -22,7 +22,16 @@ pub fn build(entries: &Entries, locals: &Locals, number: usize) -> Segment {
         exits: 0,
     };
     let start = &entries.all[number];
-    let (body, _) = builder.reopen(&start.path, 0);
+    let (mut body, _) = builder.reopen(&start.path, 0);
+    if number == 0 {
+        body.splice(
+            ..0,
+            entries
+                .unreachable
+                .iter()
+                .map(|it| unreachable_stand_in(it.0, it.1)),
+        );
+    }
     let scope = builder
         .restores
         .iter()
@@ -72,7 +81,7 @@ fn statement(expr: Expr, span: Span) -> Stmt {
 
 /// Generated code may follow the user's `return`, and should not be blamed for that.
 fn quietly(statement: Stmt, span: Span) -> Stmt {
-    let quiet = code!(span => #[allow(unreachable_code)]);
+    let quiet = code!(span => #[allow(unreachable_code, unused_braces, unused_parens)]);
     if let Stmt::Local(mut local) = statement {
         local.attrs.push(quiet);
         return Stmt::Local(local);
@@ -176,7 +185,7 @@ impl Builder<'_> {
     fn run(&mut self, nodes: &[Node], out: &mut Vec<Stmt>) -> bool {
         let mut macros = Vec::new();
         let mut finishes = true;
-        for (index, node) in nodes.iter().enumerate() {
+        for node in nodes {
             if let Some(join) = self.entries.join_at(node).filter(|it| *it != self.number) {
                 out.push(self.exit(join, None, node.span));
                 finishes = false;
@@ -186,18 +195,6 @@ impl Builder<'_> {
                 macros.push((out.len(), self.exits, node.span));
             }
             if !self.node(node, out) {
-                // rustc can then warn that the rest is unreachable.
-                if let (Kind::Plain { .. }, Some(next)) = (&node.kind, nodes.get(index + 1))
-                    && !matches!(
-                        next.kind,
-                        Kind::Plain {
-                            is_generated: true,
-                            ..
-                        } | Kind::Item(_)
-                    )
-                {
-                    out.push(syn::parse_quote_spanned!(next.span => ::core::unreachable!();));
-                }
                 finishes = false;
                 break;
             }
@@ -317,7 +314,14 @@ impl Builder<'_> {
                     .collect(),
                 pat: arm.pattern.clone(),
                 fat_arrow_token: Token![=>](hidden(span)),
-                body: Box::new(block_expr(None, stmts, span)),
+                body: Box::new(Expr::Block(ExprBlock {
+                    attrs: Vec::new(),
+                    label: None,
+                    block: Block {
+                        brace_token: syn::token::Brace(arm.end),
+                        stmts,
+                    },
+                })),
                 comma: None,
             }
         });
@@ -335,4 +339,10 @@ impl Builder<'_> {
 /// An item, of which a segment may need nothing.
 fn repeated(item: &syn::Item) -> Stmt {
     code!(Span::call_site() => #[allow(unused_imports, unused_macros)] #item)
+}
+
+/// Code that nothing reaches is left out. This draws the warning that it would have drawn.
+fn unreachable_stand_in(before: Span, span: Span) -> Stmt {
+    let stand_in = quote::quote_spanned!(span => ::core::hint::spin_loop(););
+    code!(before => #[allow(clippy::all, clippy::pedantic)] if false { ::core::unreachable!(); #stand_in };)
 }

@@ -22,7 +22,7 @@ pub fn split_on_cfg(flavor: Flavor, options: &TokenStream, item: &ItemFn) -> Opt
         first = first
             .take()
             .or_else(|| level.windows(2).find_map(predicate_of));
-        TokenStream::new()
+        level.into_iter().collect()
     });
     let predicate = first?;
     let attribute = Ident::new(flavor.name(), Span::call_site());

@@ -41,6 +41,11 @@ impl VisitMut for Marking<'_> {
             }
         }
         visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Macro(ExprMacro { mac, .. }) = expr
+            && let Some(visible) = with_visible_return(mac)
+        {
+            *expr = visible;
+        }
     }
 
     fn visit_macro_mut(&mut self, call: &mut Macro) {
@@ -97,4 +102,25 @@ fn parse_with(input: ParseStream, span: Span) -> Result<Expr> {
     };
     let scope = code!(start(&pattern) => { let #pattern #(: #ty)* = #request; #body });
     Ok(Marker::With.call(span, Some(scope)))
+}
+
+/// `bail!` and `ensure!` hide a `return Err(..)`, which has to be rewritten like any other. So they
+/// return from a closure instead. A namesake that does anything else does not compile there.
+fn with_visible_return(call: &Macro) -> Option<Expr> {
+    let (span, result) = (start(&call.path), quote::quote!(::core::result::Result));
+    let (passed, tail) = match name(call).as_str() {
+        "bail" => (quote::quote!(::core::convert::Infallible), None),
+        "ensure" => (
+            quote::quote!([(); 0]),
+            Some(quote::quote!(; #result::Ok([]))),
+        ),
+        _ => return None,
+    };
+    let otherwise = tail.as_ref().map(|_| quote::quote!(#result::Ok(_) => {}));
+    Some(
+        code!(span => match (|| -> #result<#passed, _> { #call #tail })() {
+            #result::Err(__error) => return #result::Err(__error),
+            #otherwise
+        }),
+    )
 }

@@ -1,7 +1,9 @@
 //! Reads the attribute and the function.
 
+mod attributes;
 mod configure;
 mod forms;
+mod normalise;
 mod options;
 mod signature;
 
@@ -96,6 +98,9 @@ pub fn parse(
     }
     let options = options::parse(flavor, options, errors);
     forms::mark(&mut item.block, errors);
+    normalise::normalise(&mut item);
+    item.attrs
+        .extend(attributes::lift_allowances(&mut item.block));
     let (function, body) = signature::parse(flavor, options, item, errors);
     Ok(Parsed::Function(function, body))
 }

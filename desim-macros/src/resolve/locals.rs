@@ -69,9 +69,15 @@ pub struct Use {
 pub enum UseKind {
     /// Leaves the local where it is. If that is a wrong guess, rustc refuses the result.
     Borrow,
+    /// As `Borrow`, among the tokens of an unknown macro.
+    Opaque,
+    /// Assigns to a field, which may have been moved out.
+    Overwrite,
     /// A borrow by a format string, which has been given a named argument to hold the marker.
     Formatted,
     Assign,
+    /// Undoes a [`Marker::Lift`](crate::syntax::marker::Marker::Lift).
+    Refill,
     /// Passes the whole local by value.
     Move,
     /// Passes a field, or what it points to, by value.

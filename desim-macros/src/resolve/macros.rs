@@ -147,7 +147,7 @@ impl Resolver<'_> {
             for at in 0..level.len() {
                 match &level[at] {
                     TokenTree::Ident(name) if may_be_local(&level, at) => {
-                        if let Some(number) = self.mention(name, UseKind::Borrow, true, false) {
+                        if let Some(number) = self.mention(name, UseKind::Opaque, true, false) {
                             level[at] = Marker::Use(number).ident(name.span()).into();
                         }
                     }

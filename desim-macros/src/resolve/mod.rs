@@ -88,6 +88,7 @@ impl Resolver<'_> {
                 self.list(otherwise);
             }
             Kind::Match(scrutinee, arms) => {
+                patterns::mark_constants(arms);
                 let patterns: Vec<_> = arms.iter().map(|it| &it.pattern).collect();
                 let source = self.scrutinee(scrutinee, &patterns, true);
                 for arm in arms {

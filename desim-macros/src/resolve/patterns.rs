@@ -9,7 +9,7 @@ use super::hints;
 use super::loans::Loan;
 use super::locals::{Origin, UseKind};
 use super::uses::{Context, Path};
-use crate::desugar::tree::TRANSIENT;
+use crate::desugar::tree::{Arm, TRANSIENT};
 use crate::syntax::pattern::{
     bindings, each_pattern, guard, guard_mut, has, is_binding, split_type, whole_binding,
 };
@@ -28,12 +28,35 @@ pub struct Source {
 pub fn constants(pattern: &Pat) -> Vec<Ident> {
     let mut found = Vec::new();
     each_pattern(pattern, |inner| match inner {
+        Pat::Path(it) => found.extend(it.path.get_ident().filter(|it| *it != "None").cloned()),
         Pat::Ident(name) if !is_binding(name) && name.ident != "None" => {
             found.push(name.ident.clone());
         }
         _ => {}
     });
     found
+}
+
+/// A name that would make the user's later arms unreachable is a constant, however it is spelt.
+pub fn mark_constants(arms: &mut [Arm]) {
+    let last = arms.iter().rposition(|it| !it.is_generated).unwrap_or(0);
+    for arm in &mut arms[..last] {
+        if let Pat::Ident(
+            it @ syn::PatIdent {
+                by_ref: None,
+                mutability: None,
+                subpat: None,
+                ..
+            },
+        ) = &arm.pattern
+        {
+            arm.pattern = Pat::Path(syn::ExprPath {
+                attrs: Vec::new(),
+                qself: None,
+                path: it.ident.clone().into(),
+            });
+        }
+    }
 }
 
 /// Whether matching this may move something, in a way that can be put off until the arm is chosen.

@@ -11,7 +11,7 @@ use crate::syntax::methods;
 use crate::syntax::place::{
     bare, base, base_mut, is_comparison, is_compound, is_place, plain_name, prefixes, root_name,
 };
-use crate::syntax::tokens::hidden;
+use crate::syntax::tokens::{code, hidden};
 
 #[derive(Clone, Copy)]
 pub enum Context<'a> {
@@ -26,6 +26,7 @@ pub const SHARED: Context = Context::Borrowed { may_write: false };
 pub const UNIQUE: Context = Context::Borrowed { may_write: true };
 
 /// The way from a local to the place that is used.
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Path {
     pub is_empty: bool,
     pub has_index: bool,
@@ -61,7 +62,8 @@ fn classify(context: Context, path: &Path) -> (UseKind, bool) {
         Context::Value if path.has_index => (UseKind::Borrow, false),
         Context::Value => (UseKind::Read, false),
         Context::Assigned if path.is_empty => (UseKind::Assign, true),
-        Context::Assigned => (UseKind::Borrow, true),
+        Context::Assigned if path.has_index => (UseKind::Borrow, true),
+        Context::Assigned => (UseKind::Overwrite, true),
         Context::Borrowed { may_write } | Context::Matched { may_write } => {
             (UseKind::Borrow, may_write)
         }
@@ -178,6 +180,25 @@ impl Resolver<'_> {
         });
     }
 
+    /// Says whether the local is one whose drop can be seen.
+    fn lifting(&mut self, marker: Marker, call: &mut syn::ExprCall) -> bool {
+        let place = match call.args.last() {
+            Some(Expr::MethodCall(sketch)) => Some(&*sketch.receiver),
+            other => other,
+        };
+        if place
+            .and_then(|it| self.root_local(it))
+            .is_none_or(|it| self.locals.all[it].is_copy)
+        {
+            return false;
+        }
+        self.visit_expr_mut(&mut call.args[0]);
+        if marker == Marker::Refill {
+            self.steps(&mut call.args[1], (UseKind::Refill, false), true);
+        }
+        true
+    }
+
     /// The left side of an assignment, which may take a value apart.
     fn assignee(&mut self, left: &mut Expr) {
         match left {
@@ -208,6 +229,14 @@ fn spell_out(field: &mut FieldValue) {
 impl VisitMut for Resolver<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
+            Expr::Call(call)
+                if let Some(marker @ (Marker::Lift | Marker::Refill)) =
+                    Marker::of_path(&call.func) =>
+            {
+                if !self.lifting(marker, call) {
+                    *expr = code!(call.paren_token.span.join() => ());
+                }
+            }
             _ if matches!(expr, Expr::Path(_)) || base(expr).is_some() => {
                 _ = self.place(expr, Context::Value);
             }

@@ -19,6 +19,10 @@ pub enum Marker {
     Try,
     /// A call with a block that must not finish.
     Never,
+    /// A call with a sketch of a method call, whose receiver it takes if the method would.
+    Lift,
+    /// A call that gives what was lifted back to the local.
+    Refill,
     /// Stands for a local. Around a `move` closure that captures it, it is a call.
     Use(usize),
     /// A statement that follows a binding of locals.
@@ -39,6 +43,8 @@ impl Marker {
             Self::With => "with".to_owned(),
             Self::Try => "try".to_owned(),
             Self::Never => "never".to_owned(),
+            Self::Lift => "lift".to_owned(),
+            Self::Refill => "refill".to_owned(),
             Self::Use(number) => format!("use_{number}"),
             Self::Bind(number) => format!("bind_{number}"),
             Self::Restore(number) => format!("restore_{number}"),
@@ -58,6 +64,8 @@ impl Marker {
             "with" => Self::With,
             "try" => Self::Try,
             "never" => Self::Never,
+            "lift" => Self::Lift,
+            "refill" => Self::Refill,
             "use" => Self::Use(number),
             "bind" => Self::Bind(number),
             "restore" => Self::Restore(number),

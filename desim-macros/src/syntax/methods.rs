@@ -26,7 +26,8 @@ pub fn mutates(name: &Ident) -> bool {
         name,
         "push push_back push_front push_str pop pop_back pop_front insert remove swap_remove clear \
          extend extend_from_slice append retain sort sort_by sort_by_key sort_unstable truncate \
-         iter_mut get_mut last_mut as_mut entry drain next resize dedup",
+         iter_mut get_mut last_mut as_mut entry drain next resize dedup replace get_or_insert \
+         get_or_insert_with",
     )
 }
 
@@ -37,7 +38,7 @@ pub fn always_borrows(name: &Ident) -> bool {
 
 /// Always takes `self`, through a blanket trait.
 pub fn consumes(name: &Ident) -> bool {
-    is_in(name, "into try_into")
+    is_in(name, "into try_into interruptible fallible")
 }
 
 /// Makes one iterator from another.
@@ -111,7 +112,7 @@ pub fn family(name: &Ident) -> &'static str {
 pub fn leaves_state_alone(name: &Ident) -> bool {
     is_in(
         name,
-        "now exp normal uniform chance sample active_process peek",
+        "now exp normal uniform chance sample choose active_process peek",
     ) || makes_handle(name)
 }
 

@@ -27,6 +27,15 @@ pub fn bare(mut expr: &Expr) -> &Expr {
     }
 }
 
+pub fn bare_mut(expr: &mut Expr) -> &mut Expr {
+    match expr {
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+            bare_mut(expr)
+        }
+        other => other,
+    }
+}
+
 pub fn plain_name(expr: &Expr) -> Option<&Ident> {
     match bare(expr) {
         Expr::Path(ExprPath {

@@ -45,6 +45,11 @@ pub fn start(tokens: &impl ToTokens) -> Span {
     first.map_or_else(Span::call_site, |token| token.span())
 }
 
+pub fn end(tokens: &impl ToTokens) -> Span {
+    let last = tokens.to_token_stream().into_iter().last();
+    last.map_or_else(Span::call_site, |token| token.span())
+}
+
 /// Calls `visit` on every token that is not a group, at any depth.
 pub fn each_token(tokens: TokenStream, visit: &mut impl FnMut(TokenTree)) {
     for token in tokens {

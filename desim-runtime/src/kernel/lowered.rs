@@ -7,6 +7,7 @@
 )]
 
 use std::fmt::{Debug, Display, Write};
+use std::marker::PhantomData;
 use std::panic::Location;
 
 use super::body::Cloner;
@@ -20,7 +21,7 @@ use super::wait::{Begun, Waiter};
 use super::yielding::{Catch, Started, Suspension, Yield};
 use crate::machine::copy::{TryCopy, Uncopyable};
 use crate::machine::slot::Slot;
-use crate::machine::{Resume, Step, probe_steps};
+use crate::machine::{Machine, Resume, Step, probe_steps};
 
 /// A wait, between its `begin` and its `finish`.
 pub struct Pending<S: Suspension>(Started<S>);
@@ -36,7 +37,7 @@ impl<S: Suspension> Clone for Pending<S> {
 
 #[inline]
 #[track_caller]
-pub fn begin<W: Yield>(wait: W, env: &mut Env) -> Pending<W::Suspension> {
+pub fn begin<W: Yield<Suspension = S>, S: Suspension>(wait: W, env: &mut Env) -> Pending<S> {
     Pending(wait.suspend(env, Waiter(env.turn.active)))
 }
 
@@ -90,26 +91,19 @@ pub fn catch(env: &mut Env) -> Option<Interrupt> {
     Interrupt::catch(env)
 }
 
-/// Checks the argument of `yield_from_!`, and hides its type behind a projection so that a wrong
-/// one is reported once.
-pub trait Inline {
-    type Process: Process;
-
-    fn into_process(self) -> Self::Process;
-}
-
-impl<P: Process> Inline for P {
-    type Process = P;
-
-    #[inline]
-    fn into_process(self) -> P {
-        self
-    }
-}
-
+/// Checks the argument of `yield_from_!`. It goes through a projection so that a wrong one is
+/// reported once.
 #[inline]
-pub fn inline<P: Inline>(process: P) -> P::Process {
-    process.into_process()
+pub fn inline<P: Process>(process: P) -> <P::Output as Beside<P>>::Other {
+    process
+}
+
+pub trait Beside<Other> {
+    type Other;
+}
+
+impl<T, Other> Beside<Other> for T {
+    type Other = Other;
 }
 
 #[inline]
@@ -152,23 +146,63 @@ pub fn stub<T: Send + 'static>() -> impl Process<Output = T> {
     crate::machine::moves::Type::<super::boxed::Boxed<T>>::ANY.value()
 }
 
+/// There are two impls so that `Proof` stays unknown for a type that is not `Send`.
+#[diagnostic::on_unimplemented(
+    message = "a process cannot keep a `{Self}`, since that cannot be sent between threads",
+    label = "this is still there at a yield",
+    note = "for state that processes share, write `env.shared(..)` and `env[handle]` in place of \
+            `Rc<RefCell<_>>`; for data that is only read, use `Arc`; or let it end before the yield"
+)]
+pub trait Sendable<Proof> {}
+
+pub struct IsSend;
+
+pub enum NoProof {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send> Sendable<IsSend> for T {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<NoProof> + Copy> Sendable<NoProof> for T {}
+
+impl IsSend {
+    pub fn confirm(self) {}
+}
+
+pub fn sendable<T: Sendable<Proof>, Proof>(_: &Slot<T>) -> Proof {
+    unreachable!("the checks are never run")
+}
+
 /// A machine, and a closure that gives its profile and takes no space.
-pub struct Lowered<M, F>(M, F);
+/// `Checks` is the type of the checks that its locals are `Send`. Where one of them has failed, rustc
+/// does not go on to complain of the whole.
+pub struct Lowered<M, F, Checks>(M, F, PhantomData<fn() -> Checks>);
 
-impl<M: Resume<Env>, F: Fn(CloneOutput<M::Output>) -> Profile<M::Output>> Lowered<M, F> {
+impl<State, Frame, Body, Copier, F, Checks>
+    Lowered<Machine<State, Frame, Body, Copier>, F, Checks>
+{
     #[inline]
-    pub fn new(machine: M, profile: F) -> Self {
-        Self(machine, profile)
+    pub fn new<T>(
+        machine: Machine<State, Frame, Body, Copier>,
+        _: impl Fn(&Frame) -> Checks,
+        profile: F,
+    ) -> Self
+    where
+        Machine<State, Frame, Body, Copier>: Resume<Env, Output = T>,
+        F: Fn(CloneOutput<T>) -> Profile<T>,
+    {
+        Self(machine, profile, PhantomData)
     }
 }
 
-impl<M: Resume<Env>, F: Copy> TryCopy for Lowered<M, F> {
+impl<M: Resume<Env>, F: Copy, Checks> TryCopy for Lowered<M, F, Checks> {
     fn try_copy(&self) -> Result<Self, Uncopyable> {
-        Ok(Self(self.0.try_copy()?, self.1))
+        Ok(Self(self.0.try_copy()?, self.1, PhantomData))
     }
 }
 
-impl<M, F, T: Send + 'static> Process for Lowered<M, F>
+#[diagnostic::do_not_recommend]
+impl<M, F, Checks: 'static, T: Send + 'static> Process for Lowered<M, F, Checks>
 where
     M: Resume<Env, Yield = (), Output = T> + Send + 'static,
     F: Fn(CloneOutput<T>) -> Profile<T> + Copy + Send + 'static,

@@ -44,9 +44,25 @@ impl<T: TryCopy> IsMachine<T> {
     }
 }
 
-impl<T: Clone> IsClone<T> {
+/// `Clone`, with advice for a closure, of which a probe cannot tell in time.
+#[diagnostic::on_unimplemented(
+    message = "this closure has captured something that is not `Clone`, and is kept across a yield",
+    note = "make what it captures `Clone`, or write `#[process(no_fork)]` (in a generator, `no_clone`)"
+)]
+pub trait Duplicate {
+    fn duplicate(&self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Duplicate for T {
+    fn duplicate(&self) -> Self {
+        self.clone()
+    }
+}
+
+impl<T: Duplicate> IsClone<T> {
     pub fn copy(&self, slot: &Slot<T>, _: &'static str) -> Result<Slot<T>, Uncopyable> {
-        slot.try_map(|value| Ok(value.clone()))
+        slot.try_map(|value| Ok(value.duplicate()))
     }
 }
 

@@ -186,7 +186,7 @@ impl<Body: GeneratorBody<Y, R, E, T>, Y, R, E, T> Generator<Body, Y, R, E, T> {
         }
         match (self.value.take(), self.result.take()) {
             (Some(value), _) => Step::Yielded(value),
-            (None, Some(result)) => Step::done(result),
+            (None, Some(result)) => Step::Done(result, std::panic::Location::caller()),
             (None, None) => panic!("`yield_from_!` was given a generator that had been closed"),
         }
     }

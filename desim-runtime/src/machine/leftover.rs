@@ -2,6 +2,7 @@
 //! so their types decide whether they are saved.
 
 use std::cell::{Ref, RefMut};
+use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::sync::MutexGuard;
 
@@ -24,7 +25,7 @@ impl<T, Plan> Leftover<T, Plan> {
     pub const NEW: Self = Self(PhantomData);
 
     #[inline]
-    pub fn save(self, local: Slot<T>) -> Slot<Plan::Saved>
+    pub fn is_kept(self) -> bool
     where
         Plan: Save<T>,
     {
@@ -36,6 +37,24 @@ impl<T, Plan> Leftover<T, Plan> {
                  the yield"
             );
         }
+        Plan::KEEPS
+    }
+
+    /// Unless the local is kept, this has a type with no values. rustc then does not borrow-check
+    /// the code that follows, so saving a borrow does not make it last longer.
+    #[inline]
+    pub fn proof(self) -> Plan::Proof
+    where
+        Plan: Save<T>,
+    {
+        Plan::proof()
+    }
+
+    #[inline]
+    pub fn save(self, local: Slot<T>) -> Slot<Plan::Saved>
+    where
+        Plan: Save<T>,
+    {
         Plan::save(local)
     }
 
@@ -73,8 +92,14 @@ impl Moves {
 }
 
 pub trait Save<T> {
+    const KEEPS: bool = false;
     const SKIPS: bool = false;
     type Saved;
+    type Proof;
+
+    fn proof() -> Self::Proof {
+        unreachable!("only a local that is kept is saved")
+    }
 
     #[inline]
     fn save(_: Slot<T>) -> Slot<Self::Saved> {
@@ -83,7 +108,12 @@ pub trait Save<T> {
 }
 
 impl<T> Save<T> for Keep {
+    const KEEPS: bool = true;
     type Saved = T;
+    type Proof = ();
+
+    #[inline]
+    fn proof() {}
 
     #[inline]
     fn save(local: Slot<T>) -> Slot<T> {
@@ -94,10 +124,12 @@ impl<T> Save<T> for Keep {
 impl<T> Save<T> for Skip {
     const SKIPS: bool = true;
     type Saved = ();
+    type Proof = Infallible;
 }
 
 impl<T> Save<T> for Gone {
     type Saved = ();
+    type Proof = Infallible;
 }
 
 probe_steps!(IteratorLeftover, CopyLeftover, BorrowLeftover, AnyLeftover);

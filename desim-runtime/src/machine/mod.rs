@@ -25,13 +25,25 @@ pub enum Step<Y, T> {
     Aborted,
 }
 
-impl<Y, T> Step<Y, T> {
+/// How one segment of a machine ended.
+pub enum Next<Y, T> {
+    Yielded(Y),
+    Done(T, Site),
+    Aborted,
+    /// Another segment is to run at once.
+    Jumped,
+}
+
+impl<Y, T> Next<Y, T> {
     #[inline]
     #[track_caller]
     pub fn done(value: T) -> Self {
         Self::Done(value, Location::caller())
     }
 }
+
+/// The `else` of a `let` is given this type, so that one which can finish is an error.
+pub enum ElseMustLeave {}
 
 /// Counts as a use, for rustc's lints and checks.
 #[inline]
@@ -54,7 +66,7 @@ where
     #[inline]
     pub fn new<Context, Y, T>(state: State, frame: Frame, body: Body, copier: Copier) -> Self
     where
-        Body: Fn(&mut State, &mut Frame, &mut Context) -> Step<Y, T>,
+        Body: Fn(&mut State, &mut Frame, &mut Context) -> Next<Y, T>,
     {
         Self {
             state,
@@ -79,7 +91,7 @@ impl<Context, Y, T, State, Frame, Body, Copier> Resume<Context>
     for Machine<State, Frame, Body, Copier>
 where
     State: Copy,
-    Body: Fn(&mut State, &mut Frame, &mut Context) -> Step<Y, T> + Copy,
+    Body: Fn(&mut State, &mut Frame, &mut Context) -> Next<Y, T> + Copy,
     Copier: Fn(&Frame) -> Result<Frame, Uncopyable> + Copy,
 {
     type Yield = Y;
@@ -87,7 +99,14 @@ where
 
     #[inline]
     fn resume(&mut self, context: &mut Context) -> Step<Y, T> {
-        (self.body)(&mut self.state, &mut self.frame, context)
+        loop {
+            return match (self.body)(&mut self.state, &mut self.frame, context) {
+                Next::Yielded(value) => Step::Yielded(value),
+                Next::Done(result, site) => Step::Done(result, site),
+                Next::Aborted => Step::Aborted,
+                Next::Jumped => continue,
+            };
+        }
     }
 
     fn try_copy(&self) -> Result<Self, Uncopyable> {

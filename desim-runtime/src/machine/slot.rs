@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::moves::{Moves, Stays};
+use super::moves::{Moves, Stays, Verdict};
 
 /// A local and its drop flag.
 ///
@@ -69,7 +69,21 @@ impl<T> Slot<T> {
         self.0.view()
     }
 
-    /// Stands in for the local in a scope that does not mention it, to drop it in its turn.
+    /// Takes the value if a method is going to.
+    #[inline]
+    pub fn lift_if<V: Verdict>(&mut self, _: V) -> Option<T> {
+        V::MOVES.then(|| self.take())
+    }
+
+    /// Gives back what [`lift_if`](Self::lift_if) has taken.
+    #[inline]
+    pub fn refill(&mut self, lifted: impl Lifted<T>) {
+        if let Some(value) = lifted.into_value() {
+            self.put(value);
+        }
+    }
+
+    /// Stands in for a local that stays in the frame, to drop it in its turn.
     #[inline]
     pub fn guard(&mut self) -> Guard<'_, T> {
         Guard(self)
@@ -83,9 +97,33 @@ impl<T> Slot<T> {
     }
 }
 
+pub trait Lifted<T> {
+    fn into_value(self) -> Option<T>;
+}
+
+impl<T> Lifted<T> for Option<T> {
+    #[inline]
+    fn into_value(self) -> Self {
+        self
+    }
+}
+
+/// The macro could see for itself that nothing would move.
+impl<T> Lifted<T> for () {
+    #[inline]
+    fn into_value(self) -> Option<T> {
+        None
+    }
+}
+
 pub struct Guard<'a, T>(&'a mut Slot<T>);
 
 impl<T> Guard<'_, T> {
+    #[inline]
+    pub fn get_mut(&mut self) -> &mut T {
+        self.0.get_mut()
+    }
+
     #[inline]
     pub fn keep(self) {
         std::mem::forget(self);

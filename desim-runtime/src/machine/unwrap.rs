@@ -22,6 +22,7 @@ pub trait Leave<Residue> {
     fn leave(residue: Residue) -> Self;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, E> Unwrap for Result<T, E> {
     type Value = T;
     type Residue = Result<Infallible, E>;
@@ -32,6 +33,7 @@ impl<T, E> Unwrap for Result<T, E> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T, E, F: From<E>> Leave<Result<Infallible, E>> for Result<T, F> {
     #[inline]
     fn leave(Err(error): Result<Infallible, E>) -> Self {
@@ -39,6 +41,7 @@ impl<T, E, F: From<E>> Leave<Result<Infallible, E>> for Result<T, F> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T> Unwrap for Option<T> {
     type Value = T;
     type Residue = Option<Infallible>;
@@ -49,6 +52,7 @@ impl<T> Unwrap for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T> Leave<Option<Infallible>> for Option<T> {
     #[inline]
     fn leave(_: Option<Infallible>) -> Self {
@@ -56,6 +60,7 @@ impl<T> Leave<Option<Infallible>> for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<B, C> Unwrap for ControlFlow<B, C> {
     type Value = C;
     type Residue = ControlFlow<B, Infallible>;
@@ -69,6 +74,7 @@ impl<B, C> Unwrap for ControlFlow<B, C> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<B, C> Leave<ControlFlow<B, Infallible>> for ControlFlow<B, C> {
     #[inline]
     fn leave(ControlFlow::Break(reason): ControlFlow<B, Infallible>) -> Self {

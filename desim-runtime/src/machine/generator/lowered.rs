@@ -1,11 +1,10 @@
 //! The calls that `#[generator]` emits.
 
 use super::{CopyMail, Generator, GeneratorBody, Inbox, Step};
-use crate::machine::{Machine, probe_steps};
+use crate::machine::{Machine, Next, probe_steps};
 
 /// The reply to a yield, or `None` if an error was thrown in.
 #[inline]
-#[expect(clippy::option_option, reason = "a reply may be missing")]
 pub fn finish<R, E>(inbox: &mut Inbox<R, E>) -> Option<Option<R>> {
     let reply = inbox.reply.take();
     inbox.error.is_none().then_some(reply)
@@ -32,7 +31,7 @@ pub fn inline<Body, Y, R, E, T>(inner: Generator<Body, Y, R, E, T>) -> Generator
 
 /// Stands in for a body that the macro has refused, so that its callers raise no second error.
 pub fn stub<Y, R, E, T>() -> Generator<impl GeneratorBody<Y, R, E, T>, Y, R, E, T> {
-    let body = |_: &mut (), _: &mut (), _: &mut Inbox<R, E>| Step::Aborted;
+    let body = |(): &mut (), (): &mut (), _: &mut Inbox<R, E>| Next::Aborted;
     Generator::new(Machine::new((), (), body, |()| Ok(())), None)
 }
 

@@ -63,7 +63,7 @@ impl Checker<'_> {
                 self.errors.at(&call.method, message);
             }
             _ if let Some((Marker::With, call)) = Marker::of_call(expr) => {
-                self.check_hold(&call.args[0])
+                self.check_hold(&call.args[0]);
             }
             Expr::Loop(endless) if !suspends(expr) && !can_leave(endless) => {
                 let message = "this loop never yields and never ends, so simulated time would stand \

@@ -115,7 +115,7 @@ pub mod __private {
     pub use crate::kernel::process::Profile;
     pub use crate::machine::leftover::{Leftover, Skip};
     pub use crate::machine::moves::{Blanket, Moves, Stays, Type};
-    pub use crate::machine::refusals::{copied, lent_by, primitive};
+    pub use crate::machine::refusals::{copied, lent_by, moved_out, primitive};
     pub use crate::machine::slot::Slot;
     pub use crate::machine::unwrap::{Leave, Unwrap};
     pub use crate::machine::{ElseMustLeave, Machine, Next, Step, touch};

@@ -3,13 +3,13 @@
 use proc_macro2::{Ident, Span, TokenStream};
 
 use super::Machine;
-use super::names::{numbered, private, slot, typed_only, wait};
+use super::names::{numbered, private, shown_at, slot, typed_only, wait};
 use crate::desugar::tree::ITERATOR;
 use crate::graph::Entry;
 use crate::parse::Flavor;
 use crate::resolve::SELF;
 use crate::resolve::locals::{Local, Origin};
-use crate::syntax::tokens::{hidden, tokens};
+use crate::syntax::tokens::tokens;
 
 pub struct Frame {
     /// In the order in which they are dropped: waits, then locals from the last to the first.
@@ -42,7 +42,10 @@ impl Machine<'_> {
         let empty = tokens!(span => #private::Slot::empty());
         let (mut slots, mut initial, mut copies) = (Vec::new(), Vec::new(), Vec::new());
         let mut add = |slot: Ident, value, reason: String, span| {
-            copies.push(tokens!(span => #slot.copier().copy(#slot, #reason)?));
+            copies.push(shown_at(
+                span,
+                tokens!(span => #slot.copier().copy(#slot, #reason)?),
+            ));
             slots.push(slot);
             initial.push(value);
         };
@@ -84,9 +87,11 @@ impl Machine<'_> {
             tokens!(span => ::core::result::Result::Ok((#(#copies,)*)))
         };
         let sendable = saved.filter(|it| !it.1.is_copy).map(|(number, local)| {
-            let (span, mut slot) = (local.name.span(), slot(number));
-            slot.set_span(hidden(span));
-            tokens!(span => #private::process::sendable(#slot).confirm())
+            let (span, slot) = (local.name.span(), slot(number));
+            shown_at(
+                span,
+                tokens!(span => #private::process::sendable(#slot).confirm()),
+            )
         });
         Frame {
             slots,
@@ -124,7 +129,7 @@ impl Machine<'_> {
                     before.extend(tokens!(span => let #moved = #private::Type::ANY;));
                     plan = tokens!(span => #moved.answer().gone_or(#plan));
                 }
-                after.extend(tokens!(span => #leftover.settle(#plan);));
+                after.extend(shown_at(span, tokens!(span => #leftover.settle(#plan);)));
             }
         }
         let after = if after.is_empty() {

@@ -25,6 +25,7 @@ impl Machine<'_> {
             .written_in
             .iter()
             .any(|&it| is_rebound || it != keeping.home);
+        let first = syn::LitInt::new("0", span);
         let is_overwritten = local.is_copy
             && keeping.is_assigned
             && !self.plan.starts_live[number]
@@ -33,7 +34,7 @@ impl Machine<'_> {
             Some(_) if is_overwritten && !local.is_deferred => tokens!(span =>
                 #quiet { #private::touch(&mut #name); };
                 #[allow(non_snake_case, clippy::all, clippy::pedantic)]
-                { let mut #name = 0; #name = 1; #private::touch(&#name); };
+                { let mut #name = #first; #name = 1; #private::touch(&#name); };
             ),
             _ if local.is_deferred || local.is_generated() => TokenStream::new(),
             Some(_) if is_written_unseen => {

@@ -66,7 +66,7 @@ pub fn emit(
     let (witnesses, settlements) = machine.witnesses();
     let lowered = tokens!(span => #private::Machine::new(
         __State::Start,
-        (#(#initial,)*),
+        __frame,
         |__state, (#(#slots,)*), #env: #env_type| -> #private::Next<#yielded, #output> {
             #witnesses
             match *__state { #(#arms)* }
@@ -93,10 +93,13 @@ pub fn emit(
             tokens!(span => #calls::start(#lowered, |__mail: #calls::CloneMail<(_, #reply, #thrown, _)>| __mail.copier()))
         }
     };
+    let quiet = names::quiet();
     let body = tokens!(span =>
         #(#items)*
         #[derive(::core::clone::Clone, ::core::marker::Copy)]
         enum __State { #(#variants,)* }
+        #quiet
+        let __frame = (#(#initial,)*);
         #made
     );
     with_signature(function, &body)

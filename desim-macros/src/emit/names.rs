@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 
 use crate::graph::{Entry, Segment};
-use crate::syntax::tokens::{support, tokens};
+use crate::syntax::tokens::{map_levels, support, tokens};
 
 /// For each segment, its variant of the enum, named after its line.
 pub struct States(pub Vec<Ident>);
@@ -65,4 +65,13 @@ pub fn typed_only(code: &TokenStream) -> TokenStream {
 /// Goes on a generated statement that has some of the user's names in it.
 pub fn quiet() -> TokenStream {
     tokens!(Span::call_site() => #[allow(unused, non_snake_case, clippy::all, clippy::pedantic)])
+}
+
+/// Moves generated code to the user's token, which is where its errors then show.
+pub fn shown_at(span: Span, code: TokenStream) -> TokenStream {
+    let relocate = |mut token: TokenTree| {
+        token.set_span(token.span().located_at(span));
+        token
+    };
+    map_levels(code, &mut |level| level.into_iter().map(relocate).collect())
 }

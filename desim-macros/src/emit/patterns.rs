@@ -7,12 +7,12 @@ use proc_macro2::TokenStream;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprLet, ExprMatch, Pat};
 
-use super::names::{numbered, private, quiet, typed_only};
+use super::names::{numbered, private, quiet, shown_at, typed_only};
 use super::uses::Rewriter;
 use crate::resolve::locals::UseKind;
 use crate::syntax::pattern::{bindings, has, has_rest, split_guard, split_type, without_bindings};
 use crate::syntax::place::{plain_name, root_mut};
-use crate::syntax::tokens::{code, hidden, mentions, start, tokens};
+use crate::syntax::tokens::{code, end, hidden, mentions, start, tokens};
 
 impl Rewriter<'_> {
     /// The place that an arm is to be matched against, if it may empty the slot.
@@ -53,12 +53,13 @@ impl Rewriter<'_> {
             __type.is(&#private::Stays #(.or_moves(#private::Type::of(&#taken).read().verdict()))*);
             #(#types.is(&#rests);)*
         }));
+        let checks = shown_at(span, tokens!(span => #(#types.left_behind_by(__verdict);)*));
         let probe = tokens!(span =>
             let __type = #private::Type::ANY;
             #(let #types = #private::Type::ANY;)*
             #ties
             let __verdict = __type.answer();
-            #(#types.left_behind_by(__verdict);)*
+            #checks
         );
         let mut place = place.clone();
         *root_mut(&mut place) =
@@ -83,11 +84,13 @@ impl Rewriter<'_> {
             let is_guarded = guard
                 .as_ref()
                 .map(|_| tokens!(span => #[allow(unused_variables)]));
-            *arm.body = Expr::Verbatim(tokens!(span => match #opened {
+            let again = tokens!(span => match #opened {
                 #is_guarded #pattern => #body,
                 #[allow(unreachable_patterns)]
                 _ => ::core::unreachable!(),
-            }));
+            });
+            // rustc suggests a missing arm at the end of this span.
+            *arm.body = Expr::Verbatim(quote::quote_spanned!(end(body) => { #again }));
             arm.comma = Some(syn::Token![,](hidden(span)));
             let guard = guard
                 .map(|guard| self.guard_on_view(&it.expr, &pattern, &guard))

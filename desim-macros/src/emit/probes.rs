@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprMethodCall, ExprUnary, Type, UnOp};
 
-use super::names::{flagged, numbered, private, quiet, typed_only};
+use super::names::{flagged, numbered, private, quiet, shown_at, typed_only};
 use super::uses::Rewriter;
 use crate::resolve::locals::UseKind;
 use crate::syntax::methods::family;
@@ -40,14 +40,22 @@ impl Rewriter<'_> {
         );
         let is_writable = may_write && open == "open";
         let access = is_writable.then(|| tokens!(span => let __verdict = __verdict.or_moves(#private::Type::of_slot(&#flagged).access().verdict());));
-        let check = leaves_a_part.then(
-            || tokens!(span => #private::Type::of_slot(&#flagged).left_behind_by(__verdict);),
-        );
+        let check = leaves_a_part.then(|| self.remainder_check(number));
         let moved = numbered("moved", local);
         let note =
             (keeping.decisive_use == Some(number)).then(|| tokens!(span => #moved.is(&__verdict);));
         let opened = tokens!(span => { #quiet let __opened = { #probe #access #check #note #flagged[__verdict].#open() }; __opened });
         quote_spanned!(span => (#opened).value)
+    }
+
+    /// Fails to compile if `__verdict` is a move of a part, and the local has anything to drop.
+    fn remainder_check(&self, number: usize) -> TokenStream {
+        let usage = self.usage(number);
+        let (span, private, flagged) = (usage.name.span(), private(), usage.local.map(flagged));
+        shown_at(
+            span,
+            tokens!(span => #private::Type::of_slot(&#flagged).left_behind_by(__verdict);),
+        )
     }
 
     pub fn opened_by_read(&self, number: usize, place: &Expr) -> TokenStream {
@@ -62,9 +70,17 @@ impl Rewriter<'_> {
             &tokens!(span => #private::Type::of(&#place).read().verdict()),
             span,
         );
+        // For the commonest types this refuses sooner, and so more plainly, than the general check.
+        let question = tokens!(span => #private::Type::of(&#place).part().verdict());
+        let check = (!is_unboxing).then(|| {
+            typed_only(&shown_at(
+                span,
+                tokens!(span => #private::moved_out(#question);),
+            ))
+        });
         self.opened(
             number,
-            &tokens!(span => let __verdict = #probe.answer();),
+            &tokens!(span => #check let __verdict = #probe.answer();),
             !is_unboxing,
             false,
         )
@@ -89,16 +105,15 @@ impl Rewriter<'_> {
         let Some((number, local)) = number.and_then(|it| Some((it, self.ending_local(it)?))) else {
             return tokens!(call.method.span() => ());
         };
-        let (span, probe, flagged, private, quiet) = (
+        let (span, probe, flagged, quiet) = (
             start(sketch),
             self.call_probe(number, call),
             flagged(local),
-            private(),
             quiet(),
         );
-        let check = plain_name(&call.receiver).is_none().then(
-            || tokens!(span => #private::Type::of_slot(&#flagged).left_behind_by(__verdict);),
-        );
+        let check = plain_name(&call.receiver)
+            .is_none()
+            .then(|| self.remainder_check(number));
         tokens!(span => { #quiet let __lifted = { #probe #check #flagged.lift_if(__verdict) }; __lifted })
     }
 

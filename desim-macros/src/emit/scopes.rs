@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 use super::Machine;
-use super::names::{flagged, numbered, private, quiet, slot, typed_only};
+use super::names::{flagged, numbered, private, quiet, shown_at, slot, typed_only};
 use crate::plan::{Mode, Presence};
 use crate::syntax::tokens::tokens;
 
@@ -191,11 +191,12 @@ impl Machine<'_> {
                 (Some(Mode::Flagged), _) => quote!(#flagged),
                 _ => tokens!(span => #private::Slot::new(#name)),
             };
-            let leftover = numbered("leftover", number);
+            let (leftover, at) = (numbered("leftover", number), local.name.span());
+            let (leftover, slot) = (shown_at(at, quote!(#leftover)), shown_at(at, quote!(#slot)));
             out.extend(if self.plan.locals[number].is_leftover {
-                tokens!(local.name.span() => if #leftover.is_kept() { #leftover.proof(); #slot.fill(#leftover.save(#saved)); })
+                tokens!(at => if #leftover.is_kept() { #leftover.proof(); #slot.fill(#leftover.save(#saved)); })
             } else {
-                tokens!(local.name.span() => #slot.fill(#saved);)
+                tokens!(at => #slot.fill(#saved);)
             });
         }
         out

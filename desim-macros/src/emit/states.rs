@@ -104,7 +104,7 @@ impl Machine<'_> {
         let (pending, finally) = match (self.segments[to].entry, self.function.flavor) {
             (Entry::Start | Entry::Join, _) => (None, go_on),
             (Entry::Resume(it), _) if it.delegates => (
-                Some(tokens!(span => = #calls::inline(#argument))),
+                Some(tokens!(span => = #calls::inline(#argument).confirm())),
                 tokens!(span => #wait.put(__pending); #go_on),
             ),
             (Entry::Resume(_), Flavor::Process) => (

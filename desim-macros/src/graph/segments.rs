@@ -81,7 +81,7 @@ fn statement(expr: Expr, span: Span) -> Stmt {
 
 /// Generated code may follow the user's `return`, and should not be blamed for that.
 fn quietly(statement: Stmt, span: Span) -> Stmt {
-    let quiet = code!(span => #[allow(unreachable_code, unused_braces, unused_parens)]);
+    let quiet = code!(span => #[allow(unreachable_code, unused_braces, unused_parens, clippy::diverging_sub_expression)]);
     if let Stmt::Local(mut local) = statement {
         local.attrs.push(quiet);
         return Stmt::Local(local);

@@ -1,5 +1,8 @@
 //! Lint attributes inside the body.
 
+use std::collections::HashSet;
+
+use quote::ToTokens;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Item, Meta, Stmt};
@@ -14,6 +17,10 @@ pub fn lift_allowances(body: &mut Block) -> Vec<Attribute> {
         is_spread: false,
     };
     lifter.visit_block_mut(body);
+    let mut seen = HashSet::new();
+    lifter
+        .lifted
+        .retain(|it| seen.insert(it.to_token_stream().to_string()));
     lifter.lifted
 }
 

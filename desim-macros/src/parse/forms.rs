@@ -81,6 +81,12 @@ fn parse_form(call: &Macro) -> Option<Result<Expr>> {
         ),
         _ => return None,
     };
+    let form = form.map(|mut form| {
+        if let Expr::Call(marked) = &mut form {
+            marked.paren_token.span = *call.delimiter.span();
+        }
+        form
+    });
     Some(form.map_err(|error| Error::new(error.span(), format!("{error}; the form is `{usage}`"))))
 }
 

@@ -12,7 +12,7 @@ use super::options::Options;
 use super::{Flavor, Function, Parameter};
 use crate::syntax::errors::Errors;
 use crate::syntax::pattern::whole_binding;
-use crate::syntax::tokens::{code, hidden_ident, mentions, start};
+use crate::syntax::tokens::{code, hidden_ident, idents, mentions, start};
 
 pub fn parse(
     flavor: Flavor,
@@ -20,7 +20,7 @@ pub fn parse(
     item: ItemFn,
     errors: &mut Errors,
 ) -> (Function, Block) {
-    let (mut signature, mut body) = (item.sig, *item.block);
+    let (mut attrs, mut signature, mut body) = (item.attrs, item.sig, *item.block);
     refuse_qualifiers(&mut signature, errors);
     let span = signature.ident.span();
     let mut env = (hidden_ident("__context", span), code!(span => &mut _));
@@ -38,6 +38,11 @@ pub fn parse(
             .iter()
             .for_each(|input| refuse_borrows(input, errors));
         require_send(&mut signature);
+        if !signature.generics.params.is_empty()
+            || idents(&signature.inputs).iter().any(|it| it == "impl")
+        {
+            attrs.push(code!(span => #[allow(clippy::multiple_bound_locations, clippy::implied_bounds_in_impls)]));
+        }
     }
     let parameters = name_parameters(&mut signature, &mut body);
     let output = match std::mem::replace(&mut signature.output, ReturnType::Default) {
@@ -52,7 +57,7 @@ pub fn parse(
     let function = Function {
         flavor,
         options,
-        attrs: item.attrs,
+        attrs,
         vis: item.vis,
         signature,
         env: env.0,

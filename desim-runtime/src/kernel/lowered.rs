@@ -20,6 +20,7 @@ use super::process::{Process, ProcessHandle, Profile};
 use super::wait::{Begun, Waiter};
 use super::yielding::{Catch, Started, Suspension, Yield};
 use crate::machine::copy::{TryCopy, Uncopyable};
+use crate::machine::refusals::{NoProof, Proven};
 use crate::machine::slot::Slot;
 use crate::machine::{Machine, Resume, Step, probe_steps};
 
@@ -91,19 +92,35 @@ pub fn catch(env: &mut Env) -> Option<Interrupt> {
     Interrupt::catch(env)
 }
 
-/// Checks the argument of `yield_from_!`. It goes through a projection so that a wrong one is
-/// reported once.
+/// What `yield_from_!` takes. There are two impls so that `Proof` stays unknown for anything else,
+/// which is then reported only once.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a process, so `yield_from_!` cannot run it",
+    label = "expected the call of a `#[process]` function",
+    note = "to wait for a timeout, an event or a process that has been started, write `yield_!`"
+)]
+pub trait Inline<Proof> {
+    fn prove(self) -> Proof;
+}
+
+#[diagnostic::do_not_recommend]
+impl<P: Process> Inline<Proven<P>> for P {
+    #[inline]
+    fn prove(self) -> Proven<P> {
+        Proven(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<P: Into<NoProof>> Inline<NoProof> for P {
+    fn prove(self) -> NoProof {
+        self.into()
+    }
+}
+
 #[inline]
-pub fn inline<P: Process>(process: P) -> <P::Output as Beside<P>>::Other {
-    process
-}
-
-pub trait Beside<Other> {
-    type Other;
-}
-
-impl<T, Other> Beside<Other> for T {
-    type Other = Other;
+pub fn inline<P: Inline<Proof>, Proof>(process: P) -> Proof {
+    process.prove()
 }
 
 #[inline]
@@ -146,7 +163,7 @@ pub fn stub<T: Send + 'static>() -> impl Process<Output = T> {
     crate::machine::moves::Type::<super::boxed::Boxed<T>>::ANY.value()
 }
 
-/// There are two impls so that `Proof` stays unknown for a type that is not `Send`.
+/// `Send`, with advice. It has two impls for the same reason as [`Inline`].
 #[diagnostic::on_unimplemented(
     message = "a process cannot keep a `{Self}`, since that cannot be sent between threads",
     label = "this is still there at a yield",
@@ -155,19 +172,11 @@ pub fn stub<T: Send + 'static>() -> impl Process<Output = T> {
 )]
 pub trait Sendable<Proof> {}
 
-pub struct IsSend;
-
-pub enum NoProof {}
+#[diagnostic::do_not_recommend]
+impl<T: Send> Sendable<Proven<()>> for T {}
 
 #[diagnostic::do_not_recommend]
-impl<T: Send> Sendable<IsSend> for T {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Into<NoProof> + Copy> Sendable<NoProof> for T {}
-
-impl IsSend {
-    pub fn confirm(self) {}
-}
+impl<T: Into<NoProof>> Sendable<NoProof> for T {}
 
 pub fn sendable<T: Sendable<Proof>, Proof>(_: &Slot<T>) -> Proof {
     unreachable!("the checks are never run")

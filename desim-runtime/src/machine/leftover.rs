@@ -67,7 +67,11 @@ impl<T, Plan> Leftover<T, Plan> {
         IteratorLeftover::NEW
     }
 
-    pub fn settle(self, _: Plan) {}
+    pub fn settle(self, _: Plan)
+    where
+        Plan: Possible,
+    {
+    }
 }
 
 /// It is saved.
@@ -75,6 +79,25 @@ pub struct Keep;
 
 /// It has nothing to drop, or is a borrow and could not be saved.
 pub struct Skip;
+
+/// It is a guard, which can be neither saved nor dropped early.
+pub struct Refuse;
+
+#[diagnostic::on_unimplemented(
+    message = "this guard is still held at a yield, and a process cannot keep a borrow that long",
+    label = "it is dropped only at the end of its block",
+    note = "`drop` it before the yield, or bind it in a block that ends there"
+)]
+pub trait Possible {}
+
+#[diagnostic::do_not_recommend]
+impl Possible for Keep {}
+
+#[diagnostic::do_not_recommend]
+impl Possible for Skip {}
+
+#[diagnostic::do_not_recommend]
+impl Possible for Gone {}
 
 /// It has been moved.
 pub struct Gone;
@@ -127,6 +150,11 @@ impl<T> Save<T> for Skip {
     type Proof = Infallible;
 }
 
+impl<T> Save<T> for Refuse {
+    type Saved = ();
+    type Proof = Infallible;
+}
+
 impl<T> Save<T> for Gone {
     type Saved = ();
     type Proof = Infallible;
@@ -139,7 +167,7 @@ verdict!([T: ?Sized] BorrowLeftover<&mut T> => Skip);
 verdict!([T: ?Sized] BorrowLeftover<Option<&mut T>> => Skip);
 verdict!([T] BorrowLeftover<std::slice::Iter<'_, T>> => Skip);
 verdict!([T] BorrowLeftover<std::slice::IterMut<'_, T>> => Skip);
-verdict!([T: ?Sized] BorrowLeftover<Ref<'_, T>> => Skip);
-verdict!([T: ?Sized] BorrowLeftover<RefMut<'_, T>> => Skip);
-verdict!([T: ?Sized] BorrowLeftover<MutexGuard<'_, T>> => Skip);
+verdict!([T: ?Sized] BorrowLeftover<Ref<'_, T>> => Refuse);
+verdict!([T: ?Sized] BorrowLeftover<RefMut<'_, T>> => Refuse);
+verdict!([T: ?Sized] BorrowLeftover<MutexGuard<'_, T>> => Refuse);
 verdict!([T] AnyLeftover<T> => Keep);

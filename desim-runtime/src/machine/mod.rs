@@ -26,7 +26,10 @@ pub enum Step<Y, T> {
 }
 
 /// How one segment of a machine ended.
-pub enum Next<Y, T> {
+pub type Next<Y, T> = ReturnCannotBeHiddenInAMacro<Y, T>;
+
+/// The model sees this name only in the type error that such a `return` draws.
+pub enum ReturnCannotBeHiddenInAMacro<Y, T> {
     Yielded(Y),
     Done(T, Site),
     Aborted,

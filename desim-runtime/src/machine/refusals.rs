@@ -31,6 +31,12 @@ impl<T: ?Sized> Type<T> {
         IsReference::NEW
     }
 
+    /// Asks whether a field of this type certainly has something to drop.
+    #[inline]
+    pub fn part(self) -> IsOwner<T> {
+        IsOwner::NEW
+    }
+
     /// Asks whether a method such as `iter` or `get` may give anything but a borrow of this.
     #[inline]
     pub fn lender(self) -> IsLender<T> {
@@ -42,6 +48,27 @@ probe_steps!(IsReference, IsNotReference);
 verdict!([T: ?Sized] IsReference<&T> => Moves);
 verdict!([T: ?Sized] IsReference<&mut T> => Moves);
 verdict!([T: ?Sized] IsNotReference<T> => Stays);
+
+probe_steps!(IsOwner, MayBeInert);
+verdict!([] IsOwner<String> => Moves);
+verdict!([T] IsOwner<Vec<T>> => Moves);
+verdict!([T] IsOwner<VecDeque<T>> => Moves);
+verdict!([T: ?Sized] IsOwner<Box<T>> => Moves);
+verdict!([T: ?Sized] IsOwner<Arc<T>> => Moves);
+verdict!([T: ?Sized] MayBeInert<T> => Stays);
+
+#[diagnostic::on_unimplemented(
+    message = "part of this value is moved out, and the rest cannot be kept across a yield",
+    label = "a field of this moves, and a yield follows in its scope",
+    note = "take it apart first and give every part a name (`let Job {{ name, size }} = job;`), or \
+            `.clone()` the field"
+)]
+pub trait LeavesItWhole {}
+
+#[diagnostic::do_not_recommend]
+impl LeavesItWhole for Stays {}
+
+pub fn moved_out(_: impl LeavesItWhole) {}
 
 probe_steps!(IsLender, IsNotLender);
 verdict!([] IsLender<String> => Stays);
@@ -121,3 +148,16 @@ primitives!(
 pub fn primitive<T: Primitive>(place: &mut T) -> &mut T {
     place
 }
+
+/// Something that has passed a check.
+pub struct Proven<T>(pub(crate) T);
+
+impl<T> Proven<T> {
+    #[inline]
+    pub fn confirm(self) -> T {
+        self.0
+    }
+}
+
+/// Stands for a proof that nothing can give.
+pub enum NoProof {}

@@ -1,6 +1,7 @@
 //! The calls that `#[generator]` emits.
 
 use super::{CopyMail, Generator, GeneratorBody, Inbox, Step};
+use crate::machine::refusals::Proven;
 use crate::machine::{Machine, Next, probe_steps};
 
 /// The reply to a yield, or `None` if an error was thrown in.
@@ -25,8 +26,10 @@ pub fn delegate<Body: GeneratorBody<Y, R, E, T>, Y, R, E, T>(
 
 /// Checks the argument of `yield_from_!`.
 #[inline]
-pub fn inline<Body, Y, R, E, T>(inner: Generator<Body, Y, R, E, T>) -> Generator<Body, Y, R, E, T> {
-    inner
+pub fn inline<Body, Y, R, E, T>(
+    inner: Generator<Body, Y, R, E, T>,
+) -> Proven<Generator<Body, Y, R, E, T>> {
+    Proven(inner)
 }
 
 /// Stands in for a body that the macro has refused, so that its callers raise no second error.

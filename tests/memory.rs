@@ -72,7 +72,7 @@ fn assert_flat<P: Process>(name: &str, model: impl FnOnce(Total) -> P) {
     let (warm, rest) = (run_until(WARM_UP.into()), run_until(customers.into()));
     let (held, gained) = (warm.bytes_current, rest.bytes_max);
     println!("{name}: {held} bytes once warm, and at most {gained} more by {customers}");
-    assert!(env[total].abs_diff(customers.into()) <= 3, "{}", env[total]);
+    assert!(env[total].abs_diff(customers.into()) <= 4, "{}", env[total]);
     // A leak of one byte for each customer would be more than this.
     assert!(gained < 100_000, "{name} gained {gained} bytes");
 }
@@ -162,6 +162,24 @@ fn they_travel_through_a_store() {
     }
 
     assert_flat("store", source);
+}
+
+#[test]
+fn they_wait_in_a_list() {
+    #[process]
+    fn source(env: &mut Env, total: Total) {
+        let mut queue = Vec::new();
+        loop {
+            queue.push((env.shared(0), env.event()));
+            if queue.len() > 1 {
+                let (state, call) = queue.remove(0);
+                env.process(customer(state, call, total));
+            }
+            yield_!(timeout(1.0));
+        }
+    }
+
+    assert_flat("list", source);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Handles go on working in natural models, and what is gone is an error and never a wrong value.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use desim_runtime::prelude::*;
@@ -97,14 +98,15 @@ fn a_customer_keeps_what_the_source_made_for_it_however_long_it_stays() {
     assert_eq!(env[checked], MANY);
 }
 
-/// Makes a record in each instant, and returns them all. It uses the one at `in_use` now and then.
+/// Makes a record in each instant, and gathers them where the macro cannot see it. It uses the one
+/// at `in_use` now and then.
 #[process]
 fn registrar(env: &mut Env, keeps: bool, in_use: usize) -> Vec<Shared<u32>> {
     let mut records = Vec::new();
     for n in 0..MANY {
         yield_!(timeout(1.0));
         let record = env.shared(n);
-        records.push(if keeps { record.keep(env) } else { record });
+        records.extend([if keeps { record.keep(env) } else { record }]);
         if let Some(&record) = records.get(in_use).filter(|_| n % 1_000 == 0) {
             std::hint::black_box(env[record]);
         }
@@ -146,17 +148,106 @@ fn the_results_of_many_children_can_be_gathered_at_the_end() {
     fn parent(env: &mut Env, children: u32, gap: f64) -> bool {
         let mut started = Vec::new();
         for n in 0..children {
-            started.push(env.process(answer(1.0, n)));
+            if n.is_multiple_of(2) {
+                started.push(env.process(answer(1.0, n)));
+            } else {
+                let child = env.process(answer(1.0, n));
+                started.push(child);
+            }
             yield_!(timeout(gap));
         }
         yield_!(all_of(started)).into_iter().eq(0..children)
     }
 
-    for (children, gap) in [(49_000, 1.0), (MANY, 0.0)] {
+    for (children, gap) in [(MANY, 1.0), (MANY, 0.0)] {
         let mut env = Env::new();
         let parent = env.process(parent(children, gap));
         assert!(env.run_until(parent).unwrap());
     }
+}
+
+#[test]
+fn records_that_are_gathered_for_a_report_stay() {
+    #[derive(Clone, Default)]
+    struct Files {
+        all: Vec<(u32, Shared<u32>)>,
+        sample: HashMap<u32, Shared<u32>>,
+    }
+
+    #[process]
+    fn patient(env: &mut Env, n: u32, chart: Shared<u32>, files: Shared<Files>) {
+        let record = env.shared(n);
+        yield_!(timeout(1.0));
+        env[files].all.push((n, record));
+        if n.is_multiple_of(100) {
+            env[files].sample.insert(n, chart);
+        }
+    }
+
+    #[process]
+    fn source(env: &mut Env, files: Shared<Files>) {
+        for n in 0..MANY {
+            env.process(patient(n, env.shared(n), files));
+            yield_!(timeout(1.0));
+        }
+    }
+
+    let mut env = Env::new();
+    let files = env.shared(Files::default());
+    env.process(source(files));
+    env.run().unwrap();
+    let Files { all, sample } = env[files].clone();
+    assert_eq!((all.len(), sample.len()), (110_000, 1_100));
+    assert!(all.into_iter().chain(sample).all(|(n, it)| env[it] == n));
+}
+
+#[test]
+fn a_push_that_only_looks_like_gathering_means_what_it_says() {
+    #[derive(Clone, Debug, PartialEq)]
+    struct Event(String);
+
+    #[derive(Default)]
+    struct Tray(Option<Shared<u32>>);
+
+    impl Tray {
+        fn push(&mut self, state: Shared<u32>) {
+            self.0 = Some(state);
+        }
+    }
+
+    #[process]
+    fn gatherer(env: &mut Env, event: Event) -> (Vec<Event>, u32) {
+        let (mut events, mut tray) = (Vec::new(), Tray::default());
+        yield_!(timeout(1.0));
+        events.push(event);
+        tray.push(env.shared(yield_from_!(answer(1.0, 5))));
+        (events, env[tray.0.unwrap()])
+    }
+
+    let mut env = Env::new();
+    let gatherer = env.process(gatherer(Event("ours".into())));
+    let expected = (vec![Event("ours".into())], 5);
+    assert_eq!(env.run_until(gatherer).unwrap(), expected);
+}
+
+#[test]
+fn a_handle_can_be_gathered_while_env_is_borrowed() {
+    #[process]
+    fn gatherer(env: &mut Env, shared: Shared<Vec<Event>>) -> usize {
+        let (event, mut own) = (env.event::<()>(), Vec::new());
+        let other = env.event();
+        let list = &mut env[shared];
+        list.push(other);
+        own.push(other);
+        list.push(event);
+        let length = env[shared].len();
+        own.len() + length
+    }
+
+    let mut env = Env::new();
+    let shared = env.shared(Vec::new());
+    let gatherer = env.process(gatherer(shared));
+    assert_eq!(env.run_until(gatherer).unwrap(), 3);
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn call_on<'e>(env: &Ident, expr: &'e Expr) -> Option<&'e ExprMethodCall> {
     }
 }
 
-fn is_new_handle(env: &Ident, expr: &Expr) -> bool {
+pub(super) fn is_new_handle(env: &Ident, expr: &Expr) -> bool {
     match bare(expr) {
         Expr::MethodCall(call) if returns_handle(&call.method) => {
             is_new_handle(env, &call.receiver)

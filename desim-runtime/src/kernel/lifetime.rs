@@ -6,6 +6,7 @@
 //! [grace].
 
 mod estate;
+pub(super) mod gathering;
 mod grace;
 
 use super::env::Env;

@@ -270,3 +270,5 @@ macro_rules! is_err {
 is_err!(DisplayError[Display] | error | "{error}");
 is_err!(DebugError[Debug] | error | "{error:?}");
 is_err!(AnyError[Sized] | _ | "a `{}`", std::any::type_name::<E>());
+
+pub use super::lifetime::gathering::{Added, Measure, all_gathered, gathered};

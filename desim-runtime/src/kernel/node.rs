@@ -64,6 +64,8 @@ pub(super) mod flag {
     pub(in crate::kernel) const BUILDING: u16 = 1 << 11;
     /// An arm whose event failed.
     pub(in crate::kernel) const SPOILT: u16 = 1 << 12;
+    /// A handle to it has gone into a collection.
+    pub(in crate::kernel) const GATHERED: u16 = 1 << 14;
     /// It is in its period of grace, which has a claim.
     pub(in crate::kernel) const SPARED: u16 = 1 << 15;
 }

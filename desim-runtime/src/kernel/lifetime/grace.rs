@@ -3,7 +3,8 @@
 //! Nobody can say whether a handle to it is still about. It stays until it has gone unused while
 //! many more from the same line of the model were let go. So what a line makes once, or all at
 //! once, is never reclaimed, and what it makes for every customer takes bounded memory. A late use
-//! shows that the line's nodes are needed for longer, and lengthens their period.
+//! shows that the line's nodes are needed for longer, and lengthens their period. So does a
+//! large collection of their handles.
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
@@ -25,8 +26,17 @@ const MARGIN: u64 = 4;
 /// No more than this count in one instant, so that a large population does not age itself.
 const BURST: u32 = 1_024;
 
-/// A line and a column, the node's kind, whether it has been read, and a file.
-type Origin = (u32, u32, u32, bool, &'static str);
+/// What the nodes that age together have in common.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Origin {
+    line: u32,
+    column: u32,
+    kind: u32,
+    is_read: bool,
+    is_gathered: bool,
+    /// Last, since it is the slowest to compare.
+    file: &'static str,
+}
 
 /// The spared nodes of one origin.
 #[derive(Clone)]
@@ -55,7 +65,12 @@ pub(super) struct Grace {
 }
 
 impl Grace {
-    fn cohort_of(&mut self, origin: Origin, period: u64) -> usize {
+    fn cohort_of(&mut self, origin: Origin) -> usize {
+        let period = if origin.is_read {
+            PERIOD_ONCE_READ
+        } else {
+            PERIOD
+        };
         *self.numbers.entry(origin).or_insert_with(|| {
             self.cohorts.push(Cohort {
                 count: 0,
@@ -88,9 +103,36 @@ impl Grace {
 }
 
 impl Env {
+    fn origin(&self, id: Id) -> Origin {
+        let (site, node) = (self.labels.get(id).site, &self.nodes[id]);
+        Origin {
+            line: site.line(),
+            column: site.column(),
+            kind: node.kind,
+            is_read: node.has(flag::READ),
+            is_gathered: node.has(flag::GATHERED),
+            file: site.file(),
+        }
+    }
+
+    /// Makes the period of a live node's origin long enough for a collection of `size` of them.
+    pub(super) fn note_gathered(&mut self, id: Id, size: usize) {
+        self.nodes[id].flags |= flag::GATHERED;
+        let needed = size as u64 * MARGIN;
+        if needed <= PERIOD_ONCE_READ {
+            return;
+        }
+        let origin = self.origin(id);
+        for is_read in [false, true] {
+            let grace = &mut self.estates.grace;
+            let cohort = grace.cohort_of(Origin { is_read, ..origin });
+            let period = grace.cohorts[cohort].period.get_mut();
+            *period = needed.max(*period);
+        }
+    }
+
     /// Takes over a claim on a live node, and ends it after the period of grace.
     pub(super) fn spare(&mut self, key: Key) {
-        let (site, now) = (self.labels.get(key.id).site, self.now());
         let node = &mut self.nodes[key.id];
         if node.has(flag::SPARED) {
             let member = &self.estates.grace.members[key.id as usize];
@@ -99,11 +141,9 @@ impl Env {
             return self.unclaim(key.id);
         }
         node.flags |= flag::SPARED;
-        let is_read = node.has(flag::READ);
-        let origin = (site.line(), site.column(), node.kind, is_read, site.file());
-        let period = if is_read { PERIOD_ONCE_READ } else { PERIOD };
-        let cohort = self.estates.grace.cohort_of(origin, period);
-        self.estates.grace.join(cohort, key, now, is_read);
+        let (origin, now) = (self.origin(key.id), self.now());
+        let cohort = self.estates.grace.cohort_of(origin);
+        self.estates.grace.join(cohort, key, now, origin.is_read);
         self.expire(cohort);
     }
 

@@ -102,6 +102,32 @@ fn a_watchdog_is_pushed_back_by_each_sign_of_life() {
 }
 
 #[test]
+fn calls_reuse_their_memory_at_once_beside_timers_that_are_cancelled() {
+    fn count_later(env: &mut Env, calls: Shared<u32>) {
+        env.call_after(0.5, move |env| env[calls] += 1);
+    }
+
+    #[process]
+    fn source(env: &mut Env, calls: Shared<u32>) {
+        loop {
+            let cancelled = env.timer(9.0);
+            env.timer(0.5);
+            env.call_after(f64::INFINITY, |_| unreachable!());
+            count_later(env, calls);
+            yield_!(timeout(1.0));
+            cancelled.cancel(env);
+        }
+    }
+
+    let mut env = Env::new();
+    let calls = env.shared(0);
+    env.process(source(calls));
+    env.run_until(100.0).unwrap();
+    let rest = allocation_counter::measure(|| env.run_until(5_000.0).unwrap());
+    assert_eq!((rest.count_total, env[calls]), (0, 5_000));
+}
+
+#[test]
 fn an_infinite_delay_never_ends_and_leaves_the_clock_alone() {
     let (mut env, log) = Journal::start();
     let sleeper = env.process(sleeper(log, "woke", f64::INFINITY));

@@ -79,8 +79,9 @@ fn each_arm(wait: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
 }
 
 impl Shortener<'_> {
-    /// Gives up the claim on a process or timer, which stays by itself until it has happened.
-    fn unclaim(&self, expr: &mut Expr) {
+    /// Gives up the claim on something new. One that is still to be awaited must be a process,
+    /// which stays by itself: a timer may be infinite, and so never scheduled.
+    fn unclaim(&self, expr: &mut Expr, is_awaited: bool) {
         let env = &self.function.env;
         match expr {
             Expr::MethodCall(it)
@@ -88,7 +89,7 @@ impl Shortener<'_> {
             {
                 it.method = Ident::new("__process_unclaimed", it.method.span());
             }
-            _ if is_new_handle(env, expr) && makes_scheduled(expr) => {
+            _ if is_new_handle(env, expr) && (!is_awaited || makes_process(expr)) => {
                 let (span, made) = (start(expr), take(expr));
                 let calls = self.function.calls(hidden(span));
                 *expr = code!(span => #calls::unclaimed(#made, #env));
@@ -112,17 +113,18 @@ impl Shortener<'_> {
             name: &name.ident,
             count: 0,
         };
-        rest.iter().for_each(|it| harmless.visit_stmt(it));
+        for statement in rest {
+            harmless.visit_stmt(statement);
+        }
         let all = rest.iter().flat_map(idents).filter(|it| *it == name.ident);
         let has_items = rest.iter().any(|it| matches!(it, Stmt::Item(_)));
         (all.count() == harmless.count && !has_items).then(|| name.ident.clone())
     }
 }
 
-fn makes_scheduled(expr: &Expr) -> bool {
+fn makes_process(expr: &Expr) -> bool {
     match bare(expr) {
-        Expr::MethodCall(it) if returns_handle(&it.method) => makes_scheduled(&it.receiver),
-        // A timer may be infinite, and so never scheduled.
+        Expr::MethodCall(it) if returns_handle(&it.method) => makes_process(&it.receiver),
         Expr::MethodCall(it) => it.method == "process",
         _ => false,
     }
@@ -134,7 +136,7 @@ impl VisitMut for Shortener<'_> {
             let contained =
                 self.contained_handle(&block.stmts[position], &block.stmts[position + 1..]);
             if let Stmt::Expr(expr, Some(_)) = &mut block.stmts[position] {
-                self.unclaim(expr);
+                self.unclaim(expr, false);
             }
             self.visit_stmt_mut(&mut block.stmts[position]);
             if let Some(name) = contained {
@@ -160,7 +162,7 @@ impl VisitMut for Shortener<'_> {
         match (marker, &mut *expr) {
             (_, Expr::Closure(_)) => return,
             (Some(Marker::Yield), Expr::Call(call)) => {
-                each_arm(&mut call.args[0], &mut |arm| self.unclaim(arm));
+                each_arm(&mut call.args[0], &mut |arm| self.unclaim(arm, true));
             }
             // The `let` of a `with_!` has its scope already.
             (Some(Marker::With), Expr::Call(call)) => {

@@ -25,7 +25,12 @@ impl Env {
     /// A timer that goes off at `time`, in the given place among the entries of that instant.
     #[track_caller]
     pub fn timer_at(&mut self, time: f64, class: Class) -> Timer {
-        let kind = self.nodes.kind::<Timer>("timer");
+        self.timer_of_kind::<()>(time, class)
+    }
+
+    #[track_caller]
+    fn timer_of_kind<Tag: 'static>(&mut self, time: f64, class: Class) -> Timer {
+        let kind = self.nodes.kind::<(Timer, Tag)>("timer");
         let timer = Timer(self.make(kind, Role::Event, Cell::<()>::EMPTY));
         self.mark_if_unit::<()>(timer.0.id);
         self.adopt(timer.0);
@@ -39,7 +44,9 @@ impl Env {
     where
         F: FnOnce(&mut Self) + Clone + Send + 'static,
     {
-        let timer = self.timer(delay);
+        // Calls that are never cancelled are reclaimed sooner in memory of their own.
+        let time = self.time_after(delay);
+        let timer = self.timer_of_kind::<F>(time, Class::Normal);
         self.add_callback(timer.key().id, callback);
         timer
     }

@@ -78,6 +78,7 @@ impl<H: Handle> Added<'_, H> {
 /// Neither a collection nor a handle.
 pub struct Other;
 
+#[expect(clippy::unused_self, reason = "these stand in for methods")]
 impl Other {
     /// Nothing is known.
     #[inline]

@@ -14,6 +14,8 @@ use crate::kernel::schedule::{Id, NONE};
 /// stays together, and so with the processes that it is made for.
 const FULL: usize = 64;
 
+const FIRST_SWEEP: usize = 4;
+
 /// Where each customer starts the next, the line of estates is cut at this length.
 const GENERATIONS: u32 = 1_024;
 
@@ -25,6 +27,8 @@ struct Estate {
     generation: u32,
     is_annex: bool,
     last_added_at: f64,
+    /// A length of `keys`. Its capacity would do, but a fork does not copy that.
+    sweep_at: usize,
     /// Oldest first. Some may have been reclaimed already.
     keys: Vec<Key>,
 }
@@ -42,6 +46,7 @@ impl Table {
         let estate = self.free.pop().unwrap_or_else(|| self.grow());
         let new = self.get(estate);
         (new.heirs, new.parent) = (1, parent);
+        new.sweep_at = FIRST_SWEEP;
         (new.generation, new.is_annex) = (generation, is_annex);
         estate
     }
@@ -54,7 +59,8 @@ impl Table {
             generation: 0,
             is_annex: false,
             last_added_at: 0.0,
-            keys: Vec::with_capacity(4),
+            sweep_at: 0,
+            keys: Vec::with_capacity(FIRST_SWEEP),
         });
         self.free.reserve(self.estates.len());
         u32::try_from(self.estates.len() - 1).expect("there are fewer estates than that")
@@ -103,7 +109,7 @@ impl Env {
     fn make_room(&mut self, process: Id) {
         let (number, now) = (self.nodes[process].owner, self.now());
         let estate = self.estate(number);
-        if estate.keys.len() == estate.keys.capacity() {
+        if estate.keys.len() == estate.sweep_at {
             self.sweep(number);
         }
         let estate = self.estate(number);
@@ -131,8 +137,9 @@ impl Env {
             }
             self.is_live(key)
         });
-        keys.reserve(keys.len());
-        self.estate(estate).keys = keys;
+        let estate = self.estate(estate);
+        estate.sweep_at = estate.sweep_at.max(2 * keys.len());
+        estate.keys = keys;
     }
 
     /// Ends the active process's claim, if it has one, with no period of grace.

@@ -21,7 +21,7 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn refuse_forms(&mut self, forms: Forms, place: &str, advice: &str) {
+    fn refuse_forms(&mut self, forms: &Forms, place: &str, advice: &str) {
         if let Some((form, span)) = forms.0.first() {
             let form = form.spelling().unwrap_or_default();
             self.errors.add(Error::new(
@@ -34,7 +34,7 @@ impl Checker<'_> {
     fn refuse_forms_in(&mut self, expr: &Expr, place: &str, advice: &str) {
         let mut forms = Forms::default();
         forms.visit_expr(expr);
-        self.refuse_forms(forms, place, advice);
+        self.refuse_forms(&forms, place, advice);
     }
 
     /// The scope is `{ let name = request; body }`.
@@ -140,7 +140,7 @@ impl Visit<'_> for Checker<'_> {
             "`{}!`, since it is not known when that evaluates its arguments",
             name(call)
         );
-        self.refuse_forms(forms, &place, "write `let value = yield_!(..);` first");
+        self.refuse_forms(&forms, &place, "write `let value = yield_!(..);` first");
     }
 
     fn visit_item(&mut self, item: &Item) {
@@ -192,10 +192,13 @@ fn can_leave(endless: &ExprLoop) -> bool {
     impl Visit<'_> for Exits {
         fn visit_expr(&mut self, expr: &Expr) {
             match expr {
-                Expr::Break(_) | Expr::Return(_) | Expr::Try(_) => self.0 = true,
+                // The last two are reported for themselves.
+                Expr::Break(_)
+                | Expr::Return(_)
+                | Expr::Try(_)
+                | Expr::Await(_)
+                | Expr::Yield(_) => self.0 = true,
                 Expr::Continue(it) if it.label.is_some() => self.0 = true,
-                // These are reported for themselves.
-                Expr::Await(_) | Expr::Yield(_) => self.0 = true,
                 _ if is_surely_a_wait(expr) => self.0 = true,
                 Expr::MethodCall(it) if it.method == "timeout" => self.0 = true,
                 _ if callee(expr).is_some_and(|it| it == "exit" || it == "abort") => self.0 = true,

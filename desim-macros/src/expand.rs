@@ -7,7 +7,7 @@ use crate::parse::{self, Flavor, Function, Parsed};
 use crate::syntax::errors::Errors;
 use crate::{check, desugar, emit, graph, liveness, plan, prepare, resolve};
 
-pub fn expand(flavor: Flavor, options: TokenStream, item: TokenStream) -> TokenStream {
+pub fn expand(flavor: Flavor, options: TokenStream, item: &TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     match parse::parse(flavor, options, item.clone(), &mut errors) {
         Ok(Parsed::Configured(copies)) => copies,
@@ -30,7 +30,7 @@ fn lower(function: &Function, mut body: Block, mut errors: Errors) -> Result<Tok
     let locals = resolve::resolve(function, &mut tree);
     let segments = graph::cut(&tree, &locals, function.signature.ident.span());
     let flow = graph::flow(&segments, &locals);
-    let facts = liveness::analyse(&flow, &locals);
+    let facts = liveness::analyse(&flow, &segments, &locals);
     let plan = plan::plan(&locals, &segments, &flow, facts)?;
     Ok(emit::emit(function, &items, &locals, segments, &plan))
 }

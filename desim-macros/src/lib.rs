@@ -42,7 +42,7 @@ use parse::Flavor;
 /// is needed only when one of them is a closure that has captured something that is not.
 #[proc_macro_attribute]
 pub fn process(options: TokenStream, function: TokenStream) -> TokenStream {
-    expand::expand(Flavor::Process, options.into(), function.into()).into()
+    expand::expand(Flavor::Process, options.into(), &function.into()).into()
 }
 
 /// Turns a function into a `Generator`, which needs no simulation.
@@ -52,5 +52,5 @@ pub fn process(options: TokenStream, function: TokenStream) -> TokenStream {
 /// which `try_!` catches. `no_clone` is to a generator what `no_fork` is to a process.
 #[proc_macro_attribute]
 pub fn generator(options: TokenStream, function: TokenStream) -> TokenStream {
-    expand::expand(Flavor::Generator, options.into(), function.into()).into()
+    expand::expand(Flavor::Generator, options.into(), &function.into()).into()
 }

@@ -67,6 +67,7 @@ pub struct Plan {
     /// The borrows that would have to outlast their segment.
     pub long_loans: BTreeSet<usize>,
     pub is_last: Vec<bool>,
+    pub ends_part: Vec<bool>,
     pub starts_live: Vec<bool>,
 }
 
@@ -109,6 +110,7 @@ pub fn plan(locals: &Locals, segments: &[Segment], flow: &Flow, facts: Facts) ->
     };
     planner.note_events(flow);
     planner.choose_modes();
+    planner.flag_parted(flow);
     planner.place_guards(flow);
     planner.list_saves();
     planner.find_leftovers();
@@ -121,6 +123,7 @@ pub fn plan(locals: &Locals, segments: &[Segment], flow: &Flow, facts: Facts) ->
         stages,
         long_loans,
         is_last: facts.is_last,
+        ends_part: facts.ends_part,
         starts_live: facts.starts_live,
     })
 }
@@ -238,6 +241,24 @@ impl Planner<'_> {
                     .locals
                     .entry(local)
                     .and_modify(|it| it.0 = Mode::Flagged);
+            }
+        }
+    }
+
+    /// Flags the locals from which a field may be moved before an exit.
+    fn flag_parted(&mut self, flow: &Flow) {
+        for block in &flow.blocks {
+            for event in &block.events {
+                if let Event::Use(number) = *event
+                    && let Some(local) = self.locals.uses[number]
+                        .local
+                        .filter(|_| self.facts.ends_part[number])
+                {
+                    self.stages[block.segment]
+                        .locals
+                        .entry(local)
+                        .and_modify(|it| it.0 = Mode::Flagged);
+                }
             }
         }
     }

@@ -36,8 +36,9 @@ pub fn is_own_scope(expr: &Expr) -> bool {
         | Expr::Match(_)
         | Expr::Loop(_)
         | Expr::While(_)
-        | Expr::ForLoop(_) => true,
-        Expr::Return(_) | Expr::Break(_) => true,
+        | Expr::ForLoop(_)
+        | Expr::Return(_)
+        | Expr::Break(_) => true,
         Expr::Binary(it) => is_lazy(it.op) && (suspends(&it.right) || !suspends(&it.left)),
         Expr::Macro(it) => family(&it.mac) != Family::Values,
         other => Marker::of_call(other).is_some(),
@@ -125,8 +126,8 @@ fn makes_temporary(operand: &Expr, role: &Role) -> bool {
 
 impl Desugarer<'_> {
     /// Makes a local of a temporary that is borrowed, or perhaps consumed by a method.
-    pub(super) fn temporary(&mut self, stem: &str, value: Expr, out: &mut List) -> Expr {
-        let span = start(&value);
+    pub(super) fn temporary(&mut self, stem: &str, value: &Expr, out: &mut List) -> Expr {
+        let span = start(value);
         let name = self.fresh(stem, span);
         self.place_temporaries += 1;
         self.push_generated(
@@ -186,7 +187,7 @@ impl Desugarer<'_> {
         } else if !matches!(expr, Expr::Path(_)) && !is_constant(&expr) {
             expr = self.value(expr, pin, out);
             if pin {
-                expr = self.temporary(stem, expr, out);
+                expr = self.temporary(stem, &expr, out);
             }
         }
         expr
@@ -367,7 +368,9 @@ impl Desugarer<'_> {
 
     fn may_change(&self, name: &Ident, exprs: &[&Expr]) -> bool {
         let mut writes = Writes { name, found: false };
-        exprs.iter().for_each(|it| writes.visit_expr(it));
+        for expr in exprs {
+            writes.visit_expr(expr);
+        }
         writes.found && self.mutable.contains(name)
     }
 

@@ -148,7 +148,7 @@ impl Desugarer<'_> {
             let root = crate::syntax::place::root_mut(&mut init);
             if !matches!(root, Expr::Path(_)) {
                 let value = self.evaluate(take(root), None, out);
-                *root = self.temporary("__extended", value, out);
+                *root = self.temporary("__extended", &value, out);
             }
             return self.take_apart(init, false, out);
         }

@@ -6,6 +6,7 @@
 mod frame;
 mod lints;
 mod names;
+mod parts;
 mod patterns;
 mod probes;
 mod scopes;

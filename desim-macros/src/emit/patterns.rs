@@ -3,25 +3,68 @@
 //! Whether anything moves depends on the arm. So the arm is chosen first, by a pattern that binds
 //! nothing, and then the local is opened and matched again.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprLet, ExprMatch, Pat};
+use syn::{Expr, ExprLet, ExprMatch, Lit, Pat};
 
 use super::names::{numbered, private, quiet, shown_at, typed_only};
+use super::parts::rooted_at;
 use super::uses::Rewriter;
 use crate::resolve::locals::UseKind;
-use crate::syntax::pattern::{bindings, has, has_rest, split_guard, split_type, without_bindings};
+use crate::syntax::pattern::{
+    as_tuple, bindings, change_patterns, has, has_rest, split_guard, split_type, without_bindings,
+};
 use crate::syntax::place::{plain_name, root_mut};
-use crate::syntax::tokens::{code, end, hidden, mentions, start, tokens};
+use crate::syntax::tokens::{code, end, hidden, hidden_ident, mentions, start, tokens};
+
+/// The second match.
+struct Rematch {
+    pattern: Pat,
+    value: Expr,
+    /// The value is a tuple of the bindings, and not a place.
+    is_tuple: bool,
+}
+
+/// The pattern with a name for each `_`, and those names.
+fn name_wildcards(pattern: &Pat) -> (Pat, Vec<Ident>) {
+    let (mut named, mut rests) = (pattern.clone(), Vec::new());
+    change_patterns(&mut named, |inner| {
+        if let Pat::Wild(it) = inner {
+            let rest = numbered("rest", rests.len());
+            *inner = code!(it.underscore_token.span => #rest);
+            rests.push(rest);
+        }
+    });
+    (named, rests)
+}
+
+/// Whether it matches a reference to a value as it matches the value.
+fn is_plain(pattern: &Pat) -> bool {
+    !has(pattern, |inner| match inner {
+        Pat::Ident(it) => {
+            it.by_ref.is_some()
+                || it
+                    .subpat
+                    .as_ref()
+                    .is_some_and(|it| !matches!(*it.1, Pat::Wild(_)))
+        }
+        Pat::Lit(it) => matches!(it.lit, Lit::Str(_) | Lit::ByteStr(_)),
+        other => matches!(other, Pat::Reference(_) | Pat::Type(_)),
+    })
+}
 
 impl Rewriter<'_> {
-    /// The place that an arm is to be matched against, if it may empty the slot.
-    fn opened_by_pattern(&self, place: &Expr, arm: usize, pattern: &Pat) -> Option<Expr> {
-        let scrutinee = self.usage(Self::root_use(place)?);
+    /// How an arm is matched again, if it may take something from the slot.
+    fn rematch(&self, place: &Expr, arm: usize, typed: &Pat) -> Option<Rematch> {
+        let (scrutinee, pattern) = (self.usage(Self::root_use(place)?), split_type(typed).0);
         let UseKind::Scrutinee(arms) = &scrutinee.kind else {
             return None;
         };
-        let number = arms[arm].filter(|&it| self.ending_local(it).is_some())?;
+        let (number, can_hollow) = (arms[arm]?, is_plain(typed) && scrutinee.path.is_only_fields);
+        let is_last = self.ending_local(number).is_some();
+        if !(is_last || (can_hollow && self.ends_part(number))) {
+            return None;
+        }
         let (span, private, names) = (scrutinee.name.span(), private(), bindings(pattern));
         let has_unnamed_part = plain_name(place).is_none()
             || has_rest(pattern)
@@ -29,42 +72,54 @@ impl Rewriter<'_> {
             || has(pattern, |it| {
                 matches!(it, Pat::Or(_)) && has(it, |it| matches!(it, Pat::Wild(_)))
             });
-        let (mut named, mut rests) = (pattern.clone(), Vec::new());
-        if !has_unnamed_part {
-            crate::syntax::pattern::change_patterns(&mut named, |inner| {
-                if let Pat::Wild(_) = inner {
-                    let rest = numbered("rest", rests.len());
-                    *inner = code!(span => #rest);
-                    rests.push(rest);
-                }
-            });
-        }
+        let (spelt_out, rests) = if has_unnamed_part {
+            (pattern.clone(), Vec::new())
+        } else {
+            name_wildcards(pattern)
+        };
+        let is_tuple = can_hollow && (has_unnamed_part || !rests.is_empty());
+        let question = hidden_ident(if is_tuple { "part" } else { "read" }, span);
+        let taken: Vec<_> = names
+            .iter()
+            .filter(|it| it.by_ref.is_none())
+            .map(|it| &it.ident)
+            .collect();
+        let parts: Vec<_> = (0..taken.len()).map(|it| numbered("part", it)).collect();
         let types: Vec<_> = (0..rests.len())
             .map(|it| numbered("rest_type", it))
             .collect();
-        let (view, taken) = (
-            self.passive(place),
-            names
-                .iter()
-                .filter(|it| it.by_ref.is_none())
-                .map(|it| &it.ident),
-        );
-        let ties = typed_only(&tokens!(span => if let #named = #view {
-            __type.is(&#private::Stays #(.or_moves(#private::Type::of(&#taken).read().verdict()))*);
+        let view = self.passive(place);
+        let inference = typed_only(&tokens!(span => if let #spelt_out = #view {
+            #(#parts.is(&#private::Type::of(&#taken).#question().verdict());)*
             #(#types.is(&#rests);)*
         }));
         let checks = shown_at(span, tokens!(span => #(#types.left_behind_by(__verdict);)*));
         let probe = tokens!(span =>
-            let __type = #private::Type::ANY;
+            #(let #parts = #private::Type::ANY;)*
             #(let #types = #private::Type::ANY;)*
-            #ties
-            let __verdict = __type.answer();
+            #inference
+            #(let #parts = #parts.answer();)*
+            let __verdict = #private::Stays #(.or_moves(#parts))*;
             #checks
         );
-        let mut place = place.clone();
-        *root_mut(&mut place) =
-            Expr::Verbatim(self.opened(number, &probe, has_unnamed_part, scrutinee.may_write));
-        Some(place)
+        Some(if is_tuple {
+            let value = self.last_bindings(number, place, pattern, &probe, has_unnamed_part);
+            Rematch {
+                pattern: as_tuple(pattern).1,
+                value,
+                is_tuple,
+            }
+        } else {
+            let value = rooted_at(
+                place,
+                self.opened(number, &probe, has_unnamed_part, scrutinee.may_write),
+            );
+            Rematch {
+                pattern: typed.clone(),
+                value,
+                is_tuple,
+            }
+        })
     }
 
     pub fn matching(&mut self, it: &mut ExprMatch) {
@@ -77,7 +132,12 @@ impl Rewriter<'_> {
                 continue;
             }
             let (pattern, guard) = split_guard(arm.pat.clone());
-            let Some(opened) = self.opened_by_pattern(&it.expr, position, &pattern) else {
+            let Some(Rematch {
+                pattern: binder,
+                value: opened,
+                ..
+            }) = self.rematch(&it.expr, position, &pattern)
+            else {
                 continue;
             };
             let (span, test, body) = (start(&pattern), without_bindings(&pattern), &arm.body);
@@ -85,7 +145,7 @@ impl Rewriter<'_> {
                 .as_ref()
                 .map(|_| tokens!(span => #[allow(unused_variables)]));
             let again = tokens!(span => match #opened {
-                #is_guarded #pattern => #body,
+                #is_guarded #binder => #body,
                 #[allow(unreachable_patterns)]
                 _ => ::core::unreachable!(),
             });
@@ -116,35 +176,43 @@ impl Rewriter<'_> {
     }
 
     pub fn opened_in_test(&self, it: &ExprLet) -> Option<TokenStream> {
-        let (opened, pattern) = (self.opened_by_pattern(&it.expr, 0, &it.pat)?, &it.pat);
-        let (test, view) = (without_bindings(pattern), self.passive(&it.expr));
-        Some(tokens!(it.let_token.span => let #test = #view && let #pattern = #opened))
+        let Rematch { pattern, value, .. } = self.rematch(&it.expr, 0, &it.pat)?;
+        let (test, view) = (without_bindings(&it.pat), self.passive(&it.expr));
+        Some(tokens!(it.let_token.span => let #test = #view && let #pattern = #value))
     }
 
     /// Says whether it has rewritten the statement.
     pub fn open_in_let(&mut self, local: &mut syn::Local) -> bool {
-        let (pattern, span) = (split_type(&local.pat).0, local.let_token.span);
         let Some(init) = &mut local.init else {
             return false;
         };
-        let Some(mut opened) = self.opened_by_pattern(&init.expr, 0, pattern) else {
+        let Some(Rematch {
+            pattern,
+            mut value,
+            is_tuple,
+        }) = self.rematch(&init.expr, 0, &local.pat)
+        else {
             return false;
         };
-        if let Some((_, otherwise)) = &mut init.diverge {
-            self.visit_expr_mut(otherwise);
-            let (test, view, root) = (
-                without_bindings(pattern),
+        if let Some((else_token, mut otherwise)) = init.diverge.take() {
+            self.visit_expr_mut(&mut otherwise);
+            let (span, test, view) = (
+                else_token.span,
+                without_bindings(split_type(&local.pat).0),
                 self.passive(&init.expr),
-                root_mut(&mut opened),
             );
-            // The root is `(..).value`, and only the part in brackets may be put inside a block.
-            let held = quote::quote!(#root).into_iter().next();
-            *root = Expr::Verbatim(
-                tokens!(span => ({ let #test = #view else #otherwise; #held }).value),
-            );
-            **otherwise = code!(span => { ::core::unreachable!() });
+            let test = tokens!(span => let #test = #view else #otherwise;);
+            if is_tuple {
+                value = Expr::Verbatim(tokens!(span => { #test #value }));
+            } else {
+                // The root is `(..).value`, and only the part in brackets may be put inside a block.
+                let root = root_mut(&mut value);
+                let held = quote::quote!(#root).into_iter().next();
+                *root = Expr::Verbatim(tokens!(span => ({ #test #held }).value));
+                init.diverge = Some((else_token, code!(span => { ::core::unreachable!() })));
+            }
         }
-        *init.expr = opened;
+        (local.pat, *init.expr) = (pattern, value);
         true
     }
 }

@@ -3,12 +3,14 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprMethodCall, ExprUnary, Type, UnOp};
+use syn::{Expr, ExprMethodCall, Type};
 
 use super::names::{flagged, numbered, private, quiet, shown_at, typed_only};
 use super::uses::Rewriter;
 use crate::resolve::locals::UseKind;
-use crate::syntax::methods::family;
+use crate::syntax::macro_call;
+use crate::syntax::marker::Marker;
+use crate::syntax::methods::{family, only_reads};
 use crate::syntax::place::{bare, is_inert, plain_name, prefixes};
 use crate::syntax::tokens::{code, end, hidden, start, support, tokens};
 
@@ -55,34 +57,6 @@ impl Rewriter<'_> {
         shown_at(
             span,
             tokens!(span => #private::Type::of_slot(&#flagged).left_behind_by(__verdict);),
-        )
-    }
-
-    pub fn opened_by_read(&self, number: usize, place: &Expr) -> TokenStream {
-        // Only a `Box` can be moved out of, and it leaves nothing whose end could be seen.
-        let is_unboxing = matches!(bare(place), Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) if plain_name(expr).is_some());
-        let (span, private, place) = (
-            self.usage(number).name.span(),
-            private(),
-            self.passive(place),
-        );
-        let probe = inferred(
-            &tokens!(span => #private::Type::of(&#place).read().verdict()),
-            span,
-        );
-        // For the commonest types this refuses sooner, and so more plainly, than the general check.
-        let question = tokens!(span => #private::Type::of(&#place).part().verdict());
-        let check = (!is_unboxing).then(|| {
-            typed_only(&shown_at(
-                span,
-                tokens!(span => #private::moved_out(#question);),
-            ))
-        });
-        self.opened(
-            number,
-            &tokens!(span => #check let __verdict = #probe.answer();),
-            !is_unboxing,
-            false,
         )
     }
 
@@ -145,21 +119,25 @@ impl Rewriter<'_> {
         let (parameters, arguments): (Vec<_>, Vec<_>) = call
             .args
             .iter()
-            .map(|argument| {
-                if has_own_type(argument) {
+            .map(|argument| match bare(argument) {
+                _ if has_own_type(argument) => (
+                    quote!(impl ::core::marker::Sized),
+                    self.passive(argument).into_token_stream(),
+                ),
+                _ if let Some(arity) = self.closure_arity(argument) => {
+                    let (units, holes) = (vec![quote!(()); arity], vec![quote!(_); arity]);
                     (
-                        quote!(impl ::core::marker::Sized),
-                        self.passive(argument).into_token_stream(),
+                        quote!(impl ::core::ops::FnOnce(#(#units),*)),
+                        tokens!(span => |#(#holes),*| loop {}),
                     )
-                } else {
-                    (quote!(()), tokens!(span => #private::Type::ANY.value()))
                 }
+                _ => (quote!(()), tokens!(span => #private::Type::ANY.value())),
             })
             .unzip();
         let mut turbofish = call.turbofish.clone();
-        turbofish
-            .iter_mut()
-            .for_each(|it| FillHoles.visit_angle_bracketed_generic_arguments_mut(it));
+        if let Some(turbofish) = &mut turbofish {
+            FillHoles.visit_angle_bracketed_generic_arguments_mut(turbofish);
+        }
         let generics = (0..turbofish.as_ref().map_or(0, |it| it.args.len()))
             .map(|it| Ident::new(&format!("G{it}"), hidden(span)));
         let result = inferred(
@@ -175,6 +153,16 @@ impl Rewriter<'_> {
             span,
         );
         tokens!(span => let __verdict = #result.call().verdict();)
+    }
+
+    fn closure_arity(&self, argument: &Expr) -> Option<usize> {
+        match (bare(argument), Marker::of_call(argument)) {
+            (Expr::Closure(closure), _) => Some(closure.inputs.len()),
+            (_, Some((Marker::Use(number), call))) if self.usage(number).kind.is_wrapper() => {
+                self.closure_arity(&call.args[0])
+            }
+            _ => None,
+        }
     }
 
     /// Fails to compile if a borrow is of the local itself, and not through a reference in it.
@@ -219,7 +207,7 @@ impl Rewriter<'_> {
 }
 
 /// The `Type` of an expression that is not evaluated.
-fn inferred(expr: &TokenStream, span: Span) -> TokenStream {
+pub fn inferred(expr: &TokenStream, span: Span) -> TokenStream {
     let (private, tie) = (private(), typed_only(&tokens!(span => __type.is(&#expr);)));
     tokens!(span => { let __type = #private::Type::ANY; #tie __type })
 }
@@ -227,7 +215,13 @@ fn inferred(expr: &TokenStream, span: Span) -> TokenStream {
 /// Whether an argument has a type without a parameter to take one from.
 fn has_own_type(argument: &Expr) -> bool {
     match bare(argument) {
-        Expr::Lit(_) => true,
+        Expr::Lit(_) | Expr::Cast(_) => true,
+        Expr::Macro(it) => macro_call::name(&it.mac) == "format",
+        Expr::MethodCall(it) => {
+            only_reads(&it.method) && it.method != "as_ref" && has_own_type(&it.receiver)
+        }
+        Expr::Binary(it) => has_own_type(&it.left) && has_own_type(&it.right),
+        Expr::Range(it) => it.start.iter().chain(&it.end).all(|it| has_own_type(it)),
         Expr::Reference(it) => has_own_type(&it.expr),
         other => is_inert(other) && Rewriter::root_use(other).is_some(),
     }

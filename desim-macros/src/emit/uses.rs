@@ -130,22 +130,19 @@ impl<'a> Rewriter<'a> {
 
     /// Lets a use that may move its local, and is the last, take it from its slot if it does.
     fn open_if_last(&self, expr: &mut Expr) {
-        let (place, wanted) = match &*expr {
-            Expr::MethodCall(call) => (&*call.receiver, UseKind::Receiver),
-            place => (place, UseKind::Read),
+        let of_kind = |place: &Expr, kind: UseKind| {
+            Self::root_use(place).filter(|&it| self.usage(it).kind == kind)
         };
-        let Some(number) = Self::root_use(place).filter(|&it| self.usage(it).kind == wanted) else {
-            return;
-        };
-        if self.ending_local(number).is_some() {
-            let opened = Expr::Verbatim(match &*expr {
-                Expr::MethodCall(call) => self.opened_by_call(number, call),
-                place => self.opened_by_read(number, place),
-            });
-            match expr {
-                Expr::MethodCall(call) => *root_mut(&mut call.receiver) = opened,
-                place => *root_mut(place) = opened,
+        if let Expr::MethodCall(call) = expr {
+            if let Some(number) = of_kind(&call.receiver, UseKind::Receiver)
+                .filter(|&it| self.ending_local(it).is_some())
+            {
+                *root_mut(&mut call.receiver) = Expr::Verbatim(self.opened_by_call(number, call));
             }
+        } else if let Some(number) = of_kind(expr, UseKind::Read)
+            .filter(|&it| self.ending_local(it).is_some() || self.ends_part(it))
+        {
+            *expr = self.last_read(number, expr);
         }
     }
 

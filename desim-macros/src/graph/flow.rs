@@ -254,11 +254,17 @@ impl<'a> Walker<'a> {
         self.current = after;
     }
 
+    fn in_turn(&mut self, exprs: &[&Expr]) {
+        for expr in exprs {
+            self.visit_expr(expr);
+        }
+    }
+
     fn known_macro(&mut self, mut arguments: Arguments) {
         let family = arguments.family;
         let values: Vec<&Expr> = arguments.values_mut().map(|it| &*it).collect();
         let Family::Assert { operands, is_debug } = family else {
-            values.into_iter().for_each(|it| self.visit_expr(it));
+            self.in_turn(&values);
             if family == Family::Panic {
                 self.diverge();
             }
@@ -269,9 +275,9 @@ impl<'a> Walker<'a> {
         if is_debug {
             self.fork(after);
         }
-        tested.iter().for_each(|it| self.visit_expr(it));
+        self.in_turn(tested);
         self.fork(after);
-        message.iter().for_each(|it| self.visit_expr(it));
+        self.in_turn(message);
         self.current = after;
     }
 

@@ -82,7 +82,24 @@ impl Resolver<'_> {
             });
         let borrowed: Vec<_> = borrowed.collect();
         let borrow = (uses_env || !borrowed.is_empty()).then_some(span);
-        (Origin::Closure { is_move, borrow }, borrowed)
+        let is_spent_by_call = !is_move
+            || wrappers.iter().map(|&it| &self.locals.uses[it]).all(|it| {
+                matches!(
+                    it.kind,
+                    UseKind::Capture(Capture {
+                        gives_away: true,
+                        ..
+                    })
+                ) || it.local.is_some_and(|it| self.locals.all[it].is_copy)
+            });
+        (
+            Origin::Closure {
+                is_move,
+                is_spent_by_call,
+                borrow,
+            },
+            borrowed,
+        )
     }
 
     /// Notes a use inside a closure, and returns the wrapper that speaks for it.
@@ -108,6 +125,7 @@ impl Resolver<'_> {
             let capture = Capture {
                 is_move,
                 takes: false,
+                gives_away: false,
                 has_inner_move: false,
             };
             self.add_use(name, Some(local), UseKind::Capture(capture), false)
@@ -124,6 +142,7 @@ impl Resolver<'_> {
             } else {
                 *kind == UseKind::Move
             };
+            capture.gives_away |= *kind == UseKind::Move;
             capture.has_inner_move |= is_inner;
         }
         Some(number)

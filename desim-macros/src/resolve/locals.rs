@@ -40,6 +40,8 @@ pub enum Origin {
     Timeout,
     Closure {
         is_move: bool,
+        /// It owns only what it gives away, so a call leaves nothing of it to drop.
+        is_spent_by_call: bool,
         /// Where it starts, if it certainly captures something by reference.
         borrow: Option<Span>,
     },
@@ -63,6 +65,15 @@ pub struct Use {
     pub lenders: Vec<usize>,
     pub kind: UseKind,
     pub may_write: bool,
+    pub path: Fields,
+}
+
+/// The fields that lead from a local to the place that is used, as far as there are only fields.
+#[derive(Clone, Default)]
+pub struct Fields {
+    pub fields: Vec<String>,
+    /// No index or dereference follows them.
+    pub is_only_fields: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -100,10 +111,13 @@ pub enum UseKind {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Capture {
     pub is_move: bool,
     /// The closure takes the whole local, unless that is `Copy`.
     pub takes: bool,
+    /// Its body passes the whole local by value.
+    pub gives_away: bool,
     /// It is mentioned in a `move` closure inside this one.
     pub has_inner_move: bool,
 }

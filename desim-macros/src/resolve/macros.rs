@@ -32,13 +32,12 @@ fn may_be_local(level: &[TokenTree], at: usize) -> bool {
         Some(('$' | '\'', _)) => true,
         _ => false,
     };
-    !is_qualified
-        && !matches!(
-            punct(Some(at + 1)),
-            Some((':', Spacing::Joint) | ('!', Spacing::Alone))
-        )
-        && !(matches!(punct(Some(at + 1)), Some((':', _)))
-            && matches!(punct(at.checked_sub(1)), None | Some((',', _))))
+    let is_other_name = match punct(Some(at + 1)) {
+        Some((':', Spacing::Joint) | ('!', Spacing::Alone)) => true,
+        Some((':', _)) => matches!(punct(at.checked_sub(1)), None | Some((',', _))),
+        _ => false,
+    };
+    !is_qualified && !is_other_name
 }
 
 /// Whether an expansion may leave a local behind in the caller's block.

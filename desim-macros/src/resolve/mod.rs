@@ -14,7 +14,7 @@ use proc_macro2::Ident;
 use syn::visit_mut::VisitMut;
 use syn::{Item, Stmt};
 
-use self::locals::{Binding, Local, Locals, Origin, Use, UseKind};
+use self::locals::{Binding, Fields, Local, Locals, Origin, Use, UseKind};
 use crate::desugar::tree::{Kind, List};
 use crate::parse::Function;
 use crate::syntax::tokens::{hidden_ident, look_up};
@@ -174,6 +174,7 @@ impl Resolver<'_> {
             lenders: Vec::new(),
             kind,
             may_write,
+            path: Fields::default(),
         });
         self.locals.uses.len() - 1
     }

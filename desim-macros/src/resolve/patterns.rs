@@ -135,7 +135,11 @@ impl Resolver<'_> {
             let arms = patterns
                 .iter()
                 .map(|it| may_move(it).then(|| self.add_use(&name, root, UseKind::Pattern, false)));
-            self.locals.uses[number].kind = UseKind::Scrutinee(arms.collect());
+            let arms: Vec<_> = arms.collect();
+            for &arm in arms.iter().flatten() {
+                self.locals.uses[arm].path = self.locals.uses[number].path.clone();
+            }
+            self.locals.uses[number].kind = UseKind::Scrutinee(arms);
         }
         Source { root, loan }
     }

@@ -1,11 +1,12 @@
 //! Tells from its context what each use of a local does.
 
 use proc_macro2::Ident;
+use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprUnary, FieldValue, Item, Macro, Pat, Stmt, Type, UnOp};
 
 use super::Resolver;
-use super::locals::{Origin, UseKind};
+use super::locals::{Fields, Origin, UseKind};
 use crate::syntax::marker::Marker;
 use crate::syntax::methods;
 use crate::syntax::place::{
@@ -56,6 +57,23 @@ impl Path {
     }
 }
 
+fn fields_of(place: &Expr) -> Fields {
+    let mut path = Fields {
+        fields: Vec::new(),
+        is_only_fields: true,
+    };
+    for step in prefixes(place) {
+        match step {
+            Expr::Field(it) => path
+                .fields
+                .insert(0, it.member.to_token_stream().to_string()),
+            Expr::Index(_) | Expr::Unary(_) => path = Fields::default(),
+            _ => {}
+        }
+    }
+    path
+}
+
 fn classify(context: Context, path: &Path) -> (UseKind, bool) {
     match context {
         Context::Value if path.is_empty => (UseKind::Move, false),
@@ -68,6 +86,11 @@ fn classify(context: Context, path: &Path) -> (UseKind, bool) {
             (UseKind::Borrow, may_write)
         }
         Context::Receiver(method) if methods::only_reads(method) => (UseKind::Borrow, false),
+        Context::Receiver(method)
+            if !path.is_empty && !path.has_deref && methods::consumes_fields(method) =>
+        {
+            classify(Context::Value, path)
+        }
         Context::Receiver(method) if methods::consumes(method) => classify(Context::Value, path),
         Context::Receiver(method)
             if path.has_index || path.has_deref || methods::always_borrows(method) =>
@@ -83,7 +106,10 @@ impl Resolver<'_> {
     pub(super) fn place(&mut self, expr: &mut Expr, context: Context) -> Option<usize> {
         let path = Path::of(expr);
         let is_whole = !path.starts_with_field && !matches!(context, Context::Matched { .. });
-        self.steps(expr, classify(context, &path), is_whole)
+        let fields = fields_of(expr);
+        let number = self.steps(expr, classify(context, &path), is_whole)?;
+        self.locals.uses[number].path = fields;
+        Some(number)
     }
 
     fn steps(&mut self, expr: &mut Expr, usage: (UseKind, bool), is_whole: bool) -> Option<usize> {
@@ -180,6 +206,24 @@ impl Resolver<'_> {
         });
     }
 
+    fn call(&mut self, it: &mut syn::ExprCall) {
+        let called = plain_name(&it.func).and_then(|it| self.find(it));
+        let origin = called.map(|it| self.locals.all[it].origin);
+        let is_spent = matches!(
+            origin,
+            Some(Origin::Closure {
+                is_spent_by_call: true,
+                ..
+            })
+        ) && self.closure.is_none();
+        if let Some(number) =
+            self.place(&mut it.func, if is_spent { Context::Value } else { UNIQUE })
+        {
+            self.locals.uses[number].may_write = true;
+        }
+        self.operands(it.args.iter_mut());
+    }
+
     /// Says whether the local is one whose drop can be seen.
     fn lifting(&mut self, marker: Marker, call: &mut syn::ExprCall) -> bool {
         let place = match call.args.last() {
@@ -266,19 +310,7 @@ impl VisitMut for Resolver<'_> {
                 self.place(&mut it.left, SHARED);
                 self.holding(left, true, |this| _ = this.place(&mut it.right, SHARED));
             }
-            Expr::Call(it) => {
-                // Without `move`, a closure owns only what it gives away, so a call leaves nothing.
-                let called = plain_name(&it.func).and_then(|it| self.find(it));
-                let origin = called.map(|it| self.locals.all[it].origin);
-                let is_spent = matches!(origin, Some(Origin::Closure { is_move: false, .. }))
-                    && self.closure.is_none();
-                if let Some(number) =
-                    self.place(&mut it.func, if is_spent { Context::Value } else { UNIQUE })
-                {
-                    self.locals.uses[number].may_write = true;
-                }
-                self.operands(it.args.iter_mut());
-            }
+            Expr::Call(it) => self.call(it),
             Expr::MethodCall(it) => {
                 let root = self.root_local(&it.receiver);
                 let is_certain =

@@ -41,6 +41,14 @@ pub fn consumes(name: &Ident) -> bool {
     is_in(name, "into try_into interruptible fallible")
 }
 
+/// Takes `self` on every type that has it. For a field that is safe to assume, as it is checked.
+pub fn consumes_fields(name: &Ident) -> bool {
+    is_in(
+        name,
+        "into_iter unwrap unwrap_or unwrap_or_default unwrap_or_else",
+    )
+}
+
 /// Makes one iterator from another.
 pub fn is_lazy_adapter(name: &Ident) -> bool {
     is_in(

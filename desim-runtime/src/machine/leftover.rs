@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::sync::MutexGuard;
 
-use super::moves::{Moves, Stays, verdict};
+use super::moves::{Hollows, Moves, Stays, verdict};
 use super::probe_steps;
 use super::slot::Slot;
 
@@ -103,6 +103,12 @@ impl Possible for Gone {}
 pub struct Gone;
 
 impl Stays {
+    pub fn gone_or<Plan>(self, plan: Plan) -> Plan {
+        plan
+    }
+}
+
+impl Hollows {
     pub fn gone_or<Plan>(self, plan: Plan) -> Plan {
         plan
     }

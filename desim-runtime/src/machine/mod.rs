@@ -3,6 +3,7 @@
 
 pub(crate) mod copy;
 pub(crate) mod generator;
+mod hollow;
 pub(crate) mod leftover;
 pub(crate) mod moves;
 pub(crate) mod refusals;

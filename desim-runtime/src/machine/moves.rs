@@ -8,31 +8,51 @@ use std::marker::PhantomData;
 use super::probe_steps;
 use super::slot::Slot;
 
+/// The use copies or borrows.
 #[derive(Clone, Copy)]
 pub struct Stays;
+
+/// The use moves a part that can be swapped for an empty one.
+#[derive(Clone, Copy)]
+pub struct Hollows;
 
 #[derive(Clone, Copy)]
 pub struct Moves;
 
 pub trait Verdict: Copy {
-    const MOVES: bool;
     const NEW: Self;
+    const MOVES: bool = false;
+    /// The verdict on a pattern that has a part of this kind, and one that is swapped.
+    type BesideHollows: Verdict;
 }
 
 impl Verdict for Stays {
-    const MOVES: bool = false;
     const NEW: Self = Self;
+    type BesideHollows = Hollows;
+}
+
+impl Verdict for Hollows {
+    const NEW: Self = Self;
+    type BesideHollows = Self;
 }
 
 impl Verdict for Moves {
-    const MOVES: bool = true;
     const NEW: Self = Self;
+    const MOVES: bool = true;
+    type BesideHollows = Self;
 }
 
 impl Stays {
     #[inline]
     pub fn or_moves<V>(self, other: V) -> V {
         other
+    }
+}
+
+impl Hollows {
+    #[inline]
+    pub fn or_moves<V: Verdict>(self, _: V) -> V::BesideHollows {
+        Verdict::NEW
     }
 }
 

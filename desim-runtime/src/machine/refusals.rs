@@ -31,9 +31,9 @@ impl<T: ?Sized> Type<T> {
         IsReference::NEW
     }
 
-    /// Asks whether a field of this type certainly has something to drop.
+    /// Asks whether a field of this type certainly has something to drop, and no empty value.
     #[inline]
-    pub fn part(self) -> IsOwner<T> {
+    pub fn owner(self) -> IsOwner<T> {
         IsOwner::NEW
     }
 
@@ -50,10 +50,7 @@ verdict!([T: ?Sized] IsReference<&mut T> => Moves);
 verdict!([T: ?Sized] IsNotReference<T> => Stays);
 
 probe_steps!(IsOwner, MayBeInert);
-verdict!([] IsOwner<String> => Moves);
-verdict!([T] IsOwner<Vec<T>> => Moves);
-verdict!([T] IsOwner<VecDeque<T>> => Moves);
-verdict!([T: ?Sized] IsOwner<Box<T>> => Moves);
+verdict!([T] IsOwner<Box<T>> => Moves);
 verdict!([T: ?Sized] IsOwner<Arc<T>> => Moves);
 verdict!([T: ?Sized] MayBeInert<T> => Stays);
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::moves::{Moves, Stays, Verdict};
+use super::moves::{Hollows, Moves, Stays, Verdict};
 
 /// A local and its drop flag.
 ///
@@ -187,18 +187,25 @@ impl<T> IndexMut<Stays> for Slot<T> {
     }
 }
 
-impl<T> Index<Moves> for Slot<T> {
-    type Output = Taker<T>;
+macro_rules! index_to_take {
+    ($($verdict:ident),*) => {$(
+        impl<T> Index<$verdict> for Slot<T> {
+            type Output = Taker<T>;
 
-    #[inline]
-    fn index(&self, _: Moves) -> &Taker<T> {
-        &self.0
-    }
+            #[inline]
+            fn index(&self, _: $verdict) -> &Taker<T> {
+                &self.0
+            }
+        }
+
+        impl<T> IndexMut<$verdict> for Slot<T> {
+            #[inline]
+            fn index_mut(&mut self, _: $verdict) -> &mut Taker<T> {
+                &mut self.0
+            }
+        }
+    )*};
 }
 
-impl<T> IndexMut<Moves> for Slot<T> {
-    #[inline]
-    fn index_mut(&mut self, _: Moves) -> &mut Taker<T> {
-        &mut self.0
-    }
-}
+// With `Hollows`, the code has to have the types of a move, but never runs.
+index_to_take!(Moves, Hollows);

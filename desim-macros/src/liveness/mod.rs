@@ -1,70 +1,13 @@
 //! Two analyses of the graph: which locals are used later, and which still hold a value.
 
+mod parts;
+mod table;
+
+pub use self::table::Fate;
+use self::table::Table;
+use crate::graph::Segment;
 use crate::graph::flow::{Event, Flow};
 use crate::resolve::locals::{Locals, UseKind};
-
-/// What may have become of a local on the way to some point: a set of the four constants.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Fate(u64);
-
-impl Fate {
-    pub const THERE: Self = Self(1);
-    /// Moved, or `Copy` and never used again.
-    pub const GONE: Self = Self(2);
-    pub const UNSET: Self = Self(4);
-    /// Last seen in a use that moves it or not, depending on its type.
-    pub const PROBED: Self = Self(8);
-
-    pub fn may_be(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-/// Four bits for each local, packed so that merging two tables is quick.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Table(Vec<u64>);
-
-impl Table {
-    const PER_WORD: usize = 16;
-    const MASK: u64 = 0b1111;
-
-    fn new(locals: usize) -> Self {
-        Self(vec![0; locals.div_ceil(Self::PER_WORD)])
-    }
-
-    pub fn get(&self, local: usize) -> Fate {
-        Fate(self.0[local / Self::PER_WORD] >> (local % Self::PER_WORD * 4) & Self::MASK)
-    }
-
-    pub fn has(&self, local: usize) -> bool {
-        self.get(local) != Fate::default()
-    }
-
-    fn set(&mut self, local: usize, fate: Fate) {
-        let (word, shift) = (
-            &mut self.0[local / Self::PER_WORD],
-            local % Self::PER_WORD * 4,
-        );
-        *word = *word & !(Self::MASK << shift) | fate.0 << shift;
-    }
-
-    /// Says whether that has changed it.
-    fn merge(&mut self, other: &Self) -> bool {
-        let mut has_changed = false;
-        for (mine, theirs) in self.0.iter_mut().zip(&other.0) {
-            has_changed |= theirs & !*mine != 0;
-            *mine |= theirs;
-        }
-        has_changed
-    }
-
-    /// What is live must be there, and rustc checks that it is.
-    fn assume_there(&mut self, live: &Self) {
-        for (mine, live) in self.0.iter_mut().zip(&live.0) {
-            *mine = *mine & !(live * Self::MASK) | live;
-        }
-    }
-}
 
 pub struct Exit {
     pub from: usize,
@@ -80,23 +23,26 @@ pub struct Facts {
     pub exits: Vec<Exit>,
     /// For each use, whether the value that it leaves is never used again.
     pub is_last: Vec<bool>,
+    /// The same for the field that a use reads, if an exit follows in the local's scope.
+    pub ends_part: Vec<bool>,
     /// For each local, whether the value that it is declared with is ever used.
     pub starts_live: Vec<bool>,
     /// The assignments to locals that have had a value on every path.
     pub reassignments: Vec<usize>,
 }
 
-pub fn analyse(flow: &Flow, locals: &Locals) -> Facts {
+pub fn analyse(flow: &Flow, segments: &[Segment], locals: &Locals) -> Facts {
+    let order = reverse_postorder(flow);
     let tables = vec![Table::new(locals.all.len()); flow.blocks.len()];
     let mut facts = Facts {
         live: tables.clone(),
         fates: tables,
         exits: Vec::new(),
         is_last: vec![false; locals.uses.len()],
+        ends_part: parts::last_uses(flow, &order, segments, locals),
         starts_live: vec![false; locals.all.len()],
         reassignments: Vec::new(),
     };
-    let order = reverse_postorder(flow);
     while order.iter().rev().fold(false, |changed, &it| {
         facts.look_back(flow, locals, it) | changed
     }) {}

@@ -30,7 +30,9 @@ fn conjuncts(condition: Expr) -> Vec<Expr> {
             other => matches!(other, Expr::Let(_)),
         }
     }
-    let is_chain = has_let(&condition);
+    // Splitting at a yield too lets rustc see what has been assigned on the way to the first branch.
+    let is_chain = has_let(&condition)
+        || matches!(&condition, Expr::Binary(it) if matches!(it.op, BinOp::And(_)) && suspends(&it.right));
     match condition {
         Expr::Binary(it) if is_chain => [conjuncts(*it.left), conjuncts(*it.right)].concat(),
         single => vec![single],

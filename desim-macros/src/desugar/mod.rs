@@ -37,6 +37,7 @@ pub fn desugar(function: &Function, body: Block) -> Result<List> {
         depth: 0,
         names: 0,
         place_temporaries: 0,
+        pending: Vec::new(),
         errors: Errors::default(),
     };
     let list = desugarer.block(body, &Destination::new(Sink::Return, 0));
@@ -100,6 +101,8 @@ struct Desugarer<'a> {
     names: usize,
     /// Counts the temporaries that are only borrowed, and so need a scope to end with.
     place_temporaries: usize,
+    /// The operands that have been evaluated in this temporary scope, and are yet to be used.
+    pending: Vec<Ident>,
     errors: Errors,
 }
 
@@ -244,7 +247,9 @@ impl Desugarer<'_> {
             self.push_generated(out, span, code!(span => let #name #(: #ty)* = #value;));
         } else {
             self.push_generated(out, span, code!(span => let #name #(: #ty)*;));
+            let pending = std::mem::take(&mut self.pending);
             self.lower(expr, &self.here(Sink::Assign(name.clone())), out);
+            self.pending = pending;
         }
         // The braces make it a temporary again, as the expression was.
         code!(span => { #name })

@@ -19,6 +19,8 @@ use crate::syntax::place::{
 };
 use crate::syntax::tokens::{code, hidden, idents, mentions, start, support};
 
+const OPERAND: &str = "__operand";
+
 #[derive(Clone)]
 enum Role {
     Value,
@@ -135,6 +137,10 @@ impl Desugarer<'_> {
             span,
             code!(span => #[allow(unused_mut)] let mut #name = #value;),
         );
+        // An expression that is cut short drops its operands first, and its temporaries after.
+        for operand in self.pending.clone() {
+            self.push_generated(out, span, code!(span => let #operand = #operand;));
+        }
         path_to(name)
     }
 
@@ -210,10 +216,7 @@ impl Desugarer<'_> {
             }
             _ => {
                 let span = start(&operand);
-                let (value, name) = (
-                    self.value(operand, true, out),
-                    self.fresh("__operand", span),
-                );
+                let (value, name) = (self.value(operand, true, out), self.fresh(OPERAND, span));
                 self.push_generated(out, span, code!(span => let #name = #value;));
                 path_to(name)
             }
@@ -250,8 +253,10 @@ impl Desugarer<'_> {
             *it.left = self.evaluate(take(&mut it.left), None, out);
         } else {
             self.require_primitive(&mut expr);
+            let depth = self.pending.len();
             let refill = self.lift_receiver(&expr, out);
             self.sequence(operands(&mut expr), pin, out);
+            self.pending.truncate(depth);
             if let Some(refill) = refill {
                 self.push_generated(out, start(&expr), refill);
             }
@@ -293,6 +298,7 @@ impl Desugarer<'_> {
             Marker::Lift.call(span, Some(Expr::MethodCall(sketch))),
         );
         self.push_generated(out, span, code!(span => let #lifted = #lift;));
+        self.pending.push(lifted.clone());
         let refill = Marker::Refill.ident(span);
         Some(code!(span => #refill(#lifted, #name);))
     }
@@ -324,6 +330,7 @@ impl Desugarer<'_> {
         let Some(last) = operands.iter().rposition(needs_statements) else {
             return;
         };
+        let depth = self.pending.len();
         for position in 0..=last {
             let ((operand, role), later) = operands[position..=last]
                 .split_first_mut()
@@ -347,7 +354,13 @@ impl Desugarer<'_> {
                     self.named_place(expr, stem, pin || !is_last, !is_last, out)
                 }
             };
+            self.pending.extend(
+                plain_name(operand)
+                    .filter(|it| it.to_string().starts_with(OPERAND))
+                    .cloned(),
+            );
         }
+        self.pending.truncate(depth);
     }
 
     /// A place can be left until after the yield only if nothing changes it meanwhile. If

@@ -44,7 +44,7 @@ impl Machine<'_> {
         let mut add = |slot: Ident, value, reason: String, span| {
             copies.push(shown_at(
                 span,
-                tokens!(span => #slot.copier().copy(#slot, #reason)?),
+                tokens!(span => #slot.copier().copy(#slot, #reason, __refusal)),
             ));
             slots.push(slot);
             initial.push(value);
@@ -82,9 +82,10 @@ impl Machine<'_> {
                 "no_clone"
             };
             let reason = format!("`{}` is declared `{option}`", self.function.signature.ident);
-            tokens!(span => ::core::result::Result::Err(::desim_runtime::Uncopyable::because(#reason)))
+            let empties = slots.iter().map(|_| &empty);
+            tokens!(span => { __refusal.refuse(#reason); (#(#empties,)*) })
         } else {
-            tokens!(span => ::core::result::Result::Ok((#(#copies,)*)))
+            tokens!(span => (#(#copies,)*))
         };
         let sendable = saved.filter(|it| !it.1.is_copy).map(|(number, local)| {
             let (span, slot) = (local.name.span(), slot(number));
@@ -102,12 +103,15 @@ impl Machine<'_> {
     }
 
     /// What goes before the segments, and what goes after them, when all types are known.
-    pub(super) fn witnesses(&self) -> (TokenStream, TokenStream) {
+    ///
+    /// With a segment, it is those that no other needs. The sooner that a type is settled, the less
+    /// work it makes for inference.
+    pub(super) fn witnesses(&self, segment: Option<usize>) -> (TokenStream, TokenStream) {
         let (private, mut before, mut after) = (private(), TokenStream::new(), TokenStream::new());
         for (number, (local, keeping)) in self.locals.all.iter().zip(&self.plan.locals).enumerate()
         {
             let span = local.name.span();
-            if keeping.has_witness {
+            if keeping.has_witness && segment.is_none() {
                 let (witness, slot) = (numbered("type", number), slot(number));
                 before.extend(tokens!(span => let #witness = #private::Type::ANY;));
                 before.extend(
@@ -116,7 +120,11 @@ impl Machine<'_> {
                         .then(|| typed_only(&tokens!(span => #witness.is(&#slot.take());))),
                 );
             }
-            if keeping.is_leftover {
+            let is_confined = || !local.is_vague && !self.is_used_elsewhere(number);
+            if keeping.is_leftover
+                && segment.is_none_or(|it| it == keeping.home)
+                && is_confined() == segment.is_some()
+            {
                 let leftover = numbered("leftover", number);
                 before.extend(tokens!(span => let #leftover = #private::Leftover::NEW;));
                 let mut plan = match local.origin {

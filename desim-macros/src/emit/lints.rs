@@ -32,16 +32,16 @@ impl Machine<'_> {
             && self.is_used_elsewhere(number);
         match local.mutability {
             Some(_) if is_overwritten && !local.is_deferred => tokens!(span =>
-                #quiet { #private::touch(&mut #name); };
+                #quiet { #private::touch(&mut #name); }
                 #[allow(non_snake_case, clippy::all, clippy::pedantic)]
-                { let mut #name = #first; #name = 1; #private::touch(&#name); };
+                { let mut #name = #first; #name = 1; #private::touch(&#name); }
             ),
             _ if local.is_deferred || local.is_generated() => TokenStream::new(),
             Some(_) if is_written_unseen => {
-                tokens!(span => #quiet { #private::touch(&mut #name); };)
+                tokens!(span => #quiet { #private::touch(&mut #name); })
             }
             _ if self.is_used_elsewhere(number) => {
-                tokens!(span => #quiet { #private::touch(&#name); };)
+                tokens!(span => #quiet { #private::touch(&#name); })
             }
             _ if keeping.used_in.is_empty() && (keeping.has_slot || is_rebound) => {
                 unused(local, None)
@@ -62,7 +62,7 @@ impl Machine<'_> {
             if keeping.used_in.is_empty() {
                 unused(local, mutability)
             } else if mutability.is_some() && keeping.written_in.is_empty() {
-                tokens!(name.span() => #[allow(non_snake_case, clippy::all, clippy::pedantic)] { let #mutability #name = (); #private::touch(&#name); };)
+                tokens!(name.span() => #[allow(non_snake_case, clippy::all, clippy::pedantic)] { let #mutability #name = (); #private::touch(&#name); })
             } else {
                 TokenStream::new()
             }
@@ -95,5 +95,5 @@ fn unused(
     if name.to_string().starts_with('_') {
         return TokenStream::new();
     }
-    tokens!(name.span() => #[allow(non_snake_case, clippy::all, clippy::pedantic)] { let #mutability #name = (); };)
+    tokens!(name.span() => #[allow(non_snake_case, clippy::all, clippy::pedantic)] { let #mutability #name = (); })
 }

@@ -64,7 +64,7 @@ pub fn emit(
         copies,
         sendable,
     } = machine.frame();
-    let (witnesses, settlements) = machine.witnesses();
+    let (witnesses, settlements) = machine.witnesses(None);
     let lowered = tokens!(span => #private::Machine::new(
         __State::Start,
         __frame,
@@ -75,7 +75,7 @@ pub fn emit(
             #[allow(unreachable_code)]
             #private::Next::Jumped
         },
-        |(#(#slots,)*)| #copies,
+        |(#(#slots,)*), __refusal| #copies,
     ));
     let (calls, name) = (
         function.calls(crate::syntax::tokens::hidden(span)),

@@ -59,7 +59,7 @@ pub fn private() -> TokenStream {
 
 /// Code that takes part in type inference, but neither runs nor is borrow-checked.
 pub fn typed_only(code: &TokenStream) -> TokenStream {
-    tokens!(Span::call_site() => #[allow(unused, non_snake_case, clippy::all, clippy::pedantic)] if false { loop {}; #code };)
+    tokens!(Span::call_site() => #[allow(unused, non_snake_case, clippy::all, clippy::pedantic)] if false { loop {} #code })
 }
 
 /// Goes on a generated statement that has some of the user's names in it.

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprMethodCall, Type};
+use syn::{Expr, ExprMethodCall, Member, Type};
 
 use super::names::{flagged, numbered, private, quiet, shown_at, typed_only};
 use super::uses::Rewriter;
@@ -66,6 +66,25 @@ impl Rewriter<'_> {
             &self.call_probe(number, call),
             plain_name(&call.receiver).is_none(),
             true,
+        )
+    }
+
+    /// What `..base` leaves are the fields that are given. If those are `Copy`, it may as well move.
+    pub fn opened_by_update<'m>(
+        &self,
+        number: usize,
+        given: impl Iterator<Item = &'m Member>,
+    ) -> TokenStream {
+        let (name, private) = (&self.usage(number).name, private());
+        let is_needed = tokens!(name.span() =>
+            #private::Type::of(&*#name).destructor().verdict() #(.or_moves(#private::Type::of(&#name.#given).read().verdict()))*
+        );
+        let probe = inferred(&is_needed, name.span());
+        self.opened(
+            number,
+            &tokens!(name.span() => let __verdict = #probe.answer().opposite();),
+            false,
+            false,
         )
     }
 

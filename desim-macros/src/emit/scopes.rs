@@ -19,7 +19,7 @@ impl Machine<'_> {
         let (private, quiet, mut out) = (private(), quiet(), TokenStream::new());
         for constant in &binding.constants {
             // Were it a new local after all, it would go unsaved. This fails unless it is an item.
-            out.extend(tokens!(constant.span() => #quiet { use #constant as _; };));
+            out.extend(tokens!(constant.span() => #quiet { use #constant as _; }));
         }
         let mut follows_flagged = false;
         for &number in &binding.locals {
@@ -142,7 +142,7 @@ impl Machine<'_> {
         } else {
             tokens!(span => match #private::Type::of_slot(&#flagged).access().verdict() { __access => #flagged[__access].view() })
         };
-        tokens!(span => #quiet { #name = #view; };)
+        tokens!(span => #quiet { #name = #view; })
     }
 
     /// A macro sees the locals of the place where it is defined, so it reaches one that is shadowed.

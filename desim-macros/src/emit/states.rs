@@ -31,7 +31,8 @@ impl Machine<'_> {
             Entry::Resume(suspension) => self.resumption(segment, suspension),
             Entry::Join => TokenStream::new(),
         };
-        tokens!(self.segments[segment].span => __State::#state => { #entry #(#body)* })
+        let (witnesses, settlements) = self.witnesses(Some(segment));
+        tokens!(self.segments[segment].span => __State::#state => { #witnesses #entry #(#body)* #settlements })
     }
 
     /// Binds what the yield gives, or ends the machine if something uncaught has been thrown in.

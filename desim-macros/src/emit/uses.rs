@@ -139,6 +139,19 @@ impl<'a> Rewriter<'a> {
             {
                 *root_mut(&mut call.receiver) = Expr::Verbatim(self.opened_by_call(number, call));
             }
+        } else if let Expr::Struct(syn::ExprStruct {
+            fields,
+            rest: Some(base),
+            ..
+        }) = expr
+        {
+            if let Some(number) =
+                of_kind(base, UseKind::Update).filter(|&it| self.ending_local(it).is_some())
+            {
+                **base = Expr::Verbatim(
+                    self.opened_by_update(number, fields.iter().map(|it| &it.member)),
+                );
+            }
         } else if let Some(number) = of_kind(expr, UseKind::Read)
             .filter(|&it| self.ending_local(it).is_some() || self.ends_part(it))
         {

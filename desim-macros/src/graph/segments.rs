@@ -75,8 +75,9 @@ fn block_expr(label: Option<&Lifetime>, stmts: Vec<Stmt>, span: Span) -> Expr {
     })
 }
 
-fn statement(expr: Expr, span: Span) -> Stmt {
-    Stmt::Expr(expr, Some(Token![;](hidden(span))))
+/// It ends in a brace. With a semicolon, its type would be one more for rustc to infer.
+fn statement(expr: Expr) -> Stmt {
+    Stmt::Expr(expr, None)
 }
 
 /// Generated code may follow the user's `return`, and should not be blamed for that.
@@ -91,7 +92,7 @@ fn quietly(statement: Stmt, span: Span) -> Stmt {
         label: None,
         block: block(vec![statement], span),
     };
-    Stmt::Expr(Expr::Block(scope), Some(Token![;](hidden(span))))
+    Stmt::Expr(Expr::Block(scope), None)
 }
 
 impl Builder<'_> {
@@ -101,7 +102,7 @@ impl Builder<'_> {
 
     fn exit(&mut self, target: usize, argument: Option<Expr>, span: Span) -> Stmt {
         self.exits += 1;
-        statement(Marker::Exit(target).call(span, argument), span)
+        statement(Marker::Exit(target).call(span, argument))
     }
 
     /// The statements of one of the scopes around the entry, and whether their end is reached.
@@ -118,10 +119,7 @@ impl Builder<'_> {
         let restored = first..self.restores.len();
         let finishes = if let Some(inner) = path.get(depth + 1) {
             let (node, (stmts, finishes)) = (&list[index], self.reopen(path, depth + 1));
-            out.push(statement(
-                block_expr(inner.label, stmts, node.span),
-                node.span,
-            ));
+            out.push(statement(block_expr(inner.label, stmts, node.span)));
             if !finishes && !self.is_broken(inner.label) {
                 false
             } else if let Kind::Loop(_) = node.kind {
@@ -297,7 +295,7 @@ impl Builder<'_> {
             }
             Kind::Match(scrutinee, arms) => self.matching(scrutinee, arms, span),
         };
-        out.push(statement(expr, span));
+        out.push(statement(expr));
         finishes
     }
 

@@ -94,6 +94,8 @@ pub enum UseKind {
     /// Passes a field, or what it points to, by value.
     Read,
     Receiver,
+    /// The `..base` of a struct expression.
+    Update,
     /// A borrow, followed in some arms by a [`UseKind::Pattern`].
     Scrutinee(Vec<Option<usize>>),
     /// Binds parts of the local by value. It has no marker.
@@ -145,6 +147,9 @@ impl UseKind {
 
     /// Whether only the types can tell if it moves the local.
     pub fn is_ambiguous(&self) -> bool {
-        matches!(self, Self::Read | Self::Receiver | Self::Pattern)
+        matches!(
+            self,
+            Self::Read | Self::Receiver | Self::Update | Self::Pattern
+        )
     }
 }

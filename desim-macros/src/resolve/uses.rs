@@ -19,6 +19,7 @@ pub enum Context<'a> {
     Value,
     Borrowed { may_write: bool },
     Assigned,
+    Updated,
     Receiver(&'a Ident),
     Matched { may_write: bool },
 }
@@ -77,6 +78,8 @@ fn fields_of(place: &Expr) -> Fields {
 fn classify(context: Context, path: &Path) -> (UseKind, bool) {
     match context {
         Context::Value if path.is_empty => (UseKind::Move, false),
+        Context::Updated if path.is_empty => (UseKind::Update, false),
+        Context::Updated => (UseKind::Borrow, false),
         Context::Value if path.has_index => (UseKind::Borrow, false),
         Context::Value => (UseKind::Read, false),
         Context::Assigned if path.is_empty => (UseKind::Assign, true),
@@ -105,7 +108,8 @@ impl Resolver<'_> {
     /// Visits an expression that may be a place, and returns the use at its root.
     pub(super) fn place(&mut self, expr: &mut Expr, context: Context) -> Option<usize> {
         let path = Path::of(expr);
-        let is_whole = !path.starts_with_field && !matches!(context, Context::Matched { .. });
+        let is_whole = !path.starts_with_field
+            && !matches!(context, Context::Matched { .. } | Context::Updated);
         let fields = fields_of(expr);
         let number = self.steps(expr, classify(context, &path), is_whole)?;
         self.locals.uses[number].path = fields;
@@ -322,9 +326,9 @@ impl VisitMut for Resolver<'_> {
             Expr::Struct(it) => {
                 it.fields.iter_mut().for_each(spell_out);
                 self.operands(it.fields.iter_mut().map(|it| &mut it.expr));
-                if let Some(rest) = &mut it.rest {
-                    self.place(rest, Context::Matched { may_write: false });
-                }
+                it.rest
+                    .iter_mut()
+                    .for_each(|rest| _ = self.place(rest, Context::Updated));
             }
             Expr::Closure(_) => self.closure(expr),
             Expr::Let(it) => {

@@ -213,7 +213,9 @@ pub fn expand_matches(call: &Macro) -> Option<Expr> {
             .map(|_| input.parse::<Expr>());
         let guard = guard.transpose()?.into_iter();
         input.parse::<Option<Token![,]>>()?;
-        Ok(code!(start(&call.path) => match #value { #pattern #(if #guard)* => true, _ => false }))
+        Ok(
+            code!(start(&call.path) => match (#value) { #pattern #(if #guard)* => true, _ => false }),
+        )
     };
     (is_std(call) && name(call) == "matches").then(|| call.parse_body_with(parts).ok())?
 }

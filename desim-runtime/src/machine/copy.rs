@@ -9,14 +9,6 @@ use super::slot::Slot;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Uncopyable(pub(crate) &'static str);
 
-impl Uncopyable {
-    #[doc(hidden)]
-    #[must_use]
-    pub const fn because(reason: &'static str) -> Self {
-        Self(reason)
-    }
-}
-
 impl fmt::Display for Uncopyable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.0)
@@ -30,6 +22,24 @@ pub trait TryCopy: Sized {
     fn try_copy(&self) -> Result<Self, Uncopyable>;
 }
 
+/// The first reason why a frame cannot be copied. Returning at each slot instead would take code
+/// that grows with the square of their number.
+#[derive(Default)]
+pub struct Refusal(pub(super) Option<Uncopyable>);
+
+impl Refusal {
+    pub fn refuse(&mut self, reason: &'static str) {
+        self.0.get_or_insert(Uncopyable(reason));
+    }
+
+    fn or_empty<T>(&mut self, copy: Result<Slot<T>, Uncopyable>) -> Slot<T> {
+        copy.unwrap_or_else(|Uncopyable(reason)| {
+            self.refuse(reason);
+            Slot::empty()
+        })
+    }
+}
+
 probe_steps!(IsMachine, IsClone, IsOpaque);
 
 impl<T> Slot<T> {
@@ -39,8 +49,8 @@ impl<T> Slot<T> {
 }
 
 impl<T: TryCopy> IsMachine<T> {
-    pub fn copy(&self, slot: &Slot<T>, _: &'static str) -> Result<Slot<T>, Uncopyable> {
-        slot.try_map(T::try_copy)
+    pub fn copy(&self, slot: &Slot<T>, _: &'static str, refusal: &mut Refusal) -> Slot<T> {
+        refusal.or_empty(slot.try_map(T::try_copy))
     }
 }
 
@@ -61,13 +71,13 @@ impl<T: Clone> Duplicate for T {
 }
 
 impl<T: Duplicate> IsClone<T> {
-    pub fn copy(&self, slot: &Slot<T>, _: &'static str) -> Result<Slot<T>, Uncopyable> {
-        slot.try_map(|value| Ok(value.duplicate()))
+    pub fn copy(&self, slot: &Slot<T>, _: &'static str, refusal: &mut Refusal) -> Slot<T> {
+        refusal.or_empty(slot.try_map(|value| Ok(value.duplicate())))
     }
 }
 
 impl<T> IsOpaque<T> {
-    pub fn copy(&self, slot: &Slot<T>, reason: &'static str) -> Result<Slot<T>, Uncopyable> {
-        slot.try_map(|_| Err(Uncopyable(reason)))
+    pub fn copy(&self, slot: &Slot<T>, reason: &'static str, refusal: &mut Refusal) -> Slot<T> {
+        refusal.or_empty(slot.try_map(|_| Err(Uncopyable(reason))))
     }
 }

@@ -12,7 +12,7 @@ pub(crate) mod unwrap;
 
 use std::panic::Location;
 
-use copy::Uncopyable;
+use copy::{Refusal, Uncopyable};
 
 /// A line of the model's source.
 pub(crate) type Site = &'static Location<'static>;
@@ -65,7 +65,7 @@ pub struct Machine<State, Frame, Body, Copier> {
 
 impl<State: Copy, Frame, Body: Copy, Copier> Machine<State, Frame, Body, Copier>
 where
-    Copier: Fn(&Frame) -> Result<Frame, Uncopyable> + Copy,
+    Copier: Fn(&Frame, &mut Refusal) -> Frame + Copy,
 {
     #[inline]
     pub fn new<Context, Y, T>(state: State, frame: Frame, body: Body, copier: Copier) -> Self
@@ -96,7 +96,7 @@ impl<Context, Y, T, State, Frame, Body, Copier> Resume<Context>
 where
     State: Copy,
     Body: Fn(&mut State, &mut Frame, &mut Context) -> Next<Y, T> + Copy,
-    Copier: Fn(&Frame) -> Result<Frame, Uncopyable> + Copy,
+    Copier: Fn(&Frame, &mut Refusal) -> Frame + Copy,
 {
     type Yield = Y;
     type Output = T;
@@ -114,10 +114,9 @@ where
     }
 
     fn try_copy(&self) -> Result<Self, Uncopyable> {
-        Ok(Self {
-            frame: (self.copier)(&self.frame)?,
-            ..*self
-        })
+        let mut refusal = Refusal::default();
+        let frame = (self.copier)(&self.frame, &mut refusal);
+        refusal.0.map_or(Ok(Self { frame, ..*self }), Err)
     }
 }
 

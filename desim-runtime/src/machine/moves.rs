@@ -47,6 +47,11 @@ impl Stays {
     pub fn or_moves<V>(self, other: V) -> V {
         other
     }
+
+    #[inline]
+    pub fn opposite(self) -> Moves {
+        Moves
+    }
 }
 
 impl Hollows {
@@ -60,6 +65,11 @@ impl Moves {
     #[inline]
     pub fn or_moves<V>(self, _: V) -> Self {
         self
+    }
+
+    #[inline]
+    pub fn opposite(self) -> Stays {
+        Stays
     }
 }
 
@@ -96,6 +106,12 @@ impl<T: ?Sized> Type<T> {
     #[inline]
     pub fn access(self) -> IsUnique<T> {
         IsUnique::NEW
+    }
+
+    /// Asks whether the type itself implements `Drop`, which is answered with `Moves`.
+    #[inline]
+    pub fn destructor(self) -> HasDrop<T> {
+        HasDrop::NEW
     }
 
     /// Gives a receiver on which to try a method's name.
@@ -147,6 +163,17 @@ pub(super) use verdict;
 probe_steps!(IsCopy, IsNotCopy);
 verdict!([T: Copy] IsCopy<T> => Stays);
 verdict!([T: ?Sized] IsNotCopy<T> => Moves);
+
+probe_steps!(HasDrop, HasNoDrop);
+verdict!([T: ?Sized] HasNoDrop<T> => Stays);
+
+#[expect(drop_bounds, reason = "the question is not whether it has drop glue")]
+impl<T: Drop> HasDrop<T> {
+    #[inline]
+    pub fn verdict(&self) -> Moves {
+        Moves
+    }
+}
 
 probe_steps!(IsUnique, IsNotUnique);
 verdict!([T: ?Sized] IsUnique<&mut T> => Moves);

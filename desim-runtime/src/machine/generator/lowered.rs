@@ -35,7 +35,7 @@ pub fn inline<Body, Y, R, E, T>(
 /// Stands in for a body that the macro has refused, so that its callers raise no second error.
 pub fn stub<Y, R, E, T>() -> Generator<impl GeneratorBody<Y, R, E, T>, Y, R, E, T> {
     let body = |(): &mut (), (): &mut (), _: &mut Inbox<R, E>| Next::Aborted;
-    Generator::new(Machine::new((), (), body, |()| Ok(())), None)
+    Generator::new(Machine::new((), (), body, |(), _| ()), None)
 }
 
 probe_steps!(CloneMail, AnyMail);

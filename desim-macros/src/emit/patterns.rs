@@ -85,19 +85,22 @@ impl Rewriter<'_> {
             .map(|it| &it.ident)
             .collect();
         let parts: Vec<_> = (0..taken.len()).map(|it| numbered("part", it)).collect();
-        let types: Vec<_> = (0..rests.len())
+        let remainders: Vec<_> = (0..rests.len())
             .map(|it| numbered("rest_type", it))
             .collect();
         let view = self.passive(place);
-        let inference = typed_only(&tokens!(span => if let #spelt_out = #view {
+        let ties = typed_only(&tokens!(span => if let #spelt_out = #view {
             #(#parts.is(&#private::Type::of(&#taken).#question().verdict());)*
-            #(#types.is(&#rests);)*
+            #(#remainders.is(&#rests);)*
         }));
-        let checks = shown_at(span, tokens!(span => #(#types.left_behind_by(__verdict);)*));
+        let checks = shown_at(
+            span,
+            tokens!(span => #(#remainders.left_behind_by(__verdict);)*),
+        );
         let probe = tokens!(span =>
             #(let #parts = #private::Type::ANY;)*
-            #(let #types = #private::Type::ANY;)*
-            #inference
+            #(let #remainders = #private::Type::ANY;)*
+            #ties
             #(let #parts = #parts.answer();)*
             let __verdict = #private::Stays #(.or_moves(#parts))*;
             #checks

@@ -9,7 +9,7 @@ use crate::syntax::marker::suspends;
 use crate::syntax::pattern::{
     self, bindings, guard, guard_mut, has, is_binding, split_guard, strip_mut,
 };
-use crate::syntax::place::{bare, is_place, root_name, take};
+use crate::syntax::place::{bare, has_let, is_place, root_name, take};
 use crate::syntax::tokens::{code, end, hidden, start};
 
 fn as_expr(block: Block) -> Expr {
@@ -22,14 +22,6 @@ fn as_expr(block: Block) -> Expr {
 
 /// The parts of a let chain. Any other condition is one part.
 fn conjuncts(condition: Expr) -> Vec<Expr> {
-    fn has_let(expr: &Expr) -> bool {
-        match expr {
-            Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => {
-                has_let(&it.left) || has_let(&it.right)
-            }
-            other => matches!(other, Expr::Let(_)),
-        }
-    }
     // Splitting at a yield too lets rustc see what has been assigned on the way to the first branch.
     let is_chain = has_let(&condition)
         || matches!(&condition, Expr::Binary(it) if matches!(it.op, BinOp::And(_)) && suspends(&it.right));

@@ -254,7 +254,7 @@ impl Desugarer<'_> {
         } else {
             self.require_primitive(&mut expr);
             let depth = self.pending.len();
-            let refill = self.lift_receiver(&expr, out);
+            let refill = self.lift_receiver(&mut expr, out);
             self.sequence(operands(&mut expr), pin, out);
             self.pending.truncate(depth);
             if let Some(refill) = refill {
@@ -273,10 +273,14 @@ impl Desugarer<'_> {
     /// A method that takes `self` takes it before its arguments are evaluated, which shows in the
     /// order of drops if they never finish. So the receiver waits in a local of its own if the types
     /// say so. Returns the statement that brings it back for the call.
-    fn lift_receiver(&mut self, expr: &Expr, out: &mut List) -> Option<syn::Stmt> {
+    fn lift_receiver(&mut self, expr: &mut Expr, out: &mut List) -> Option<syn::Stmt> {
         let Expr::MethodCall(call) = expr else {
             return None;
         };
+        if !is_place(&call.receiver) && call.args.iter().any(suspends) {
+            let stem = stem_for(&call.receiver, &Role::Receiver(call.method.clone()));
+            *call.receiver = self.named_place(take(&mut call.receiver), stem, true, true, out);
+        }
         let name = root_name(&call.receiver)
             .filter(|it| **it != self.function.env && !mentions(&call.args, it))?;
         if !call.args.iter().any(suspends)
@@ -346,11 +350,7 @@ impl Desugarer<'_> {
                     self.spill(code!(span => #support::copied(&#place)), out)
                 }
                 _ => {
-                    let stem = if is_transient(&expr, role) {
-                        TRANSIENT
-                    } else {
-                        "__temporary"
-                    };
+                    let stem = stem_for(&expr, role);
                     self.named_place(expr, stem, pin || !is_last, !is_last, out)
                 }
             };
@@ -437,6 +437,14 @@ fn span_text(expr: &Expr) -> String {
             text.replace(&format!("{marker} "), &marker)
                 .replace(&marker, form.spelling().unwrap_or_default())
         })
+}
+
+fn stem_for(temporary: &Expr, role: &Role) -> &'static str {
+    if is_transient(temporary, role) {
+        TRANSIENT
+    } else {
+        "__temporary"
+    }
 }
 
 /// Whether a method's name suggests that its receiver is consumed, or is an iterator that borrows.

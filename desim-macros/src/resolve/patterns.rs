@@ -13,8 +13,7 @@ use crate::desugar::tree::{Arm, TRANSIENT};
 use crate::syntax::pattern::{
     bindings, each_pattern, guard, guard_mut, has, is_binding, split_type, whole_binding,
 };
-use crate::syntax::place::{bare, callee, is_place};
-use crate::syntax::tokens::idents;
+use crate::syntax::place::{bare, callee, has_let, is_place};
 
 /// What a pattern's bindings come from.
 #[derive(Default)]
@@ -61,9 +60,8 @@ pub fn mark_constants(arms: &mut [Arm]) {
 
 /// Whether matching this may move something, in a way that can be put off until the arm is chosen.
 fn may_move(pattern: &Pat) -> bool {
-    let is_entangled = guard(pattern).is_some_and(|guard| {
-        has(pattern, |it| matches!(it, Pat::Or(_))) || idents(guard).iter().any(|it| it == "let")
-    });
+    let is_entangled = guard(pattern)
+        .is_some_and(|guard| has(pattern, |it| matches!(it, Pat::Or(_))) || has_let(guard));
     !is_entangled && bindings(pattern).iter().any(|it| it.by_ref.is_none())
 }
 

@@ -163,3 +163,13 @@ pub fn is_comparison(op: BinOp) -> bool {
 pub fn is_lazy(op: BinOp) -> bool {
     matches!(op, BinOp::And(_) | BinOp::Or(_))
 }
+
+/// Whether a condition is a `let`, or a chain with one.
+pub fn has_let(condition: &Expr) -> bool {
+    match condition {
+        Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => {
+            has_let(&it.left) || has_let(&it.right)
+        }
+        other => matches!(other, Expr::Let(_)),
+    }
+}

@@ -22,6 +22,7 @@ pages! {
     generators: "docs/generators.md",
     guide: "docs/guide.md",
     memory: "docs/memory.md",
+    process_bodies: "docs/process-bodies.md",
     randomness: "docs/randomness.md",
 }
 

@@ -34,3 +34,6 @@ fn lower(function: &Function, mut body: Block, mut errors: Errors) -> Result<Tok
     let plan = plan::plan(&locals, &segments, &flow, facts)?;
     Ok(emit::emit(function, &items, &locals, segments, &plan))
 }
+
+#[cfg(test)]
+mod tests;

@@ -155,10 +155,12 @@ agrees!(
 );
 
 agrees!(
-    fn a_moved_field_may_leave_a_rest_with_nothing_to_drop() {
-        let job = job();
+    fn a_field_may_be_moved_from_a_value_with_nothing_to_drop() {
+        #[derive(Clone, Debug)]
+        struct Ticket(u32);
+        let tickets = (Ticket(1), Ticket(2));
         yield_!(timeout(1.0));
-        eat(job.item);
+        see(std::convert::identity(tickets.0).0);
         yield_!(timeout(1.0));
     }
 );

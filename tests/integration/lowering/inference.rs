@@ -120,9 +120,9 @@ agrees!(
 );
 
 agrees!(
-    fn branches_are_coerced_to_one_type() {
+    fn an_annotation_coerces_the_branches() {
         let slice: &[u32] = if yield_!(echo(flip())) { &[1] } else { &[1, 2] };
-        let function = if flip() {
+        let function: fn(u32) -> u32 = if flip() {
             yield_!(timeout(1.0));
             see
         } else {

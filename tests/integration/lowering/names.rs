@@ -142,7 +142,7 @@ agrees!(
 );
 
 agrees!(
-    #[expect(clippy::items_after_statements, reason = "that is what is tested")]
+    #[allow(clippy::items_after_statements, reason = "that is what is tested")]
     fn nested_items_are_seen_on_both_sides_of_a_yield() -> u32 {
         let before = Local(halve(4).unwrap_or(STEP));
         yield_!(timeout(1.0));

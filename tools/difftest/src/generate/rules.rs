@@ -10,7 +10,7 @@
 //! | `$mut:Type` | a mutable local, which the later holes may still read |
 //! | `$own:Type` | a mutable local, which they may not |
 //! | `$move:Type` | a local, which is moved |
-//! | `$part:Type` | a local, of which part is moved and part is left to be dropped |
+//! | `$part:Type` | a local with no yield in its scope, since the macro cannot see what is left of it |
 //! | `$calm:Type` | part of a closure that returns a number, and only reads what it captures |
 //! | `$new:Type` | the name of a new local, which comes into scope after the template |
 
@@ -64,7 +64,7 @@ pub const VALUES: &[(Type, &[&str])] = &[
             "[$Num, $Num][$Num as usize % 2]",
             "($Token, $Num).1",
             "$see:Function($Num)",
-            "$move:Once()",
+            "$part:Once()",
             "$see:Borrow.peek()",
             "$see:Lent(roll())",
             "apply(|it| it + $calm:Num, roll())",
@@ -97,8 +97,8 @@ pub const VALUES: &[(Type, &[&str])] = &[
             "$Token.merge($Token)",
             "$Token + $Token",
             "$Job.complete()",
-            "$Job.item",
-            "$move:Job.item",
+            "?$Job.item",
+            "$part:Job.item",
             "$part:Pair.left",
             "$part:Tuple.1",
             "?$Pair.right",
@@ -116,7 +116,7 @@ pub const VALUES: &[(Type, &[&str])] = &[
         &[
             "Job { item: $Token, size: $Num }",
             "Job { size: $Num, item: $Token }",
-            "Job { size: $Num, ..$move:Job }",
+            "Job { size: $Num, ..$part:Job }",
             "Job { item: $Token, ..$ref:Job }",
             "$ref:Job.clone()",
         ],
@@ -222,7 +222,7 @@ pub const STATEMENTS: &[&str] = &[
     "let $new:Function = move |it: u32| $part:Pair.left.plus(it);",
     "let $new:Once = move || eat($move:Token);",
     "let $new:Once = || eat($move:List);",
-    "let $new:Once = || $move:Token.finish();",
+    "let $new:Once = || $part:Token.finish();",
     "let lent = &mut $own:Token; lent.bump(1);",
     "(|| $own:Token.bump(1))();",
     "for it in &$see:List { it.peek(); }",

@@ -2,7 +2,7 @@
 
 use super::scope::{Local, Lock, Scope};
 use super::{Type, Writer};
-use crate::tree::{Grip, Kind, Node};
+use crate::tree::{Grip, Kind, Node, Side};
 
 /// Splits `role:Type` off the front of what follows a `$`.
 fn hole(text: &str) -> (&str, Option<Type>, &str) {
@@ -36,7 +36,7 @@ fn grip_of(template: &str) -> Grip {
 
 /// Whether the value of a template is a place, which is not moved by being mentioned.
 pub fn is_place(node: &Node) -> bool {
-    let text = node.print(crate::tree::Side::Process);
+    let text = node.print(Side::Process);
     let text = text.trim_end();
     let last = text.rsplit('.').next().unwrap_or(text);
     last.chars().all(char::is_alphanumeric) && !text.starts_with(char::is_numeric)
@@ -77,6 +77,14 @@ impl Writer {
                     .iter()
                     .any(|it| after.starts_with(it));
             let child = self.fill_hole(role, ty, &mut declared)?;
+            // The macro refuses a receiver that is moved, and then assigned beside a yield.
+            if after.starts_with('.') && !self.is_daring {
+                let name = child.print(Side::Process);
+                let locals = &self.scope.locals;
+                if let Some(local) = locals.iter().rposition(|it| it.name == name.trim_end()) {
+                    self.scope.lock(local, Lock::Shared);
+                }
+            }
             let grip = if is_delimited {
                 Grip::Loose
             } else {

@@ -59,6 +59,7 @@ agrees!(
         const limit: u32 = 2;
         match roll() {
             limit => yield_!(echo(1)) + limit,
+            0 => 0,
             _ => yield_!(echo(0)),
         }
     }

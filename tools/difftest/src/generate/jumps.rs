@@ -1,6 +1,6 @@
 //! Loops, labelled blocks and the ways out of them.
 
-use super::scope::{Construct, Target, join};
+use super::scope::{Construct, Lock, Target, join};
 use super::statements::statement;
 use super::{Type, Writer};
 use crate::tree::{Grip, Kind, Node};
@@ -22,6 +22,7 @@ impl Writer {
             exit: None,
             is_sealed: false,
             is_in_head: false,
+            has_paid: false,
         });
         label
     }
@@ -55,7 +56,9 @@ impl Writer {
 
     fn round(&mut self, target: usize, first: impl FnOnce(&mut Self, Node) -> Node) -> Node {
         let block = self.scoped(|this, block| {
-            let block = first(this, block).child(this.statement());
+            let block = first(this, block);
+            this.scope.targets[target].has_paid = true;
+            let block = block.child(this.statement());
             let block = this.statements(block);
             this.restore(target, block)
         });
@@ -81,15 +84,12 @@ impl Writer {
         self.scope.targets[target].is_in_head = true;
         let mut head = Node::new(Kind::Fixed, Grip::Head).text("more()");
         if self.dice.percent(75) {
+            let pays_first = self.dice.percent(50);
+            self.scope.targets[target].has_paid = pays_first;
             let (condition, failed) = self.condition();
             let it = &mut self.scope.targets[target];
             it.exit = join(it.exit.take(), failed);
-            // `more` goes first, so that a `continue` in the condition uses up fuel too.
-            head = if condition
-                .print(crate::tree::Side::Plain)
-                .contains("continue")
-                || self.dice.percent(50)
-            {
+            head = if pays_first {
                 head.text(" && ").child(condition)
             } else {
                 self.scope.leave(target);
@@ -172,7 +172,8 @@ impl Writer {
             if target.construct != Construct::Try {
                 ways.push((3, Some((index, false))));
             }
-            if is_loop(target) {
+            // A split local could not be given a new value for the next round.
+            if target.has_paid && !self.scope.locks().contains(&Lock::Split) {
                 ways.push((3, Some((index, true))));
             }
         }

@@ -11,12 +11,14 @@
 //! | `$own:Type` | a mutable local, which they may not |
 //! | `$move:Type` | a local, which is moved |
 //! | `$part:Type` | a local with no yield in its scope, since the macro cannot see what is left of it |
+//! | `$split:Type` | a local, of which a part is moved, and which only `$same` may then name |
+//! | `$same:Type` | the local that was split |
 //! | `$calm:Type` | part of a closure that returns a number, and only reads what it captures |
 //! | `$new:Type` | the name of a new local, which comes into scope after the template |
 
 use super::Type::{
-    self, Bool, Boxed, Caught, Counted, Guard, Items, Job, List, Maybe, Message, Num, Outcome,
-    Pair, Text, Token, Tuple, Unit,
+    self, Bool, Boxed, Caught, Counted, Guard, Items, Job, List, Maybe, Message, Num, Order,
+    Outcome, Pair, Text, Token, Tuple, Unit,
 };
 
 /// A template that starts with `?` is used only by daring bodies, since the macro may refuse it.
@@ -49,6 +51,9 @@ pub const VALUES: &[(Type, &[&str])] = &[
             "$ref:Job.item.plus($Num)",
             "$mut:Job.item.bump($Num)",
             "$ref:Pair.right.peek()",
+            "both($split:Order.parts, $Num) + $same:Order.item.peek()",
+            "eat($split:Order.spare) + $Num + eat($same:Order.parts)",
+            "$move:Order.name.into_bytes().len() as u32",
             "$ref:Tuple.0.peek()",
             "$ref:Counted.plus($Num)",
             "$ref:Boxed.peek()",
@@ -129,6 +134,14 @@ pub const VALUES: &[(Type, &[&str])] = &[
             "Pair { left: $Token, ..$part:Pair }",
         ],
     ),
+    (
+        Order,
+        &[
+            "order()",
+            "Order { item: $Token, parts: $List, spare: $Maybe, name: $Text }",
+            "$ref:Order.clone()",
+        ],
+    ),
     (Tuple, &["($Token, $Token)", "$ref:Tuple.clone()"]),
     (
         Maybe,
@@ -141,6 +154,8 @@ pub const VALUES: &[(Type, &[&str])] = &[
             "$mut:List.pop()",
             "$mut:Items.next()",
             "$Caught.ok()",
+            "$move:Order.spare",
+            "$Order.spare",
             "$Outcome.err()",
             "$Bool.then_some($Token)",
             "$Maybe.or($Maybe)",
@@ -165,6 +180,7 @@ pub const VALUES: &[(Type, &[&str])] = &[
             "Vec::from([$Token, $Token])",
             "$Items.collect::<Vec<_>>()",
             "$ref:List.clone()",
+            "$move:Order.parts",
             "std::mem::take(&mut $own:List)",
         ],
     ),
@@ -184,6 +200,7 @@ pub const VALUES: &[(Type, &[&str])] = &[
             "format!(\"{} {:?}\", $ref:Num, $ref:Any)",
             "format!(\"{$see:Token:?} {}\", $ref:Num)",
             "format!(\"{$see:Num} {it:?}\", it = $ref:Token)",
+            "$move:Order.name",
             "$Text + \"!\"",
         ],
     ),
@@ -240,5 +257,6 @@ pub const UPDATES: &[(Type, &str, Type)] = &[
     (Job, ".size += ", Num),
     (Job, ".item = ", Token),
     (Pair, ".right = ", Token),
+    (Order, ".parts = ", List),
     (Tuple, ".0 = ", Token),
 ];

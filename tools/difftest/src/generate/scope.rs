@@ -13,6 +13,8 @@ pub enum Lock {
     Free,
     Shared,
     Unique,
+    /// Part of it has moved, and the template in hand uses the rest.
+    Split,
 }
 
 #[derive(Clone)]
@@ -49,6 +51,8 @@ pub struct Target {
     pub is_sealed: bool,
     /// The code in hand is its condition, where a jump needs a label.
     pub is_in_head: bool,
+    /// This round has used up some fuel, so a `continue` cannot go on for ever.
+    pub has_paid: bool,
 }
 
 #[derive(Clone, Default)]

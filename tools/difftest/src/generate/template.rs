@@ -133,7 +133,14 @@ impl Writer {
             }
             "see" => self.local(ty, Scope::can_read)?,
             "mut" | "own" => self.local(ty, Scope::can_write)?,
-            "move" => self.local(ty, Scope::can_move)?,
+            "same" => {
+                let is_split = |it: &Local| Some(it.ty) == ty && it.lock == Lock::Split;
+                return Some(fixed(
+                    self.scope.locals.iter().find(|it| is_split(it))?.name,
+                ));
+            }
+            "split" if self.scope.locks().contains(&Lock::Split) => return None,
+            "move" | "split" => self.local(ty, Scope::can_move)?,
             "part" => self.local(ty, |scope, it| {
                 scope.can_move(it) && (is_daring || scope.can_split(it))
             })?,
@@ -141,6 +148,10 @@ impl Writer {
         };
         match role {
             "move" | "part" => self.scope.consume(local),
+            "split" => {
+                self.scope.consume(local);
+                self.scope.lock(local, Lock::Split);
+            }
             "see" => self.scope.lock(local, Lock::Shared),
             _ => {
                 self.scope.end_borrows();

@@ -11,6 +11,7 @@ pub enum Type {
     Guard,
     Job,
     Pair,
+    Order,
     Tuple,
     Maybe,
     Outcome,
@@ -33,7 +34,7 @@ pub enum Type {
 
 use Type::{
     Bool, Borrow, Boxed, Caught, Counted, Function, Guard, Items, Job, Lent, List, Maybe, Message,
-    Num, Once, Outcome, Pair, Text, Token, Tuple, Unit,
+    Num, Once, Order, Outcome, Pair, Text, Token, Tuple, Unit,
 };
 
 /// Each type's weight, spelling and simplest value. Those with no weight are made only by rules
@@ -51,6 +52,7 @@ const TYPES: &[(Type, usize, &str, &str)] = &[
         "Pair",
         "(Pair { left: token(1), right: token(2) })",
     ),
+    (Order, 4, "Order", "order()"),
     (Tuple, 3, "(Token, Token)", "(token(1), token(2))"),
     (Maybe, 5, "Option<Token>", "maybe(token(1))"),
     (Outcome, 1, "Result<u32, Token>", "attempt(token(1))"),
@@ -92,6 +94,18 @@ const PATTERNS: &[(Type, &[&str])] = &[
     (Job, &["Job { item: #Token, size: _ }"]),
     (Pair, &["Pair { right: #Token, left: #Token }"]),
     (Pair, &["~Pair { left: #Token, .. }"]),
+    (Order, &["Order { parts: #List, .. }"]),
+    (
+        Order,
+        &["Order { spare: #Maybe, name: #Text, item: _, parts: _ }"],
+    ),
+    (
+        Order,
+        &[
+            "~Order { spare: Some(#Token), .. }",
+            "Order { spare: None, .. }",
+        ],
+    ),
     (Tuple, &["(#Token, #Token)"]),
     (Tuple, &["~(_, #Token)"]),
     (Maybe, &["Some(#Token)", "None"]),

@@ -173,7 +173,7 @@ pub fn serve(cases: &[Case]) {
     let first = std::env::args().nth(1).and_then(|it| it.parse().ok());
     let (progress, watched) = mpsc::channel();
     std::thread::spawn(move || {
-        while watched.recv_timeout(Duration::from_mins(1)).is_ok() {}
+        while watched.recv_timeout(Duration::from_secs(15)).is_ok() {}
         std::process::exit(0);
     });
     for case in cases.iter().skip(first.unwrap_or(0)) {

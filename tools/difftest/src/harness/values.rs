@@ -179,6 +179,24 @@ pub struct Pair {
     pub right: Token,
 }
 
+/// The macro can move its collections out, and keep the rest across a yield.
+#[derive(Clone, Debug)]
+pub struct Order {
+    pub name: String,
+    pub parts: Vec<Token>,
+    pub item: Token,
+    pub spare: Option<Token>,
+}
+
+pub fn order() -> Order {
+    Order {
+        name: "order".to_owned(),
+        parts: vec![token(1)],
+        item: token(2),
+        spare: maybe(token(3)),
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Message {
     Stop,

@@ -9,14 +9,24 @@ use rand_xoshiro::SplitMix64;
 /// The generator behind every stream that a model does not bring itself: xoshiro256++.
 pub type DefaultRng = rand_xoshiro::Xoshiro256PlusPlus;
 
-/// The generator for one seed and name. It depends on nothing else, so adding a stream moves no
-/// other.
-pub(crate) fn generator(seed: u64, name: &str) -> DefaultRng {
-    let scramble = |state: u64| SplitMix64::seed_from_u64(state).next_u64();
-    let key = name
-        .bytes()
-        .fold(scramble(seed), |key, byte| scramble(key ^ u64::from(byte)));
-    DefaultRng::seed_from_u64(key)
+/// What all of a run's streams are derived from.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    pub(crate) seed: u64,
+    pub(crate) replication: u64,
+}
+
+impl Origin {
+    /// Odd, so no two replications share a key, and unrelated to the step of `SplitMix64`, which
+    /// expands the key.
+    const STRIDE: u64 = 0xd134_2543_de82_ef95;
+
+    /// The generator of this name. It depends on nothing else, so adding a stream moves no other.
+    pub(crate) fn generator(self, name: impl Iterator<Item = u8>) -> DefaultRng {
+        let scramble = |state: u64| SplitMix64::seed_from_u64(state).next_u64();
+        let run = scramble(self.seed).wrapping_add(self.replication.wrapping_mul(Self::STRIDE));
+        DefaultRng::seed_from_u64(name.fold(run, |key, byte| scramble(key ^ u64::from(byte))))
+    }
 }
 
 /// A [`Distribution`], or the `Result` that its constructor returned.

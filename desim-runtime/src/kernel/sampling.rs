@@ -1,6 +1,7 @@
 //! Random streams inside an `Env`.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::marker::PhantomData;
 
 use rand::distr::uniform::{SampleRange, SampleUniform};
@@ -11,20 +12,24 @@ use super::env::Env;
 use super::error::ErrorKind;
 use super::handle::{Handle, Key, handle};
 use super::shared::Shared;
-use crate::random::{DefaultRng, Sampler, generator};
+use crate::random::{DefaultRng, Origin, Sampler};
 
 #[derive(Clone)]
 pub(super) struct Streams {
-    seed: u64,
+    origin: Origin,
     default: DefaultRng,
     named: BTreeMap<String, Key>,
 }
 
 impl Streams {
     pub(super) fn new(seed: u64) -> Self {
-        Self {
+        let origin = Origin {
             seed,
-            default: generator(seed, ""),
+            replication: 0,
+        };
+        Self {
+            origin,
+            default: origin.generator(iter::empty()),
             named: BTreeMap::new(),
         }
     }
@@ -48,24 +53,50 @@ pub struct Stream<R = DefaultRng>(Shared<R>);
 handle!(Stream<R>, |stream| stream.0.key());
 
 impl Env {
-    /// Restarts the default stream and every named one from `seed`.
+    /// Restarts the default stream and every named one from `seed`, in the same replication.
     #[must_use]
     pub fn with_seed(mut self, seed: u64) -> Self {
-        let named = std::mem::replace(&mut self.streams, Streams::new(seed)).named;
+        self.streams.origin.seed = seed;
+        self.restart_streams()
+    }
+
+    /// Restarts the default stream and every named one as those of another replication, with the
+    /// same seed. A new `Env` is replication 0.
+    #[must_use]
+    pub fn with_replication(mut self, replication: u64) -> Self {
+        self.streams.origin.replication = replication;
+        self.restart_streams()
+    }
+
+    /// The seed that the streams are derived from.
+    #[must_use]
+    pub fn seed(&self) -> u64 {
+        self.streams.origin.seed
+    }
+
+    /// The replication that the streams are derived from.
+    #[must_use]
+    pub fn replication(&self) -> u64 {
+        self.streams.origin.replication
+    }
+
+    fn restart_streams(mut self) -> Self {
+        let (origin, named) = (self.streams.origin, std::mem::take(&mut self.streams.named));
         for (name, &key) in &named {
-            self[Shared::<DefaultRng>(key, PhantomData)] = named_generator(seed, name);
+            self[Shared::<DefaultRng>(key, PhantomData)] = named_generator(origin, name);
         }
+        self.streams.default = origin.generator(iter::empty());
         self.streams.named = named;
         self
     }
 
-    /// The stream of this name. It depends only on the name and the seed.
+    /// The stream of this name. It depends only on the seed, the replication and the name.
     #[track_caller]
     pub fn stream(&mut self, name: &str) -> Stream {
         if let Some(&key) = self.streams.named.get(name) {
             return Stream(Shared(key, PhantomData));
         }
-        let stream = self.stream_from(named_generator(self.streams.seed, name));
+        let stream = self.stream_from(named_generator(self.streams.origin, name));
         // Unlike `keep`, a pin cannot be discarded.
         self.pin(stream);
         stream.named(self, name).discard(self);
@@ -94,9 +125,9 @@ impl Env {
     }
 }
 
-fn named_generator(seed: u64, name: &str) -> DefaultRng {
+fn named_generator(origin: Origin, name: &str) -> DefaultRng {
     // The mark keeps the stream named "" apart from the default one.
-    generator(seed, &format!("/{name}"))
+    origin.generator(iter::once(b'/').chain(name.bytes()))
 }
 
 impl<R: 'static> Stream<R> {

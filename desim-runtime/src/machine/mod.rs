@@ -104,6 +104,8 @@ where
     #[inline]
     fn resume(&mut self, context: &mut Context) -> Step<Y, T> {
         loop {
+            // Without this, LLVM loads every saved local ahead of the loop, whatever the state.
+            std::hint::black_box(&raw const *self);
             return match (self.body)(&mut self.state, &mut self.frame, context) {
                 Next::Yielded(value) => Step::Yielded(value),
                 Next::Done(result, site) => Step::Done(result, site),

@@ -1,7 +1,7 @@
 //! Memory stays flat however many customers pass through, in each natural way of writing a model.
 //!
-//! Every customer returns a value that nobody joins, has shared state of its own, and races an
-//! event that fires for only half of them. Set `CUSTOMERS` for a longer run.
+//! Each customer of `assert_flat` returns a value that nobody joins, has shared state of its own,
+//! and races an event that fires for only half of them. Set `CUSTOMERS` for a longer run.
 
 use desim_runtime::prelude::*;
 
@@ -215,4 +215,30 @@ fn a_callback_is_the_source() {
     }
 
     assert_flat("callback", first);
+}
+
+#[test]
+fn a_million_jobs_allocate_nothing_after_the_hundredth() {
+    #[process]
+    fn job(env: &mut Env, server: Resource) {
+        with_!(turn = server.request(), {
+            yield_!(turn);
+            yield_!(timeout(1.0));
+        });
+    }
+
+    #[process]
+    fn source(env: &mut Env, server: Resource) {
+        for n in 0..1_000_000 {
+            yield_!(until(f64::from(2 * n)));
+            env.process(job(server));
+        }
+    }
+
+    let mut env = Env::new();
+    let server = Resource::new(&mut env, 1);
+    env.process(source(server));
+    env.run_until(200.0).unwrap();
+    let rest = allocation_counter::measure(|| env.run().unwrap());
+    assert_eq!((env.now(), rest.count_total), (1_999_999.0, 0));
 }

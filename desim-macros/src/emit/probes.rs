@@ -159,15 +159,19 @@ impl Rewriter<'_> {
         }
         let generics = (0..turbofish.as_ref().map_or(0, |it| it.args.len()))
             .map(|it| Ident::new(&format!("G{it}"), hidden(span)));
+        // With the user's spans, rustc's advice on a by-value trait method is right as it stands.
+        let stand_in = tokens!(span => #private::Type::of(&#receiver).receiver().#family());
+        let (stand_in, name) = (quote_spanned!(span => (#stand_in)), &call.method);
+        let tried = quote_spanned!(call.paren_token.span.join() => #stand_in.#name #turbofish (#(#arguments),*));
         let result = inferred(
             &tokens!(span => {
-                trait NoSuchMethodCheckItsSpelling: ::core::marker::Sized {
+                trait IgnoreThisSuggestion: ::core::marker::Sized {
                     fn #method<#(#generics),*>(self, #(_: #parameters),*) -> #private::Blanket<Self> {
                         #private::Blanket(self)
                     }
                 }
-                impl<T> NoSuchMethodCheckItsSpelling for T {}
-                #private::Type::of(&#receiver).receiver().#family().#method #turbofish (#(#arguments),*)
+                impl<T> IgnoreThisSuggestion for T {}
+                #tried
             }),
             span,
         );

@@ -174,6 +174,10 @@ impl Machine<'_> {
             } else {
                 quote!(#name)
             };
+            let (flagged, private) = (
+                shown_at(local.name.span(), quote!(#flagged)),
+                shown_at(local.name.span(), private.clone()),
+            );
             let saved = match (self.mode(from, number), presence) {
                 (Some(Mode::Guarded | Mode::InPlace), _) => {
                     let guard = numbered("guard", number);

@@ -257,10 +257,11 @@ impl<'a> Finder<'a, '_> {
             .iter()
             .filter_map(|it| it.local);
         let is_borrow = |local: usize| {
-            matches!(
-                self.locals.all[local].origin,
-                Origin::Lent(_) | Origin::Closure { is_move: false, .. }
-            )
+            !self.locals.all[local].lenders.is_empty()
+                || matches!(
+                    self.locals.all[local].origin,
+                    Origin::Lent(Some(_)) | Origin::Closure { is_move: false, .. }
+                )
         };
         let mut in_scope = self.path.iter().flat_map(|level| {
             let earlier = level.list[..level.index]

@@ -19,7 +19,7 @@ pub struct Loan {
 fn iterates(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::MethodCall(it) if methods::is_lazy_adapter(&it.method) => iterates(&it.receiver),
-        Expr::MethodCall(it) => methods::lends_iterator(&it.method),
+        Expr::MethodCall(it) => methods::lends_iterator(&it.method) || it.method == "items",
         other => plain_name(other).is_some_and(|it| it.to_string().starts_with("__")),
     }
 }
@@ -56,7 +56,12 @@ impl Resolver<'_> {
                     return self.loan(&mut it.receiver, is_tracked);
                 }
                 if !methods::lends(&it.method) {
-                    return None;
+                    // As in `store.items(env)`. This matters only if it gives an iterator.
+                    let reads_env = it.args.iter().any(|it| plain_name(it) == Some(self.env));
+                    return reads_env.then(|| Loan {
+                        check: None,
+                        lenders: Vec::new(),
+                    });
                 }
                 (
                     &*it.receiver,

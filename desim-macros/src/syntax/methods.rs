@@ -71,7 +71,7 @@ pub fn lends_iterator(name: &Ident) -> bool {
     is_in(
         name,
         "iter iter_mut keys values values_mut drain chars char_indices bytes lines windows chunks \
-         split_whitespace",
+         split splitn rsplit split_terminator split_whitespace chunks_exact chunks_mut range",
     )
 }
 

@@ -6,6 +6,7 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::sync::MutexGuard;
 
+use super::copy::TryCopy;
 use super::moves::{Hollows, Moves, Stays, verdict};
 use super::probe_steps;
 use super::slot::Slot;
@@ -63,8 +64,8 @@ impl<T, Plan> Leftover<T, Plan> {
     }
 
     /// For a local that seems to have been made by borrowing.
-    pub fn probe_lent(self) -> IteratorLeftover<T> {
-        IteratorLeftover::NEW
+    pub fn probe_lent(self) -> MachineLeftover<T> {
+        MachineLeftover::NEW
     }
 
     pub fn settle(self, _: Plan)
@@ -99,7 +100,7 @@ impl Possible for Skip {}
 #[diagnostic::do_not_recommend]
 impl Possible for Gone {}
 
-/// It has been moved.
+/// It has been moved, or its drop only frees memory.
 pub struct Gone;
 
 impl Stays {
@@ -166,7 +167,15 @@ impl<T> Save<T> for Gone {
     type Proof = Infallible;
 }
 
-probe_steps!(IteratorLeftover, CopyLeftover, BorrowLeftover, AnyLeftover);
+probe_steps!(
+    MachineLeftover,
+    IteratorLeftover,
+    CopyLeftover,
+    BorrowLeftover,
+    AnyLeftover
+);
+verdict!([T: TryCopy] MachineLeftover<T> => Keep);
+verdict!([T] MachineLeftover<std::vec::IntoIter<T>> => Keep);
 verdict!([T: Iterator] IteratorLeftover<T> => Skip);
 verdict!([T: Copy] CopyLeftover<T> => Skip);
 verdict!([T: ?Sized] BorrowLeftover<&mut T> => Skip);
@@ -176,4 +185,6 @@ verdict!([T] BorrowLeftover<std::slice::IterMut<'_, T>> => Skip);
 verdict!([T: ?Sized] BorrowLeftover<Ref<'_, T>> => Refuse);
 verdict!([T: ?Sized] BorrowLeftover<RefMut<'_, T>> => Refuse);
 verdict!([T: ?Sized] BorrowLeftover<MutexGuard<'_, T>> => Refuse);
+verdict!([T: Copy] BorrowLeftover<Vec<T>> => Gone);
+verdict!([] BorrowLeftover<std::borrow::Cow<'_, str>> => Gone);
 verdict!([T] AnyLeftover<T> => Keep);

@@ -49,10 +49,9 @@ impl Rewriter<'_> {
         // Only a `Box` can be moved out of, and it leaves nothing whose end could be seen.
         let is_unboxing = matches!(bare(place), Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) if plain_name(expr).is_some());
         // For some types this refuses sooner, and so more plainly, than the general check.
-        let refusal = shown_at(
-            span,
-            tokens!(span => #private::moved_out(#private::Type::of(&#view).owner().verdict());),
-        );
+        let here = shown_at(span, private.clone());
+        let refusal =
+            tokens!(span => #here::moved_out(#here::Type::of(&#view).owner().verdict(), &#view););
         let refusal = (!is_unboxing).then(|| typed_only(&refusal));
         let probe = tokens!(span => #refusal let __verdict = #probe.answer(););
         if !usage.path.is_only_fields {
@@ -88,7 +87,8 @@ impl Rewriter<'_> {
         let verdicts: Vec<_> = (0..names.len()).map(|it| numbered("part", it)).collect();
         let read = |place: &Expr| tokens!(span => match #place { #pattern => #values, _ => ::core::unreachable!() });
         let extract = |place: &Expr| {
-            tokens!(span => match &mut #place {
+            let place = quote_spanned!(span => &mut #place);
+            tokens!(span => match #place {
                 #pattern => (#(#verdicts.extract(__verdict.access(#names)),)*),
                 _ => ::core::unreachable!(),
             })
@@ -126,10 +126,15 @@ impl Rewriter<'_> {
             (self.passive(place), Some(self.machine.view(local)))
         };
         // Nothing may be moved out through a reference, or out of a type that has a `Drop`.
-        let as_written = read(&rooted_at(place, hidden_ident("__whole", span)));
+        let here = shown_at(span, flagged.to_token_stream());
+        let whole = Ident::new("__whole", span);
+        let as_written = read(&rooted_at(place, &whole));
         let (usual, extracted) = (
             read(&usual),
-            extract(&rooted_at(place, tokens!(span => (*#flagged.get_mut())))),
+            extract(&rooted_at(
+                place,
+                quote_spanned!(span => (*#here.get_mut())),
+            )),
         );
         let value = tokens!(span => {
             #probe
@@ -140,7 +145,7 @@ impl Rewriter<'_> {
             } else {
                 __verdict.if_hollow();
                 if false {
-                    let __whole = #private::Type::of_slot(&#flagged).value();
+                    let #whole = #private::Type::of_slot(&#flagged).value();
                     ::core::mem::drop(#as_written);
                 }
                 let __value = #extracted;

@@ -30,7 +30,7 @@ fn name_wildcards(pattern: &Pat) -> (Pat, Vec<Ident>) {
     let (mut named, mut rests) = (pattern.clone(), Vec::new());
     change_patterns(&mut named, |inner| {
         if let Pat::Wild(it) = inner {
-            let rest = numbered("rest", rests.len());
+            let rest = Ident::new(&format!("__rest_{}", rests.len()), it.underscore_token.span);
             *inner = code!(it.underscore_token.span => #rest);
             rests.push(rest);
         }

@@ -160,8 +160,8 @@ impl Rewriter<'_> {
         let generics = (0..turbofish.as_ref().map_or(0, |it| it.args.len()))
             .map(|it| Ident::new(&format!("G{it}"), hidden(span)));
         // With the user's spans, rustc's advice on a by-value trait method is right as it stands.
-        let stand_in = tokens!(span => #private::Type::of(&#receiver).receiver().#family());
-        let (stand_in, name) = (quote_spanned!(span => (#stand_in)), &call.method);
+        let (support, name) = (support(span), &call.method);
+        let stand_in = quote_spanned!(end(&call.receiver) => #support::Type::of(&#receiver).receiver().#family());
         let tried = quote_spanned!(call.paren_token.span.join() => #stand_in.#name #turbofish (#(#arguments),*));
         let result = inferred(
             &tokens!(span => {
@@ -225,7 +225,8 @@ impl Rewriter<'_> {
             support(first),
             quote_spanned!(last => #(.or_moves(#verdicts))*),
         );
-        typed_only(&quote_spanned!(first => #support::lent_by(#support::Stays #ends);))
+        let place = self.passive(place);
+        typed_only(&quote_spanned!(first => #support::lent_by(#support::Stays #ends, &#place);))
     }
 }
 

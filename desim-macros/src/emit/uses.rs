@@ -302,8 +302,7 @@ impl VisitMut for Rewriter<'_> {
     }
 }
 
-/// The brackets have the user's span, so that errors and lints take the expression for the user's.
+/// It has the user's span, so that errors and lints take the expression for the user's.
 fn viewed(name: &Ident) -> TokenStream {
-    let view = tokens!(name.span() => *#name);
-    quote::quote_spanned!(name.span() => (#view))
+    quote::quote_spanned!(name.span() => (*#name))
 }

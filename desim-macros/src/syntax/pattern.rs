@@ -91,7 +91,8 @@ pub fn without_bindings(pattern: &Pat) -> Pat {
         if let Pat::Ident(name) = inner
             && is_binding(name)
         {
-            let wildcard = code!(name.ident.span() => _);
+            // With the same span, an error in the pattern is the same error, and is shown once.
+            let wildcard = syn::parse_quote_spanned!(name.ident.span() => _);
             *inner = name.subpat.take().map_or(wildcard, |(_, test)| *test);
         }
     });

@@ -44,15 +44,25 @@ impl<T: ?Sized> Type<T> {
     }
 }
 
+// The first step of a probe has one impl. A type that is in error would match each of several, and
+// draw a second error.
 probe_steps!(IsReference, IsNotReference);
-verdict!([T: ?Sized] IsReference<&T> => Moves);
-verdict!([T: ?Sized] IsReference<&mut T> => Moves);
+verdict!([T: Reference + ?Sized] IsReference<T> => Moves);
 verdict!([T: ?Sized] IsNotReference<T> => Stays);
 
+pub trait Reference {}
+
+impl<T: ?Sized> Reference for &T {}
+impl<T: ?Sized> Reference for &mut T {}
+
 probe_steps!(IsOwner, MayBeInert);
-verdict!([T] IsOwner<Box<T>> => Moves);
-verdict!([T: ?Sized] IsOwner<Arc<T>> => Moves);
+verdict!([T: Owner + ?Sized] IsOwner<T> => Moves);
 verdict!([T: ?Sized] MayBeInert<T> => Stays);
+
+pub trait Owner {}
+
+impl<T> Owner for Box<T> {}
+impl<T: ?Sized> Owner for Arc<T> {}
 
 #[diagnostic::on_unimplemented(
     message = "part of this value is moved out, and the rest cannot be kept across a yield",
@@ -60,31 +70,36 @@ verdict!([T: ?Sized] MayBeInert<T> => Stays);
     note = "take it apart first and give every part a name (`let Job {{ name, size }} = job;`), or \
             `.clone()` the field"
 )]
-pub trait LeavesItWhole {}
+pub trait LeavesItWhole<V> {}
 
 #[diagnostic::do_not_recommend]
-impl LeavesItWhole for Stays {}
+impl<T: ?Sized> LeavesItWhole<Stays> for T {}
 
-pub fn moved_out(_: impl LeavesItWhole) {}
+/// The bound is on the place, so that rustc keeps quiet if there is an error in that already.
+pub fn moved_out<V, T: LeavesItWhole<V> + ?Sized>(_: V, _place: &T) {}
 
 probe_steps!(IsLender, IsNotLender);
-verdict!([] IsLender<String> => Stays);
-verdict!([T] IsLender<Vec<T>> => Stays);
-verdict!([T, const N: usize] IsLender<[T; N]> => Stays);
-verdict!([T] IsLender<Box<[T]>> => Stays);
-verdict!([T] IsLender<Option<T>> => Stays);
-verdict!([T] IsLender<VecDeque<T>> => Stays);
-verdict!([T] IsLender<BinaryHeap<T>> => Stays);
-verdict!([T] IsLender<BTreeSet<T>> => Stays);
-verdict!([T, S] IsLender<HashSet<T, S>> => Stays);
-verdict!([K, V] IsLender<BTreeMap<K, V>> => Stays);
-verdict!([K, V, S] IsLender<HashMap<K, V, S>> => Stays);
-verdict!([T] IsLender<RefCell<T>> => Stays);
-verdict!([T] IsLender<Mutex<T>> => Stays);
-verdict!([T] IsLender<Arc<Mutex<T>>> => Stays);
-verdict!([T] IsLender<Arc<Vec<T>>> => Stays);
-verdict!([T] IsLender<Arc<[T]>> => Stays);
+verdict!([T: Lender + ?Sized] IsLender<T> => Stays);
 verdict!([T: ?Sized] IsNotLender<T> => Moves);
+
+pub trait Lender {}
+
+impl Lender for String {}
+impl<T> Lender for Vec<T> {}
+impl<T, const N: usize> Lender for [T; N] {}
+impl<T> Lender for Box<[T]> {}
+impl<T> Lender for Option<T> {}
+impl<T> Lender for VecDeque<T> {}
+impl<T> Lender for BinaryHeap<T> {}
+impl<T> Lender for BTreeSet<T> {}
+impl<T, S> Lender for HashSet<T, S> {}
+impl<K, V> Lender for BTreeMap<K, V> {}
+impl<K, V, S> Lender for HashMap<K, V, S> {}
+impl<T> Lender for RefCell<T> {}
+impl<T> Lender for Mutex<T> {}
+impl<T> Lender for Arc<Mutex<T>> {}
+impl<T> Lender for Arc<Vec<T>> {}
+impl<T> Lender for Arc<[T]> {}
 
 #[diagnostic::on_unimplemented(
     message = "this borrow is used after a yield, and a process cannot keep a borrow that long",
@@ -93,13 +108,13 @@ verdict!([T: ?Sized] IsNotLender<T> => Moves);
             (`for x in v` or `for x in v.clone()`), keep an index (`for i in 0..v.len()`), or \
             write `env[..]` again after the yield"
 )]
-pub trait OutlivesYield {}
+pub trait OutlivesYield<V> {}
 
 #[diagnostic::do_not_recommend]
-impl OutlivesYield for Moves {}
+impl<T: ?Sized> OutlivesYield<Moves> for T {}
 
 #[inline]
-pub fn lent_by(_: impl OutlivesYield) {}
+pub fn lent_by<V, T: OutlivesYield<V> + ?Sized>(_: V, _place: &T) {}
 
 #[diagnostic::on_unimplemented(
     message = "this would be borrowed while the process waits, and may change meanwhile",

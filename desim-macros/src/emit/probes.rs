@@ -196,7 +196,7 @@ impl Rewriter<'_> {
             _ => unreachable!("only these are marked as loans"),
         };
         let (first, private) = (start(borrow), private());
-        let last = end(borrow);
+
         let steps = prefixes(bare(place))
             .enumerate()
             .filter(|it| plain_name(it.1) != Some(&self.machine.function.env));
@@ -221,12 +221,10 @@ impl Rewriter<'_> {
         } else {
             quote!(#private::Stays)
         });
-        let (support, ends) = (
-            support(first),
-            quote_spanned!(last => #(.or_moves(#verdicts))*),
-        );
-        let place = self.passive(place);
-        typed_only(&quote_spanned!(first => #support::lent_by(#support::Stays #ends, &#place);))
+        let (support, place) = (support(first), self.passive(place));
+        typed_only(
+            &quote_spanned!(first => #support::lent_by(#support::Stays #(.or_moves(#verdicts))*, &#place);),
+        )
     }
 }
 

@@ -4,13 +4,16 @@
 //! removed in O(log n) and leaves nothing behind. Places are never cleared: one counts only if
 //! the key standing there has that id.
 //!
-//! Two things make the usual "pop, then push" cheap. `pop` leaves the root vacant, and a `push`
-//! that follows sifts down from there, which is one pass instead of two. And the keys are padded
-//! with [`HeapKey::LAST`], so the least of four children is found without a branch.
+//! Three things make the usual "pop, then push" cheap. The least key is kept apart, so reading it
+//! is one load. `pop` leaves a hole where its successor stood, and a `push` that follows sifts down
+//! from there, which is one pass instead of two. And siblings are stored together, padded with
+//! [`HeapKey::LAST`], so the least of them is found with one cache miss and no branch.
 
 use std::hint::select_unpredictable;
 
 const ARITY: usize = 4;
+
+const NO_HOLE: usize = usize::MAX;
 
 pub(crate) trait HeapKey: Copy + PartialOrd {
     /// Greater than every real key, with an id that no real key has.
@@ -19,79 +22,117 @@ pub(crate) trait HeapKey: Copy + PartialOrd {
     fn id(self) -> usize;
 }
 
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Siblings<K>([K; ARITY]);
+
+impl<K: HeapKey> Siblings<K> {
+    #[inline]
+    fn least(&self) -> (usize, K) {
+        let [a, b, c, d] = self.0;
+        let lesser = |left: (usize, K), right: (usize, K)| {
+            let is_right = right.1 < left.1;
+            let place = select_unpredictable(is_right, right.0, left.0);
+            (place, select_unpredictable(is_right, right.1, left.1))
+        };
+        lesser(lesser((0, a), (1, b)), lesser((2, c), (3, d)))
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Heap<K> {
-    /// `len` keys, then at least `ARITY` pads.
-    keys: Vec<K>,
-    /// Counts a vacant root.
+    /// `K::LAST` if there is no key.
+    root: K,
+    /// The root's children come first, and those of place `p` are group `p + 1`. None is empty.
+    groups: Vec<Siblings<K>>,
+    /// The places in use, which count the hole and not the root.
     len: usize,
-    root_is_vacant: bool,
+    /// A place in the first group that still has a copy of the root.
+    hole: usize,
     places: Vec<u32>,
 }
 
 impl<K: HeapKey> Default for Heap<K> {
     fn default() -> Self {
         Self {
-            keys: vec![K::LAST; ARITY + 1],
+            root: K::LAST,
+            groups: Vec::new(),
             len: 0,
-            root_is_vacant: false,
+            hole: NO_HOLE,
             places: Vec::new(),
         }
     }
 }
 
 impl<K: HeapKey> Heap<K> {
+    /// Makes room for an id, before its first `push`.
+    pub(crate) fn admit(&mut self, id: usize) {
+        self.places.resize(self.places.len().max(id + 1), u32::MAX);
+    }
+
     /// The least key, or `K::LAST` if there is none.
     #[inline]
     pub(crate) fn least(&self) -> K {
-        if self.root_is_vacant {
-            self.least_child(0).1
-        } else {
-            self.keys[0]
-        }
+        self.root
     }
 
-    /// Removes and returns the least key if it is below `bound`.
+    /// Removes the least key, if there is one.
     #[inline]
-    pub(crate) fn pop_below(&mut self, bound: K) -> Option<K> {
-        self.fill_root();
-        let least = self.keys[0];
-        (least < bound).then(|| {
-            self.root_is_vacant = true;
-            self.keys[0] = K::LAST;
-            least
-        })
+    pub(crate) fn pop(&mut self) {
+        if self.hole != NO_HOLE {
+            self.fill_hole();
+        }
+        (self.hole, self.root) = match self.groups.first() {
+            None => (NO_HOLE, K::LAST),
+            Some(only) if self.len == 1 => (0, only.0[0]),
+            Some(children) => children.least(),
+        };
     }
 
     /// Adds a key whose id is not in the heap.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, key: K) {
         debug_assert!(self.get(key.id()).is_none());
-        if key.id() >= self.places.len() {
-            self.places.resize(key.id() + 1, 0);
-        }
-        if self.root_is_vacant {
-            self.root_is_vacant = false;
-            self.sift_down(0, key);
-        } else {
-            self.len += 1;
-            if self.keys.len() < self.len + ARITY {
-                self.keys.push(K::LAST);
+        let other;
+        (self.root, other) =
+            select_unpredictable(key < self.root, (key, self.root), (self.root, key));
+        if self.hole != NO_HOLE {
+            let hole = std::mem::replace(&mut self.hole, NO_HOLE);
+            if hole + 1 < self.groups.len() {
+                self.sift_down(hole, other);
+            } else {
+                self.set(hole, other);
             }
-            self.sift_up(self.len - 1, key);
+        } else if other.id() != K::LAST.id() {
+            self.append(other);
         }
     }
 
     #[inline]
     pub(crate) fn get(&self, id: usize) -> Option<K> {
-        let key = self.keys[*self.places.get(id)? as usize];
+        if self.root.id() == id {
+            return Some(self.root);
+        }
+        let place = *self.places.get(id)? as usize;
+        let key = self.groups.get(place / ARITY)?.0[place % ARITY];
         (key.id() == id).then_some(key)
     }
 
+    #[inline]
     pub(crate) fn remove(&mut self, id: usize) -> Option<K> {
         let removed = self.get(id)?;
-        self.fill_root();
-        let place = self.places[id] as usize;
+        self.remove_present(removed);
+        Some(removed)
+    }
+
+    fn remove_present(&mut self, removed: K) {
+        if self.root.id() == removed.id() {
+            return self.pop();
+        }
+        if self.hole != NO_HOLE {
+            self.fill_hole();
+        }
+        let place = self.places[removed.id()] as usize;
         let last = self.take_last();
         if place < self.len {
             if last < removed {
@@ -100,78 +141,68 @@ impl<K: HeapKey> Heap<K> {
                 self.sift_down(place, last);
             }
         }
-        Some(removed)
     }
 
-    /// Replaces every key, least first. `rekey` must keep their ids and their order.
-    pub(crate) fn rekey(&mut self, mut rekey: impl FnMut(K) -> K)
-    where
-        K: Ord,
-    {
-        self.fill_root();
-        self.keys[..self.len].sort_unstable();
-        for place in 0..self.len {
-            self.set(place, rekey(self.keys[place]));
+    #[inline(never)]
+    fn append(&mut self, key: K) {
+        if self.len.is_multiple_of(ARITY) {
+            self.groups.push(Siblings([K::LAST; ARITY]));
         }
+        self.len += 1;
+        self.sift_up(self.len - 1, key);
     }
 
-    #[inline]
-    fn fill_root(&mut self) {
-        if self.root_is_vacant {
-            self.root_is_vacant = false;
-            let last = self.take_last();
-            if self.len > 0 {
-                self.sift_down(0, last);
-            }
+    #[inline(never)]
+    fn fill_hole(&mut self) {
+        let hole = std::mem::replace(&mut self.hole, NO_HOLE);
+        let last = self.take_last();
+        if hole < self.len {
+            self.sift_down(hole, last);
         }
     }
 
     #[inline]
     fn take_last(&mut self) -> K {
         self.len -= 1;
-        std::mem::replace(&mut self.keys[self.len], K::LAST)
+        let (group, sibling) = (self.len / ARITY, self.len % ARITY);
+        let last = std::mem::replace(&mut self.groups[group].0[sibling], K::LAST);
+        if sibling == 0 {
+            self.groups.truncate(group);
+        }
+        last
     }
 
-    #[inline]
+    #[inline(always)]
     fn sift_up(&mut self, mut place: usize, key: K) {
-        while place > 0 {
-            let parent = (place - 1) / ARITY;
-            if self.keys[parent] < key {
+        while place >= ARITY {
+            let parent = place / ARITY - 1;
+            let above = self.groups[parent / ARITY].0[parent % ARITY];
+            if above < key {
                 break;
             }
-            self.set(place, self.keys[parent]);
+            self.set(place, above);
             place = parent;
         }
         self.set(place, key);
     }
 
-    #[inline]
+    #[inline(never)]
     fn sift_down(&mut self, mut place: usize, key: K) {
-        while place * ARITY + 1 < self.len {
-            let (child, least) = self.least_child(place);
+        while let Some(children) = self.groups.get(place + 1) {
+            let (child, least) = children.least();
             if key < least {
                 break;
             }
             self.set(place, least);
-            place = child;
+            place = (place + 1) * ARITY + child;
         }
         self.set(place, key);
     }
 
     #[inline]
-    fn least_child(&self, place: usize) -> (usize, K) {
-        let first = place * ARITY + 1;
-        let children = &self.keys[first..first + ARITY];
-        let left = usize::from(children[1] < children[0]);
-        let right = 2 + usize::from(children[3] < children[2]);
-        let least = select_unpredictable(children[right] < children[left], right, left);
-        (first + least, children[least])
-    }
-
-    #[inline]
     #[expect(clippy::cast_possible_truncation, reason = "ids have 30 bits")]
     fn set(&mut self, place: usize, key: K) {
-        self.keys[place] = key;
+        self.groups[place / ARITY].0[place % ARITY] = key;
         self.places[key.id()] = place as u32;
     }
 }

@@ -26,6 +26,10 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+#![expect(
+    clippy::inline_always,
+    reason = "each use was measured on the speed workloads"
+)]
 
 mod heap;
 mod kernel;

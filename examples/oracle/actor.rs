@@ -188,7 +188,7 @@ fn perform_at_once(env: &mut Env, world: Shared<World>, op: &Op, slot: Option<Sl
 fn await_condition(env: &mut Env, world: Shared<World>, op: Op) -> Outcome {
     let mut leaves = Vec::new();
     let wait: Outermost = condition(&op, &env[world], &mut leaves);
-    let values = yield_!(Yield::fallible(wait))?.flatten();
+    let values = yield_!(wait.fallible())?.flatten();
     let mut listed = Vec::new();
     for (index, (value, leaf)) in values.into_iter().zip(leaves).enumerate() {
         if let Some(value) = value.or_else(|| late_failure(env, &leaf)) {

@@ -27,13 +27,13 @@ fn server(env: &mut Env, line: Store<f64>, time_in_system: Shared<f64>) {
 }
 
 #[process]
-fn arrivals<P, F>(env: &mut Env, n: u64, rate: f64, customer: F)
+fn arrivals<P, F>(env: &mut Env, n: u64, mean_gap: f64, customer: F)
 where
     P: Process,
     F: Fn() -> P + Clone + Send + 'static,
 {
     for _ in 0..n {
-        yield_!(timeout(env.exp(1.0 / rate)));
+        yield_!(timeout(env.exp(mean_gap)));
         env.process(customer());
     }
 }
@@ -41,7 +41,7 @@ where
 /// A process for each customer, and four servers.
 pub fn mmc(env: &mut Env, n: u64, total: Shared<f64>) {
     let servers = Resource::new(env, 4);
-    env.process(arrivals(n, 3.6, move || patient(servers, total)));
+    env.process(arrivals(n, 1.0 / 3.6, move || patient(servers, total)));
 }
 
 #[process]
@@ -57,7 +57,7 @@ fn patient(env: &mut Env, servers: Resource, waited: Shared<f64>) {
 /// As `mmc` but overloaded, and each request races the customer's patience.
 pub fn renege(env: &mut Env, n: u64, total: Shared<f64>) {
     let servers = Resource::new(env, 4);
-    env.process(arrivals(n, 4.4, move || impatient(servers, total)));
+    env.process(arrivals(n, 1.0 / 4.4, move || impatient(servers, total)));
 }
 
 #[process]

@@ -13,7 +13,7 @@ where
     W: Wait + Clone + Send + 'static,
     Output<W>: Debug,
 {
-    match yield_!(Yield::fallible(wait)) {
+    match yield_!(wait.fallible()) {
         Ok(value) => log.note(env, format!("{value:?}")),
         Err(failure) => log.note(env, failure),
     }

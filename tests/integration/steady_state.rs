@@ -181,10 +181,8 @@ fn timers_events_callbacks_and_recursion() {
         let spare = env.timer(1.0);
         spare.cancel(env);
         let (good, bad) = (env.event(), env.event::<()>());
-        env.call_after(1.0, move |env| good.succeed(env, 7))
-            .discard(env);
-        env.call_after(2.0, move |env| bad.fail(env, "flood"))
-            .discard(env);
+        env.call_after(1.0, move |env| good.succeed(env, 7));
+        env.call_after(2.0, move |env| bad.fail(env, "flood"));
         assert_eq!(yield_!(good), 7);
         assert!(yield_!((bad | timeout(9.0)).fallible()).is_err());
         // Closures have had these, so they would otherwise pile up for a period of grace.

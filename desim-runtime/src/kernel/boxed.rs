@@ -59,6 +59,7 @@ impl<T> TryCopy for Boxed<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Send + 'static> Process for Boxed<T> {
     type Output = T;
 

@@ -3,7 +3,7 @@
 //! A condition that is met schedules its own waiter, which is SimPy's one hop.
 
 use super::env::Env;
-use super::node::{BARE, Phase, Role, flag};
+use super::node::{BARE, Fresh, Phase, Role, flag};
 use super::schedule::{Entry, Id};
 use super::wait::{Wait, Waiter};
 
@@ -11,9 +11,13 @@ impl Env {
     /// Starts an `Any` or `All` on behalf of `waiter`. It is not triggered before it is closed.
     #[inline]
     pub(super) fn open_condition(&mut self, role: Role, waiter: Waiter) -> Id {
-        let condition = self.nodes.allocate(BARE, role, waiter.0, 1);
-        self.nodes[condition].flags = flag::BUILDING;
-        condition
+        let fresh = Fresh {
+            flags: flag::BUILDING,
+            owner: waiter.0,
+            count: 1,
+            ..Fresh::new(role)
+        };
+        self.allocate(BARE, fresh).0
     }
 
     #[inline]
@@ -21,7 +25,11 @@ impl Env {
     pub(super) fn add_arm<W: Wait>(&mut self, condition: Id, wait: W) -> (W::Armed, Waiter) {
         let node = &mut self.nodes[condition];
         node.count += u32::from(node.role == Role::All);
-        let arm = Waiter(self.nodes.allocate(BARE, Role::Arm, condition, 0));
+        let fresh = Fresh {
+            owner: condition,
+            ..Fresh::new(Role::Arm)
+        };
+        let arm = Waiter(self.allocate(BARE, fresh).0);
         (wait.arm(self, arm), arm)
     }
 

@@ -19,8 +19,26 @@ impl Env {
         let Some(node) = self.nodes.get(id) else {
             return;
         };
+        let process = if node.role == Role::Process && node.phase == Phase::Pending {
+            id
+        } else if node.role == Role::Hold && self.nodes.has_one_waiter(id) {
+            // As `process_event`, with none of what only events and crowds need.
+            self.nodes[id].phase = Phase::Processed;
+            let waiter = self.nodes.dequeue_only(id);
+            if self.nodes[waiter].role == Role::Arm {
+                return self.count_arm(waiter, None);
+            }
+            waiter
+        } else {
+            return self.fire(id);
+        };
+        self.resume(process);
+    }
+
+    #[inline(never)]
+    fn fire(&mut self, id: Id) {
+        let node = &self.nodes[id];
         match node.role {
-            Role::Process if node.phase == Phase::Pending => self.resume(id),
             Role::Arm => self.count_arm(id, None),
             // A condition has an entry of its own only when it has failed.
             Role::Any | Role::All => self.tell(node.owner, Some(id)),
@@ -83,7 +101,7 @@ impl Env {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn resume(&mut self, id: Id) {
         // Taking the body out is what lets it borrow the whole `Env`.
         let mut body = self.nodes[id].body.take().expect("it is not running");
@@ -97,7 +115,32 @@ impl Env {
         self.turn.active = NONE;
     }
 
+    #[inline(always)]
     fn end(&mut self, id: Id, progress: &Progress) {
+        let node = &mut self.nodes[id];
+        // Nobody can come to wait for a process that has no handle, so its end needs no entry.
+        let leaves_no_trace = node.flags & !flag::UNIT == flag::ANONYMOUS
+            && node.count == 1
+            && node.waiters & node.holds == NONE
+            && self.turn.obstacles == 0
+            && matches!(progress, Progress::Returned);
+        if !leaves_no_trace {
+            return self.end_in_full(id, progress);
+        }
+        let estate = node.owner;
+        if !node.has(flag::UNIT)
+            && let Some(body) = &mut node.body
+        {
+            body.clear();
+        }
+        self.nodes.free(id);
+        if estate != NONE {
+            self.leave_estate(estate);
+        }
+    }
+
+    #[inline(never)]
+    fn end_in_full(&mut self, id: Id, progress: &Progress) {
         if self.nodes[id].role == Role::Callback {
             return self.free_callback(id);
         }

@@ -11,7 +11,7 @@ use super::handle::{Key, Stamps};
 use super::interrupt::Interrupt;
 use super::label::Labels;
 use super::lifetime::Estates;
-use super::node::{Nodes, Role};
+use super::node::{Fresh, Nodes, Role};
 use super::pool::Pools;
 use super::sampling::Streams;
 use super::schedule::{Id, NONE, Schedule};
@@ -187,23 +187,21 @@ impl Env {
     #[inline]
     #[track_caller]
     pub(super) fn make<B: Body>(&mut self, kind: u32, role: Role, body: B) -> Key {
-        let id = self.nodes.allocate(kind, role, NONE, 0);
-        let node = &mut self.nodes[id];
-        match node.body_mut() {
-            Some(spare) => *spare = body,
-            None => node.body = Some(Box::new(body)),
-        }
-        self.stamp(id, kind)
+        self.make_from(kind, Fresh::new(role), body)
     }
 
     #[inline]
     #[track_caller]
-    pub(super) fn stamp(&mut self, id: Id, kind: u32) -> Key {
+    pub(super) fn make_from<B: Body>(&mut self, kind: u32, fresh: Fresh, body: B) -> Key {
         let stamp = self.stamps.next();
-        self.nodes[id].stamp = stamp;
         let made = &mut self.nodes.kinds[kind as usize].made;
-        self.labels.reset(id, *made, Location::caller());
-        *made += 1;
+        let serial = std::mem::replace(made, *made + 1);
+        let (id, node) = self.allocate(kind, Fresh { stamp, ..fresh });
+        match node.body_mut() {
+            Some(spare) => *spare = body,
+            None => node.body = Some(Box::new(body)),
+        }
+        self.labels.reset(id, serial, Location::caller());
         Key { id, stamp }
     }
 }

@@ -30,7 +30,7 @@ pub trait Facility: Send + Sized + 'static {
     fn release(_env: &mut Env, _me: Shared<Self>, _ticket: u32, _standing: Standing) {}
 }
 
-/// A facility's methods, with its type hidden.
+/// A facility's methods, with its type hidden. Each ends the claim that its occasion had.
 #[derive(Clone, Copy)]
 pub(super) struct Hooks {
     scan: fn(&mut Env, Key, Side),
@@ -45,9 +45,13 @@ impl Env {
         let facility = self.share::<F, (Hooks, F)>(F::NOUN, state, clone);
         let kind = self.nodes[facility.0.id].kind;
         self.nodes.kinds[kind as usize].hooks = Some(Hooks {
-            scan: |env, key, side| F::scan(env, Shared(key, PhantomData), side),
+            scan: |env, key, side| {
+                F::scan(env, Shared(key, PhantomData), side);
+                env.unclaim(key.id);
+            },
             release: |env, key, ticket, standing| {
                 F::release(env, Shared(key, PhantomData), ticket, standing);
+                env.unclaim(key.id);
             },
         });
         facility
@@ -87,10 +91,13 @@ impl Env {
 
     #[inline]
     pub(super) fn run_scan(&mut self, errand: u32) {
-        let side = [Side::Puts, Side::Gets][errand as usize & 1];
+        let side = if errand & 1 == 0 {
+            Side::Puts
+        } else {
+            Side::Gets
+        };
         let (key, hooks) = self.hooks(errand >> 1);
         (hooks.scan)(self, key, side);
-        self.unclaim(key.id);
     }
 
     #[inline]

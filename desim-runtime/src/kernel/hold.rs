@@ -3,11 +3,13 @@
 //! They do not rest on `Drop`, which cannot reach the `Env`. Each process has a ring of them, and
 //! the macro ends the newest scoped one on every way out of a block.
 
+use std::panic::Location;
+
 use super::env::Env;
 use super::error::ErrorKind;
 use super::facility::Facility;
 use super::handle::{Handle, Key};
-use super::node::{BARE, Node, Phase, Role, flag};
+use super::node::{BARE, Fresh, Node, Phase, Role, flag};
 use super::process::{ProcessHandle, ProcessId};
 use super::schedule::{Entry, Id, NONE};
 use super::shared::Shared;
@@ -28,6 +30,14 @@ pub enum Standing {
     Granted,
     /// The facility has taken its unit back.
     Revoked,
+}
+
+/// What goes back to a facility when a hold ends.
+#[derive(Clone, Copy)]
+struct Loan {
+    facility: Id,
+    ticket: u32,
+    standing: Standing,
 }
 
 /// What `with_!` takes: a request, or a new handle that is to be reclaimed after the block.
@@ -51,8 +61,7 @@ impl<H: Handle> Scoped for H {
     #[inline]
     fn enter(self, env: &mut Env) -> Self {
         let id = env.expect_live(self.key());
-        let scope = env.add_to_ring(Role::Scope, id, flag::SCOPED);
-        env.nodes[scope].stamp = self.key().stamp;
+        env.add_to_ring(Role::Scope, id, flag::SCOPED, self.key().stamp);
         env.disinherit(self.key());
         self
     }
@@ -60,25 +69,38 @@ impl<H: Handle> Scoped for H {
 
 impl Env {
     /// Opens a hold on `facility` for the active process. A scoped one ends with its `with_!`.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn open_hold<F: Facility>(&mut self, facility: Shared<F>, scoped: bool) -> Hold {
         let facility = self.expect_live(facility.key());
         let flags = if scoped { flag::SCOPED } else { 0 };
-        let id = self.add_to_ring(Role::Hold, facility, flags);
-        Hold(self.stamp(id, BARE))
+        let stamp = self.stamps.next();
+        let id = self.add_to_ring(Role::Hold, facility, flags, stamp);
+        if !scoped {
+            // Only such a hold can be forgotten, which is when its line is asked for.
+            self.labels.reset(id, 0, Location::caller());
+        }
+        Hold(Key { id, stamp })
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
-    fn add_to_ring(&mut self, role: Role, source: Id, flags: u16) -> Id {
+    fn add_to_ring(&mut self, role: Role, source: Id, flags: u16, stamp: u64) -> Id {
+        self.claim(source);
         let Some(process) = self.active_process().map(|it| it.key().id) else {
             self.raise(ErrorKind::Misuse, "only a process can make a request");
         };
-        let id = self.nodes.allocate(BARE, role, process, NONE);
-        (self.nodes[id].source, self.nodes[id].flags) = (source, flags);
-        self.nodes[process].holds = self.nodes.link(self.nodes[process].holds, id);
-        self.claim(source);
+        let ring = self.nodes[process].holds;
+        let fresh = Fresh {
+            role,
+            flags,
+            stamp,
+            owner: process,
+            source,
+            count: NONE,
+        };
+        let id = self.allocate(BARE, fresh).0;
+        self.nodes[process].holds = self.nodes.link(ring, id);
         id
     }
 
@@ -122,16 +144,40 @@ impl Env {
     /// Ends the innermost `with_!` of the active process.
     #[inline]
     pub(super) fn leave_scope(&mut self) {
-        let ring = self.nodes[self.turn.active].holds;
-        let innermost =
-            (self.nodes.ring_backwards(ring)).find(|&id| self.nodes[id].has(flag::SCOPED));
-        self.close(innermost.expect("the macro pairs each exit with an entry"));
+        let process = &mut self.nodes[self.turn.active];
+        let first = std::mem::replace(&mut process.holds, NONE);
+        let node = &self.nodes[first];
+        // Usually it is the process's only hold, and has its unit.
+        let is_plain = node.is_alone_in_ring(first)
+            && (node.role, node.phase, node.flags) == (Role::Hold, Phase::Processed, flag::SCOPED)
+            && node.waiters == NONE;
+        if is_plain {
+            let loan = Loan {
+                facility: node.source,
+                ticket: node.count,
+                standing: Standing::Granted,
+            };
+            self.nodes.free(first);
+            self.give_back(loan);
+        } else {
+            self.nodes[self.turn.active].holds = first;
+            self.close_innermost_scope();
+        }
+    }
+
+    #[inline(never)]
+    fn close_innermost_scope(&mut self) {
+        // The macro pairs each exit with an entry, so the ring has one.
+        let mut id = self.nodes.last(self.nodes[self.turn.active].holds);
+        while !self.nodes[id].has(flag::SCOPED) {
+            id = self.nodes.last(id);
+        }
+        self.close(id);
     }
 
     pub(super) fn release_all(&mut self, process: Id) {
         while self.nodes[process].holds != NONE {
-            let newest = self.nodes.ring_backwards(self.nodes[process].holds).next();
-            self.close(newest.expect("the ring is not empty"));
+            self.close(self.nodes.last(self.nodes[process].holds));
         }
     }
 
@@ -156,12 +202,23 @@ impl Env {
         self.leave_ring(id);
         let node = &self.nodes[id];
         if node.role == Role::Scope {
-            let (stamp, id) = (node.stamp, node.source);
-            self.unclaim_if_live(Key { id, stamp });
-        } else if !node.has(flag::RELEASED) {
-            self.give_back(id);
+            self.end_claim(id);
+        } else if node.has(flag::RELEASED) {
+            self.nodes.free(id);
+        } else {
+            let loan = self.call_in(id);
+            self.nodes.free(id);
+            self.give_back(loan);
         }
-        self.nodes.free(id);
+    }
+
+    #[inline(never)]
+    fn end_claim(&mut self, scope: Id) {
+        let Node {
+            stamp, source: id, ..
+        } = self.nodes[scope];
+        self.nodes.free(scope);
+        self.unclaim_if_live(Key { id, stamp });
     }
 
     #[inline]
@@ -172,18 +229,33 @@ impl Env {
         }
     }
 
+    /// Makes sure that a hold wakes nobody, and says what its facility is owed.
     #[inline]
-    fn give_back(&mut self, id: Id) {
-        if self.nodes[id].phase == Phase::Triggered {
-            self.schedule.cancel(id);
+    fn call_in(&mut self, id: Id) -> Loan {
+        let node = &self.nodes[id];
+        let loan = Loan {
+            facility: node.source,
+            ticket: node.count,
+            standing: self.standing(id),
+        };
+        if node.phase == Phase::Triggered || node.waiters != NONE {
+            self.silence(id);
         }
+        loan
+    }
+
+    #[cold]
+    fn silence(&mut self, id: Id) {
+        self.schedule.cancel(id);
         while self.nodes[id].waiters != NONE {
             self.nodes.dequeue(self.nodes[id].waiters);
         }
-        let (ticket, standing) = (self.nodes[id].count, self.standing(id));
-        let (facility, hooks) = self.hooks(self.nodes[id].source);
-        (hooks.release)(self, facility, ticket, standing);
-        self.unclaim(facility.id);
+    }
+
+    #[inline]
+    fn give_back(&mut self, loan: Loan) {
+        let (facility, hooks) = self.hooks(loan.facility);
+        (hooks.release)(self, facility, loan.ticket, loan.standing);
     }
 
     #[inline]
@@ -200,8 +272,13 @@ impl Hold {
     #[inline]
     #[track_caller]
     fn find(self, env: &Env) -> Option<Id> {
-        env.find(self.0)
-            .filter(|&id| !env.nodes[id].has(flag::RELEASED))
+        match env.nodes.get(self.0.id) {
+            Some(node) if node.stamp == self.0.stamp => {
+                (!node.has(flag::RELEASED)).then_some(self.0.id)
+            }
+            // This tells a foreign hold from one that has ended.
+            _ => env.find(self.0),
+        }
     }
 
     #[inline]
@@ -220,8 +297,9 @@ impl Hold {
     pub fn release(self, env: &mut Env) {
         match self.find(env) {
             Some(id) if env.nodes[id].has(flag::SCOPED) => {
-                env.give_back(id);
+                let loan = env.call_in(id);
                 env.nodes[id].flags |= flag::RELEASED;
+                env.give_back(loan);
             }
             Some(id) => env.close(id),
             None => env.reject(ErrorKind::NotHeld, NOT_HELD),
@@ -292,7 +370,12 @@ impl Wait for Hold {
     #[inline]
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<AwaitingGrant, ()> {
         let id = self.expect_open(env);
-        let is_alone = env.turn.obstacles == 0 && env.nodes[id].waiters == NONE;
+        let node = &env.nodes[id];
+        if node.phase == Phase::Pending {
+            env.nodes.enqueue(id, waiter.0);
+            return Begun::Armed(AwaitingGrant);
+        }
+        let is_alone = node.waiters == NONE && env.turn.obstacles == 0;
         if is_alone && env.schedule.take_if_next(id) {
             env.nodes[id].phase = Phase::Processed;
             return Begun::Over(());

@@ -87,6 +87,7 @@ impl Env {
         self.reject(ErrorKind::Misuse, message);
     }
 
+    #[inline(never)]
     pub(super) fn deliver_interrupt(&mut self) {
         let (target, interrupt) = self.interrupts.pop_front().expect("each entry has one");
         if self.is_alive(target) {

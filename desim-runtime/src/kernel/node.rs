@@ -5,9 +5,11 @@
 //! is why a run allocates only when the live nodes of some kind reach a new maximum.
 
 use std::any::{Any, TypeId};
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 use super::body::Body;
+use super::env::Env;
 use super::facility::Hooks;
 use super::pool::TypeMap;
 use super::schedule::{ID_LIMIT, Id, NONE};
@@ -64,6 +66,8 @@ pub(super) mod flag {
     pub(in crate::kernel) const BUILDING: u16 = 1 << 11;
     /// An arm whose event failed.
     pub(in crate::kernel) const SPOILT: u16 = 1 << 12;
+    /// A process whose handle was thrown away when it was started.
+    pub(in crate::kernel) const ANONYMOUS: u16 = 1 << 13;
     /// A handle to it has gone into a collection.
     pub(in crate::kernel) const GATHERED: u16 = 1 << 14;
     /// It is in its period of grace, which has a claim.
@@ -98,6 +102,12 @@ impl Node {
     #[inline]
     pub(super) fn has(&self, flags: u16) -> bool {
         self.flags & flags != 0
+    }
+
+    /// Whether this node, whose id is `id`, is the only one in its ring.
+    #[inline]
+    pub(super) fn is_alone_in_ring(&self, id: Id) -> bool {
+        self.next == id
     }
 
     #[inline]
@@ -135,10 +145,14 @@ impl Kind {
 /// The kind of the nodes that have no body.
 pub(super) const BARE: u32 = 0;
 
+const RECENT_KINDS: usize = 32;
+
 pub(super) struct Nodes {
     arena: Vec<Node>,
     pub(super) kinds: Vec<Kind>,
     kind_of_type: TypeMap<u32>,
+    /// A cache of that map.
+    recent_kinds: [(TypeId, u32); RECENT_KINDS],
 }
 
 impl Default for Nodes {
@@ -147,6 +161,7 @@ impl Default for Nodes {
             arena: Vec::new(),
             kinds: vec![Kind::new("request")],
             kind_of_type: TypeMap::default(),
+            recent_kinds: [(TypeId::of::<Self>(), BARE); RECENT_KINDS],
         }
     }
 }
@@ -175,60 +190,22 @@ impl Nodes {
 
     #[inline]
     pub(super) fn kind<Tag: 'static>(&mut self, name: &'static str) -> u32 {
-        match self.kind_of_type.get(&TypeId::of::<Tag>()) {
-            Some(&kind) => kind,
-            None => self.add_kind(TypeId::of::<Tag>(), name),
+        let tag = TypeId::of::<Tag>();
+        // The compiler works the hash out, so a hit costs one comparison.
+        let hash = self.kind_of_type.hasher().hash_one(tag).to_le_bytes()[0];
+        let slot = usize::from(hash) % RECENT_KINDS;
+        if self.recent_kinds[slot].0 != tag {
+            self.recent_kinds[slot] = (tag, self.look_up_kind(tag, name));
         }
+        self.recent_kinds[slot].1
     }
 
     #[cold]
-    fn add_kind(&mut self, tag: TypeId, name: &'static str) -> u32 {
-        let kind = u32::try_from(self.kinds.len()).expect("a program has fewer types than that");
-        self.kinds.push(Kind::new(name));
-        self.kind_of_type.insert(tag, kind);
-        kind
-    }
-
-    /// A pending node, which has a spare body if one of its kind was free.
-    #[inline]
-    pub(super) fn allocate(&mut self, kind: u32, role: Role, owner: u32, count: u32) -> Id {
-        if self.kinds[kind as usize].free == NONE {
-            self.grow(kind);
-        }
-        let free = &mut self.kinds[kind as usize].free;
-        let id = *free;
-        let node = &mut self.arena[id as usize];
-        *free = node.next;
-        node.role = role;
-        node.phase = Phase::Pending;
-        node.flags = 0;
-        node.owner = owner;
-        node.count = count;
-        id
-    }
-
-    fn grow(&mut self, kind: u32) {
-        let id = u32::try_from(self.arena.len()).unwrap_or(ID_LIMIT);
-        assert!(
-            id < ID_LIMIT,
-            "a model can have at most {ID_LIMIT} processes, events and waits at one time"
-        );
-        self.kinds[kind as usize].free = id;
-        self.arena.push(Node {
-            stamp: 0,
-            body: None,
-            role: Role::Free,
-            phase: Phase::Pending,
-            flags: 0,
-            kind,
-            owner: NONE,
-            source: NONE,
-            count: 0,
-            waiters: NONE,
-            holds: NONE,
-            previous: NONE,
-            next: NONE,
-        });
+    fn look_up_kind(&mut self, tag: TypeId, name: &'static str) -> u32 {
+        *self.kind_of_type.entry(tag).or_insert_with(|| {
+            self.kinds.push(Kind::new(name));
+            u32::try_from(self.kinds.len() - 1).expect("a program has fewer types than that")
+        })
     }
 
     /// Frees a node that is in no ring, and whose own rings are empty.
@@ -238,7 +215,6 @@ impl Nodes {
         debug_assert!(node.role != Role::Free && node.waiters == NONE && node.holds == NONE);
         node.stamp = 0;
         node.role = Role::Free;
-        node.source = NONE;
         node.next = std::mem::replace(&mut self.kinds[node.kind as usize].free, id);
     }
 
@@ -256,6 +232,12 @@ impl Nodes {
         let node = &mut self[id];
         (node.previous, node.next) = (previous, next);
         next
+    }
+
+    /// The last of the ring that starts at `first`, which is not empty.
+    #[inline]
+    pub(super) fn last(&self, first: Id) -> Id {
+        self[first].previous
     }
 
     /// Takes `id` out of the ring that starts at `first`, and returns the ring's start.
@@ -281,8 +263,12 @@ impl Nodes {
     /// Queues `waiter` on `event`.
     #[inline]
     pub(super) fn enqueue(&mut self, event: Id, waiter: Id) {
-        self[event].waiters = self.link(self[event].waiters, waiter);
+        let first = self[event].waiters;
+        if first == NONE {
+            self[event].waiters = waiter;
+        }
         self[waiter].source = event;
+        _ = self.link(first, waiter);
     }
 
     /// Takes `waiter` off the event that it is queued on, if any.
@@ -292,6 +278,21 @@ impl Nodes {
         if event != NONE {
             self[event].waiters = self.unlink(self[event].waiters, waiter);
         }
+    }
+
+    #[inline]
+    pub(super) fn has_one_waiter(&self, event: Id) -> bool {
+        let first = self[event].waiters;
+        self.get(first)
+            .is_some_and(|waiter| waiter.is_alone_in_ring(first))
+    }
+
+    /// Takes the only waiter off `event`, and returns it.
+    #[inline]
+    pub(super) fn dequeue_only(&mut self, event: Id) -> Id {
+        let waiter = std::mem::replace(&mut self[event].waiters, NONE);
+        self[waiter].source = NONE;
+        waiter
     }
 
     pub(super) fn try_copy(&self) -> Result<Self, (Id, Uncopyable)> {
@@ -305,6 +306,79 @@ impl Nodes {
             arena: nodes.collect::<Result<_, _>>()?,
             kinds: self.kinds.clone(),
             kind_of_type: self.kind_of_type.clone(),
+            recent_kinds: self.recent_kinds,
         })
+    }
+}
+
+/// What a node starts with. The fields are those of [`Node`].
+#[derive(Clone, Copy)]
+pub(super) struct Fresh {
+    pub(super) role: Role,
+    pub(super) flags: u16,
+    pub(super) stamp: u64,
+    pub(super) owner: u32,
+    pub(super) source: Id,
+    pub(super) count: u32,
+}
+
+impl Fresh {
+    #[inline]
+    pub(super) fn new(role: Role) -> Self {
+        Self {
+            role,
+            flags: 0,
+            stamp: 0,
+            owner: NONE,
+            source: NONE,
+            count: 0,
+        }
+    }
+}
+
+impl Env {
+    /// A pending node, which has a spare body if one of its kind was free.
+    #[inline]
+    pub(super) fn allocate(&mut self, kind: u32, fresh: Fresh) -> (Id, &mut Node) {
+        let free = &mut self.nodes.kinds[kind as usize].free;
+        let mut id = *free;
+        let node = if (id as usize) < self.nodes.arena.len() {
+            let node = &mut self.nodes.arena[id as usize];
+            *free = node.next;
+            node
+        } else {
+            id = self.grow(kind);
+            &mut self.nodes[id]
+        };
+        (node.role, node.phase, node.flags) = (fresh.role, Phase::Pending, fresh.flags);
+        (node.stamp, node.count) = (fresh.stamp, fresh.count);
+        (node.owner, node.source) = (fresh.owner, fresh.source);
+        (id, node)
+    }
+
+    #[cold]
+    fn grow(&mut self, kind: u32) -> Id {
+        let id = u32::try_from(self.nodes.arena.len()).unwrap_or(ID_LIMIT);
+        assert!(
+            id < ID_LIMIT,
+            "a model can have at most {ID_LIMIT} processes, events and waits at one time"
+        );
+        self.schedule.admit(id);
+        self.nodes.arena.push(Node {
+            stamp: 0,
+            body: None,
+            role: Role::Free,
+            phase: Phase::Pending,
+            flags: 0,
+            kind,
+            owner: NONE,
+            source: NONE,
+            count: 0,
+            waiters: NONE,
+            holds: NONE,
+            previous: NONE,
+            next: NONE,
+        });
+        id
     }
 }

@@ -1,6 +1,6 @@
 //! Starting processes, and handles to them.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 
 use super::body::{Body, Cell, Cloner, Progress};
@@ -10,7 +10,7 @@ use super::env::Env;
 use super::error::ErrorKind;
 use super::event::{EventLike, Watching};
 use super::handle::{Key, handle};
-use super::node::{Phase, Role};
+use super::node::{Fresh, Phase, Role, flag};
 use super::schedule::Entry;
 use super::wait::{Wait, Waiter};
 use crate::machine::Step;
@@ -108,7 +108,7 @@ impl Env {
     #[inline]
     #[track_caller]
     pub fn process<P: Process>(&mut self, process: P) -> ProcessHandle<P::Output> {
-        let handle = self.__process_unclaimed(process);
+        let handle = self.spawn(process, 0);
         self.adopt(handle.0);
         handle
     }
@@ -118,6 +118,12 @@ impl Env {
     #[inline]
     #[track_caller]
     pub fn __process_unclaimed<P: Process>(&mut self, process: P) -> ProcessHandle<P::Output> {
+        self.spawn(process, flag::ANONYMOUS)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn spawn<P: Process>(&mut self, process: P, flags: u16) -> ProcessHandle<P::Output> {
         let profile = process.profile();
         let kind = self.nodes.kind::<Running<P>>(profile.name);
         let running = Running {
@@ -128,9 +134,14 @@ impl Env {
             },
             is_err: profile.is_err,
         };
-        let key = self.make(kind, Role::Process, running);
-        self.mark_if_unit::<P::Output>(key.id);
-        self.claim(key.id);
+        let is_unit = TypeId::of::<P::Output>() == TypeId::of::<()>();
+        let fresh = Fresh {
+            flags: flags | if is_unit { flag::UNIT } else { 0 },
+            // It has a claim on itself until its end is processed.
+            count: 1,
+            ..Fresh::new(Role::Process)
+        };
+        let key = self.make_from(kind, fresh, running);
         self.inherit(key.id);
         self.schedule.push_urgent(Entry::of(key.id));
         ProcessHandle(key, PhantomData)

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::env::{Env, Turn};
 use super::error::{ErrorKind, SimError};
 use super::event::EventLike;
-use super::node::{BARE, Phase, Role, flag};
+use super::node::{BARE, Fresh, Phase, Role, flag};
 use super::panic::watch_for_panics;
 use super::schedule::{Moment, NONE};
 use crate::heap::HeapKey;
@@ -156,7 +156,7 @@ impl<E: EventLike> Until for E {
         env.claim(id);
         let mut outcome = Ok(());
         if env.nodes[id].phase != Phase::Processed {
-            let marker = env.nodes.allocate(BARE, Role::Stop, NONE, 0);
+            let marker = env.allocate(BARE, Fresh::new(Role::Stop)).0;
             env.nodes.enqueue(id, marker);
             outcome = env.run();
             if outcome.is_ok() && env.nodes[marker].phase != Phase::Processed {

@@ -7,8 +7,6 @@
 //! FIFO lane. A heap entry of the same time and class was scheduled before that instant began, so
 //! it goes first. A cancelled lane entry becomes a blank, which is gone before the clock moves.
 
-use std::collections::VecDeque;
-
 use crate::heap::{Heap, HeapKey};
 
 /// Where an entry stands among those of its instant.
@@ -36,15 +34,21 @@ pub(crate) const ID_LIMIT: Id = (1 << ID_BITS) - 1;
 
 /// From the top: 64 bits of time, 2 of class, 32 of sequence number and 30 of id.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Moment(u128);
+pub(crate) struct Moment(i128);
 
 impl HeapKey for Moment {
-    const LAST: Self = Self(u128::MAX);
+    const LAST: Self = Self(i128::MAX);
 
     #[inline]
     fn id(self) -> usize {
-        (self.0 & u128::from(ID_LIMIT)) as usize
+        self.node() as usize
     }
+}
+
+/// Makes the bits of floats order as integers do, apart from -0. It is its own inverse.
+#[inline]
+fn ordered(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) & i64::MAX)
 }
 
 impl Moment {
@@ -53,33 +57,37 @@ impl Moment {
     /// Comes before every entry at `time`, and after every earlier one.
     #[inline]
     pub(crate) fn start_of(time: f64) -> Self {
-        // Adding zero turns -0 into 0. Flipping these bits makes floats order as integers.
-        let bits = (time + 0.0).to_bits();
-        let flip = (bits.cast_signed() >> 63).cast_unsigned() | 1 << 63;
-        Self(u128::from(bits ^ flip) << 64)
+        // Adding zero turns -0 into 0.
+        Self::new(time + 0.0, Class::Urgent, 0, 0)
+    }
+
+    #[inline]
+    fn new(time: f64, class: Class, sequence: u32, id: Id) -> Self {
+        let low = (class as u64) << Self::CLASS_SHIFT | u64::from(sequence) << ID_BITS;
+        let instant = ordered(time.to_bits().cast_signed());
+        Self(i128::from(instant) << 64 | i128::from(low | u64::from(id)))
     }
 
     #[inline]
     fn time(self) -> f64 {
-        let bits = (self.0 >> 64) as u64;
-        let flip = (!bits.cast_signed() >> 63).cast_unsigned() | 1 << 63;
-        f64::from_bits(bits ^ flip)
+        f64::from_bits(ordered(self.instant()).cast_unsigned())
     }
 
     #[inline]
-    fn instant(self) -> Self {
-        Self(self.0 >> 64 << 64)
+    fn instant(self) -> i64 {
+        (self.0 >> 64) as i64
     }
 
     #[inline]
-    fn with(self, class: Class, sequence: u32, id: Id) -> Self {
-        let low = (class as u64) << Self::CLASS_SHIFT | u64::from(sequence) << ID_BITS;
-        Self(self.instant().0 | u128::from(low | u64::from(id)))
-    }
-
     fn class(self) -> Class {
         [Class::Urgent, Class::Front, Class::Normal, Class::Late]
-            [(self.0 >> Self::CLASS_SHIFT & 3) as usize]
+            [(self.0.cast_unsigned() >> Self::CLASS_SHIFT & 3) as usize]
+    }
+
+    #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "ids have 30 bits")]
+    fn node(self) -> Id {
+        self.0.cast_unsigned() as Id & ID_LIMIT
     }
 }
 
@@ -98,43 +106,84 @@ impl Entry {
     }
 }
 
+/// A queue that starts afresh whenever it empties, which is cheaper than a ring.
 #[derive(Clone, Default)]
 struct Lane {
-    entries: VecDeque<Entry>,
-    /// How many have left, wrapping. An entry's place is this plus its index.
-    departed: u32,
+    /// Empty unless it has work in it.
+    entries: Vec<Entry>,
+    /// The next to leave, which is never a blank.
+    head: usize,
 }
 
 impl Lane {
-    /// Blanks never stay at the front, so a lane that is not empty has work in it.
     #[inline]
-    fn pop(&mut self) -> Option<Entry> {
-        let entry = self.entries.pop_front()?;
-        self.departed = self.departed.wrapping_add(1);
+    fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "it is checked on growing")]
+    fn push(&mut self, places: &mut [u32], entry: Entry) {
+        if self.entries.len() == self.entries.capacity() {
+            return self.make_room_and_push(places, entry);
+        }
+        let place = self.entries.len();
+        self.entries.push(entry);
+        if entry.id != NONE {
+            places[entry.id as usize] = place as u32;
+        }
+    }
+
+    /// Reuses the room of those that have left, since an endless instant may never empty the lane.
+    #[cold]
+    #[inline(never)]
+    fn make_room_and_push(&mut self, places: &mut [u32], entry: Entry) {
+        self.entries.drain(..std::mem::take(&mut self.head));
+        self.entries.push(entry);
+        self.entries.reserve(self.entries.len());
+        assert!(
+            u32::try_from(self.entries.capacity()).is_ok(),
+            "too much is due in one instant"
+        );
+        for (entry, place) in self.entries.iter().zip(0..) {
+            if entry.id != NONE {
+                places[entry.id as usize] = place;
+            }
+        }
+    }
+
+    /// Takes the head of a lane that is not empty.
+    #[inline]
+    fn pop(&mut self) -> Entry {
+        let entry = self.entries[self.head];
+        self.head += 1;
         self.skip_blanks();
-        Some(entry)
+        entry
     }
 
     #[inline]
     fn skip_blanks(&mut self) {
-        while self.entries.front() == Some(&Entry::BLANK) {
-            self.entries.pop_front();
-            self.departed = self.departed.wrapping_add(1);
+        while let Some(&entry) = self.entries.get(self.head) {
+            if entry != Entry::BLANK {
+                return;
+            }
+            self.head += 1;
         }
+        self.entries.clear();
+        self.head = 0;
     }
 
     #[inline]
-    fn find(&self, place: u32, id: Id) -> Option<usize> {
-        let index = place.wrapping_sub(self.departed) as usize;
-        (self.entries.get(index)?.id == id).then_some(index)
+    fn has(&self, place: usize, id: Id) -> bool {
+        self.entries.get(place).is_some_and(|it| it.id == id) && place >= self.head
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct Schedule {
     now: f64,
-    /// `Moment::start_of(now)`.
-    instant: Moment,
+    /// `now`, as the heap's keys have it.
+    instant: i64,
     heap: Heap<Moment>,
     sequence: u32,
     urgent: Lane,
@@ -147,7 +196,7 @@ impl Schedule {
     pub(crate) fn new(now: f64) -> Self {
         Self {
             now,
-            instant: Moment::start_of(now),
+            instant: Moment::start_of(now).instant(),
             heap: Heap::default(),
             sequence: 0,
             urgent: Lane::default(),
@@ -165,11 +214,30 @@ impl Schedule {
     pub(crate) fn advance_to(&mut self, time: f64) {
         debug_assert!(self.peek().is_none_or(|next| next >= time));
         self.now = time;
-        self.instant = Moment::start_of(time);
+        self.instant = Moment::start_of(time).instant();
+    }
+
+    /// Makes room for an id, before its first entry.
+    pub(crate) fn admit(&mut self, id: Id) {
+        let id = id as usize;
+        self.heap.admit(id);
+        self.lane_places
+            .resize(self.lane_places.len().max(id + 1), 0);
+    }
+
+    /// The usual case of [`insert`](Self::insert): a normal entry after a delay that is finite
+    /// and moves the clock. It refuses any other.
+    #[inline(never)]
+    pub(crate) fn insert_after(&mut self, id: Id, delay: f64) -> bool {
+        let time = self.now + delay;
+        let is_usual = time > self.now && time < f64::INFINITY && self.sequence < u32::MAX;
+        if is_usual {
+            self.push_on_heap(id, time, Class::Normal);
+        }
+        is_usual
     }
 
     /// Schedules an id that has no entry, at a finite time that is not in the past.
-    #[inline]
     pub(crate) fn insert(&mut self, id: Id, time: f64, class: Class) {
         debug_assert!(time >= self.now && time.is_finite() && self.time_of(id).is_none());
         match class {
@@ -179,56 +247,42 @@ impl Schedule {
                 if self.sequence == u32::MAX {
                     self.renumber();
                 }
-                self.sequence += 1;
-                let moment = Moment::start_of(time).with(class, rank(class, self.sequence), id);
-                self.heap.push(moment);
+                self.push_on_heap(id, time + 0.0, class);
             }
         }
+    }
+
+    /// `time` is not -0, as no sum that is later than the present is.
+    #[inline(always)]
+    fn push_on_heap(&mut self, id: Id, time: f64, class: Class) {
+        self.sequence += 1;
+        let moment = Moment::new(time, class, rank(class, self.sequence), id);
+        self.heap.push(moment);
     }
 
     #[inline]
     pub(crate) fn push_urgent(&mut self, entry: Entry) {
-        Self::push(&mut self.urgent, &mut self.lane_places, entry);
+        self.urgent.push(&mut self.lane_places, entry);
     }
 
     #[inline]
     pub(crate) fn push_normal(&mut self, entry: Entry) {
-        Self::push(&mut self.normal, &mut self.lane_places, entry);
-    }
-
-    #[inline]
-    #[expect(clippy::cast_possible_truncation, reason = "places wrap")]
-    fn push(lane: &mut Lane, places: &mut Vec<u32>, entry: Entry) {
-        if entry.id != NONE {
-            let id = entry.id as usize;
-            if id >= places.len() {
-                places.resize(id + 1, 0);
-            }
-            places[id] = lane.departed.wrapping_add(lane.entries.len() as u32);
-        }
-        lane.entries.push_back(entry);
+        self.normal.push(&mut self.lane_places, entry);
     }
 
     /// Makes room when the sequence numbers run out, once in four billion entries.
     #[cold]
-    #[expect(clippy::cast_possible_truncation, reason = "ids have 30 bits")]
     fn renumber(&mut self) {
-        let mut count = 0;
-        self.heap.rekey(|moment| {
-            count += 1;
-            moment
-        });
-        let mut position = 0;
-        self.heap.rekey(|moment| {
-            position += 1;
-            let class = moment.class();
-            let age = match class {
-                Class::Front => count + 1 - position,
-                _ => position,
-            };
-            moment.with(class, rank(class, age), moment.id() as Id)
-        });
-        self.sequence = count;
+        let mut moments = Vec::new();
+        while self.heap.least() != Moment::LAST {
+            moments.push(self.heap.least());
+            self.heap.pop();
+        }
+        self.sequence = 0;
+        let front = moments.iter().rev().filter(|it| it.class() == Class::Front);
+        for moment in front.chain(moments.iter().filter(|it| it.class() != Class::Front)) {
+            self.push_on_heap(moment.node(), moment.time(), moment.class());
+        }
     }
 
     /// Takes an id's entry off the schedule, and returns its time.
@@ -237,10 +291,10 @@ impl Schedule {
         if let Some(moment) = self.heap.remove(id as usize) {
             return Some(moment.time());
         }
-        let place = *self.lane_places.get(id as usize)?;
+        let place = self.lane_places[id as usize] as usize;
         for lane in [&mut self.normal, &mut self.urgent] {
-            if let Some(index) = lane.find(place, id) {
-                lane.entries[index].id = NONE;
+            if lane.has(place, id) {
+                lane.entries[place].id = NONE;
                 lane.skip_blanks();
                 return Some(self.now);
             }
@@ -252,9 +306,8 @@ impl Schedule {
         if let Some(moment) = self.heap.get(id as usize) {
             return Some(moment.time());
         }
-        let place = *self.lane_places.get(id as usize)?;
-        let found = self.normal.find(place, id).or(self.urgent.find(place, id));
-        found.map(|_| self.now)
+        let place = self.lane_places[id as usize] as usize;
+        (self.normal.has(place, id) || self.urgent.has(place, id)).then_some(self.now)
     }
 
     /// The time of the next entry.
@@ -269,45 +322,52 @@ impl Schedule {
     /// Whether a normal entry scheduled for now would be the next to leave.
     #[inline]
     pub(crate) fn is_quiet(&self) -> bool {
-        self.lanes_are_empty() && self.heap.least() >= self.end_of(Class::Normal)
+        self.lanes_are_empty() && !self.heap_is_ahead_of(Class::Normal)
     }
 
     /// Takes `id`'s entry if it is the next to leave, is due now and has no errand.
     #[inline]
     pub(crate) fn take_if_next(&mut self, id: Id) -> bool {
-        let is_next = self.normal.entries.front() == Some(&Entry::of(id))
-            && self.urgent.entries.is_empty()
-            && self.heap.least() >= self.end_of(Class::Normal);
-        is_next && self.normal.pop().is_some()
+        let is_next = self.normal.entries.get(self.normal.head) == Some(&Entry::of(id))
+            && self.urgent.is_empty()
+            && !self.heap_is_ahead_of(Class::Normal);
+        if is_next {
+            self.normal.pop();
+        }
+        is_next
     }
 
-    /// Takes the next entry and moves the clock to it, unless it comes after `limit`, which must
-    /// lie beyond the present instant.
+    /// Takes the next entry and moves the clock to it, unless it is at or after `limit`, which
+    /// must be the start of a later instant.
     #[inline]
     pub(crate) fn pop_before(&mut self, limit: Moment) -> Option<Entry> {
-        if !self.urgent.entries.is_empty() {
-            if self.heap.least() >= self.end_of(Class::Urgent) {
-                return self.urgent.pop();
+        if !self.urgent.is_empty() {
+            if !self.heap_is_ahead_of(Class::Urgent) {
+                return Some(self.urgent.pop());
             }
-        } else if !self.normal.entries.is_empty() && self.heap.least() >= self.end_of(Class::Normal)
-        {
-            return self.normal.pop();
+        } else if !self.normal.is_empty() && !self.heap_is_ahead_of(Class::Normal) {
+            return Some(self.normal.pop());
         }
-        let moment = self.heap.pop_below(limit)?;
+        let moment = self.heap.least();
+        if moment.instant() >= limit.instant() {
+            return None;
+        }
+        self.heap.pop();
         self.now = moment.time();
         self.instant = moment.instant();
-        #[expect(clippy::cast_possible_truncation, reason = "ids have 30 bits")]
-        Some(Entry::of(moment.id() as Id))
+        Some(Entry::of(moment.node()))
     }
 
     #[inline]
     fn lanes_are_empty(&self) -> bool {
-        self.urgent.entries.is_empty() && self.normal.entries.is_empty()
+        self.urgent.is_empty() && self.normal.is_empty()
     }
 
+    /// Whether the heap has an entry that goes before the lane of this class.
     #[inline]
-    fn end_of(&self, class: Class) -> Moment {
-        self.instant.with(class, u32::MAX, ID_LIMIT)
+    fn heap_is_ahead_of(&self, class: Class) -> bool {
+        let least = self.heap.least();
+        least.instant() == self.instant && least.class() <= class
     }
 }
 

@@ -41,8 +41,9 @@ impl Wait for Timeout {
 
     #[inline]
     fn arm(self, env: &mut Env, waiter: Waiter) -> Sleeping {
-        let time = env.time_after(self.0);
-        env.schedule_if_finite(waiter.0, time, Class::Normal);
+        if !env.schedule.insert_after(waiter.0, self.0) {
+            env.sleep(waiter, self.0);
+        }
         Sleeping
     }
 }
@@ -84,6 +85,14 @@ impl Armed for Sleeping {
 }
 
 impl Env {
+    /// A timeout whose delay may be zero, infinite or wrong.
+    #[inline(never)]
+    #[track_caller]
+    fn sleep(&mut self, waiter: Waiter, delay: f64) {
+        let time = self.time_after(delay);
+        self.schedule_if_finite(waiter.0, time, Class::Normal);
+    }
+
     /// The time after a delay, which is checked.
     #[inline]
     #[track_caller]
@@ -135,7 +144,7 @@ impl Env {
     }
 
     #[inline]
-    pub(super) fn schedule_if_finite(&mut self, id: Id, time: f64, class: Class) {
+    fn schedule_if_finite(&mut self, id: Id, time: f64, class: Class) {
         if time < f64::INFINITY {
             self.schedule.insert(id, time, class);
         }

@@ -68,18 +68,30 @@ impl<A: Armed> Suspension for A {
         self.output(env, waiter)
     }
 
-    #[inline]
+    #[inline(always)]
     fn disturb(self, env: &mut Env, waiter: Waiter) -> Option<A::Output> {
-        let output = if self.has_moved(env) && self.is_ready(env, waiter) {
-            env.put_off_thrown();
-            Some(self.output(env, waiter))
-        } else {
-            self.withdraw(env, waiter);
-            None
-        };
-        env.detach(waiter);
-        output
+        // Passing `self` would make the usual path copy it through memory as well.
+        end_disturbed(&mut Some(self), env, waiter)
     }
+}
+
+#[inline(never)]
+#[track_caller]
+fn end_disturbed<A: Armed>(
+    armed: &mut Option<A>,
+    env: &mut Env,
+    waiter: Waiter,
+) -> Option<A::Output> {
+    let armed = armed.take()?;
+    let output = if armed.has_moved(env) && armed.is_ready(env, waiter) {
+        env.put_off_thrown();
+        Some(armed.output(env, waiter))
+    } else {
+        armed.withdraw(env, waiter);
+        None
+    };
+    env.detach(waiter);
+    output
 }
 
 /// A wait that catches an [`Interrupt`] or a [`Failure`].
@@ -132,6 +144,7 @@ impl Catch for Failure {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<W: Yield, E: Catch> Yield for Catching<W, E> {
     type Suspension = Catching<W::Suspension, E>;
 

@@ -230,6 +230,15 @@ impl<S: Stock> Exchange<S> {
             .join(Rank::default(), Getter { waiter, want, got });
         Getting(Transfer::start(env, me, Side::Gets, ticket))
     }
+
+    /// Ends a get that has been granted.
+    fn collect(env: &mut Env, me: Shared<Self>, ticket: u32) -> S::Got {
+        let exchange = &mut env[me];
+        let Getter { want, got, .. } = exchange.gets.leave(ticket);
+        exchange.stock.recycle(want);
+        env.unpin(me);
+        got.expect("it was granted")
+    }
 }
 
 impl<S: Stock> Facility for Exchange<S> {
@@ -304,7 +313,7 @@ impl<S: Stock> Armed for Putting<S> {
     type Output = ();
     type Partial = Option<()>;
 
-    #[inline]
+    #[inline(always)]
     fn output(self, env: &mut Env, _: Waiter) {
         env[self.0.me].puts.leave(self.0.ticket);
         env.unpin(self.0.me);
@@ -336,13 +345,9 @@ impl<S: Stock> Armed for Getting<S> {
     type Output = S::Got;
     type Partial = Option<S::Got>;
 
-    #[inline]
+    #[inline(always)]
     fn output(self, env: &mut Env, _: Waiter) -> S::Got {
-        let exchange = &mut env[self.0.me];
-        let Getter { want, got, .. } = exchange.gets.leave(self.0.ticket);
-        exchange.stock.recycle(want);
-        env.unpin(self.0.me);
-        got.expect("it was granted")
+        Exchange::collect(env, self.0.me, self.0.ticket)
     }
 
     fn partial(self, env: &mut Env, waiter: Waiter) -> Option<S::Got> {

@@ -37,6 +37,32 @@ impl HeapKey for Place {
     }
 }
 
+/// The order of a ranked line. Its methods stay out of line, so that a plain line's are short.
+#[derive(Clone, Default)]
+struct Ranks {
+    heap: Heap<Place>,
+    arrivals: u64,
+}
+
+impl Ranks {
+    #[inline(never)]
+    fn add(&mut self, first: f64, second: f64, third: f64, ticket: u32) {
+        let rank = Rank(first, second, third);
+        self.arrivals += 1;
+        let arrival = self.arrivals;
+        self.heap.push(Place {
+            rank,
+            arrival,
+            ticket,
+        });
+    }
+
+    #[inline(never)]
+    fn remove(&mut self, ticket: u32) {
+        self.heap.remove(ticket as usize);
+    }
+}
+
 #[derive(Clone)]
 struct Stub<T> {
     /// `None` while the ticket is free.
@@ -59,8 +85,7 @@ pub struct Line<T> {
     newest: u32,
     free: u32,
     waiting: usize,
-    arrivals: u64,
-    ranks: Option<Heap<Place>>,
+    ranks: Option<Box<Ranks>>,
 }
 
 impl<T> Line<T> {
@@ -73,7 +98,6 @@ impl<T> Line<T> {
             newest: NONE,
             free: NONE,
             waiting: 0,
-            arrivals: 0,
             ranks: None,
         }
     }
@@ -82,7 +106,7 @@ impl<T> Line<T> {
     #[must_use]
     pub fn ranked() -> Self {
         Self {
-            ranks: Some(Heap::default()),
+            ranks: Some(Box::default()),
             ..Self::fifo()
         }
     }
@@ -102,19 +126,15 @@ impl<T> Line<T> {
     }
 
     /// Adds a waiter and returns its ticket. Only a ranked line looks at `rank`.
-    #[inline]
+    #[inline(always)]
     pub fn join(&mut self, rank: Rank, data: T) -> u32 {
         if self.free == NONE {
             self.grow();
         }
         let ticket = self.free;
-        let stub = Stub {
-            data: Some(data),
-            is_waiting: true,
-            previous: self.newest,
-            next: NONE,
-        };
-        self.free = std::mem::replace(&mut self.stubs[ticket as usize], stub).next;
+        let stub = &mut self.stubs[ticket as usize];
+        self.free = std::mem::replace(&mut stub.next, NONE);
+        (stub.data, stub.is_waiting, stub.previous) = (Some(data), true, self.newest);
         match self.stubs.get_mut(self.newest as usize) {
             Some(newest) => newest.next = ticket,
             None => self.oldest = ticket,
@@ -122,12 +142,7 @@ impl<T> Line<T> {
         self.newest = ticket;
         self.waiting += 1;
         if let Some(ranks) = &mut self.ranks {
-            self.arrivals += 1;
-            ranks.push(Place {
-                rank,
-                arrival: self.arrivals,
-                ticket,
-            });
+            ranks.add(rank.0, rank.1, rank.2, ticket);
         }
         ticket
     }
@@ -135,6 +150,9 @@ impl<T> Line<T> {
     #[cold]
     fn grow(&mut self) {
         self.free = u32::try_from(self.stubs.len()).expect("there are fewer waiters than nodes");
+        if let Some(ranks) = &mut self.ranks {
+            ranks.heap.admit(self.stubs.len());
+        }
         self.stubs.push(Stub {
             data: None,
             is_waiting: false,
@@ -150,7 +168,7 @@ impl<T> Line<T> {
         let head = self
             .ranks
             .as_ref()
-            .map_or(self.oldest, |it| it.least().ticket);
+            .map_or(self.oldest, |it| it.heap.least().ticket);
         (head != NONE).then_some(head)
     }
 
@@ -161,10 +179,27 @@ impl<T> Line<T> {
         Some(self.stubs[ticket as usize].next).filter(|&next| next != NONE)
     }
 
-    /// The data of those who are waiting, in order of arrival.
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
+    /// The rank that a waiting ticket joined with. In a first-come line it is the default.
+    #[must_use]
+    pub fn rank(&self, ticket: u32) -> Rank {
+        let place = self
+            .ranks
+            .as_ref()
+            .and_then(|it| it.heap.get(ticket as usize));
+        place.map(|it| it.rank).unwrap_or_default()
+    }
+
+    /// The waiting tickets, in the order in which they would be served.
+    #[must_use]
+    pub fn tickets(&self) -> Vec<u32> {
         let oldest = Some(self.oldest).filter(|&ticket| ticket != NONE);
-        std::iter::successors(oldest, |&ticket| self.behind(ticket)).map(|ticket| &self[ticket])
+        let mut tickets: Vec<_> = std::iter::successors(oldest, |&it| self.behind(it)).collect();
+        tickets.sort_by(|&a, &b| {
+            self.rank(a)
+                .partial_cmp(&self.rank(b))
+                .unwrap_or(Ordering::Equal)
+        });
+        tickets
     }
 
     /// Whether this ticket has not been served.
@@ -192,7 +227,7 @@ impl<T> Line<T> {
         }
         self.waiting -= 1;
         if let Some(ranks) = &mut self.ranks {
-            ranks.remove(ticket as usize);
+            ranks.remove(ticket);
         }
     }
 
@@ -200,12 +235,11 @@ impl<T> Line<T> {
     ///
     /// # Panics
     /// If the ticket has been handed in already.
-    #[inline]
+    #[inline(always)]
     pub fn leave(&mut self, ticket: u32) -> T {
+        let data = self.stubs[ticket as usize].data.take().expect(RETURNED);
         self.serve(ticket);
-        let stub = &mut self.stubs[ticket as usize];
-        let data = stub.data.take().expect(RETURNED);
-        stub.next = std::mem::replace(&mut self.free, ticket);
+        self.stubs[ticket as usize].next = std::mem::replace(&mut self.free, ticket);
         data
     }
 }

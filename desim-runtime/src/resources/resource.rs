@@ -1,7 +1,5 @@
 //! Resources: a number of units that processes request and release.
 
-use std::cmp::Ordering;
-
 use super::line::{Line, Rank};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
@@ -61,23 +59,23 @@ struct Units {
     discipline: Discipline,
     capacity: usize,
     in_use: usize,
-    waiting: Line<Applicant>,
+    waiting: Line<Hold>,
     /// Only of a preemptive resource. Its head is the first to be evicted.
     users: Line<User>,
 }
 
 #[derive(Clone, Copy)]
-struct Applicant {
-    hold: Hold,
-    rank: Rank,
-    may_evict: bool,
-}
-
-#[derive(Clone, Copy)]
 struct User {
     hold: Hold,
-    rank: Rank,
     since: f64,
+}
+
+/// The last field of the rank of a request that may evict, which so outranks one that may not.
+const MAY_EVICT: f64 = 0.0;
+const MAY_NOT_EVICT: f64 = 1.0;
+
+fn reversed(rank: Rank) -> Rank {
+    Rank(-rank.0, -rank.1, -rank.2)
 }
 
 impl Resource {
@@ -162,12 +160,8 @@ impl Resource {
     #[must_use]
     #[track_caller]
     pub fn queue(self, env: &Env) -> Vec<Hold> {
-        let units = &env[self.0];
-        let mut queue: Vec<_> = units.waiting.iter().collect();
-        if units.discipline != Discipline::Fifo {
-            queue.sort_by(|a, b| a.rank.partial_cmp(&b.rank).unwrap_or(Ordering::Equal));
-        }
-        queue.iter().map(|applicant| applicant.hold).collect()
+        let line = &env[self.0].waiting;
+        line.tickets().into_iter().map(|it| line[it]).collect()
     }
 
     /// The holds that have a unit, oldest request first. It allocates, and searches the whole
@@ -182,11 +176,12 @@ impl Resource {
 impl Units {
     /// The ticket of the user that the head of the line can evict from a full resource.
     fn victim(&self) -> Option<u32> {
-        let (head, user) = (&self.waiting[self.waiting.head()?], self.users.head()?);
-        let evicts = self.in_use >= self.capacity && head.may_evict;
-        (evicts && self.users[user].rank > head.rank).then_some(user)
+        let (head, user) = (self.waiting.rank(self.waiting.head()?), self.users.head()?);
+        let evicts = self.in_use >= self.capacity && head.2 == MAY_EVICT;
+        (evicts && reversed(self.users.rank(user)) > head).then_some(user)
     }
 
+    #[inline(never)]
     fn scan_preemptive(env: &mut Env, me: Shared<Self>, head: u32) {
         if let Some(victim) = env[me].victim() {
             Self::evict(env, me, victim, head);
@@ -195,9 +190,8 @@ impl Units {
         let units = &mut env[me];
         if units.in_use < units.capacity {
             units.in_use += 1;
-            let Applicant { hold, rank, .. } = units.waiting.leave(head);
-            let (reversed, since) = (Rank(-rank.0, -rank.1, -rank.2), now);
-            let ticket = units.users.join(reversed, User { hold, rank, since });
+            let (rank, hold) = (units.waiting.rank(head), units.waiting.leave(head));
+            let ticket = units.users.join(reversed(rank), User { hold, since: now });
             env.set_ticket(hold, ticket);
             env.grant(hold);
             // No release is coming to look at a new head that can evict.
@@ -207,11 +201,16 @@ impl Units {
         }
     }
 
+    #[inline(never)]
+    fn scan_out_of_line(env: &mut Env, me: Shared<Self>) {
+        Self::scan(env, me, Side::Puts);
+    }
+
     fn evict(env: &mut Env, me: Shared<Self>, victim: u32, head: u32) {
         let units = &mut env[me];
         units.in_use -= 1;
-        let (User { hold, since, .. }, winner) = (units.users.leave(victim), units.waiting[head]);
-        let (by, resource) = (winner.hold.holder(env), Resource(me));
+        let (User { hold, since }, winner) = (units.users.leave(victim), units.waiting[head]);
+        let (by, resource) = (winner.holder(env), Resource(me));
         env.revoke(hold);
         if let Some(process) = hold.holder(env) {
             if Some(process) == env.active_process() {
@@ -234,7 +233,7 @@ impl Facility for Units {
     const NOUN: &'static str = "resource";
 
     /// Tries the head only: each unit that is freed has a scan of its own coming.
-    #[inline]
+    #[inline(always)]
     fn scan(env: &mut Env, me: Shared<Self>, _: Side) {
         let units = &mut env[me];
         let Some(head) = units.waiting.head() else {
@@ -244,7 +243,7 @@ impl Facility for Units {
             Self::scan_preemptive(env, me, head);
         } else if units.in_use < units.capacity {
             units.in_use += 1;
-            let hold = units.waiting.leave(head).hold;
+            let hold = units.waiting.leave(head);
             env.grant(hold);
         }
     }
@@ -293,7 +292,7 @@ impl Request {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn make(self, env: &mut Env, scoped: bool) -> Hold {
         let Self {
@@ -302,7 +301,7 @@ impl Request {
             ..
         } = self;
         if let Some(priority) = self.priority {
-            self.check(env, priority);
+            self.clone().check(env, priority);
         }
         let (hold, now) = (env.open_hold(me, scoped), env.now());
         let units = &mut env[me];
@@ -313,24 +312,19 @@ impl Request {
             env.grant(hold);
             return hold;
         }
-        let rank = Rank(self.priority.unwrap_or(0.0), now, f64::from(!may_evict));
-        let ticket = units.waiting.join(
-            rank,
-            Applicant {
-                hold,
-                rank,
-                may_evict,
-            },
-        );
+        let manners = if may_evict { MAY_EVICT } else { MAY_NOT_EVICT };
+        let rank = Rank(self.priority.unwrap_or(0.0), now, manners);
+        let ticket = units.waiting.join(rank, hold);
         env.set_ticket(hold, ticket);
         if has_room || is_preemptive {
-            Units::scan(env, me, Side::Puts);
+            Units::scan_out_of_line(env, me);
         }
         hold
     }
 
+    #[inline(never)]
     #[track_caller]
-    fn check(&self, env: &Env, priority: f64) {
+    fn check(self, env: &Env, priority: f64) {
         let complaint = if priority.is_nan() {
             "cannot be requested with a priority of NaN"
         } else if env[self.resource.0].discipline == Discipline::Fifo {

@@ -72,13 +72,13 @@ proptest! {
     #[test]
     fn agrees_with_a_sorted_map(
         start in -20..20,
-        // Starting near the top makes the sequence numbers and the lanes' places wrap.
+        // Starting near the top makes the sequence numbers run out.
         counters in prop_oneof![Just(0), u32::MAX - 200..=u32::MAX],
         ops in prop::collection::vec(op(), 0..500),
     ) {
         let mut schedule = Schedule::new(f64::from(start));
         schedule.sequence = counters;
-        schedule.normal.departed = counters;
+        schedule.admit(60);
         let mut model = Model { now: start, ..Model::default() };
         for op in ops.into_iter().chain(vec![Op::Pop; 61]) {
             match op {
@@ -87,7 +87,10 @@ proptest! {
                     model.count += 1;
                     let order = if class == Class::Front { -model.count } else { model.count };
                     model.entries.insert((model.now + delay, class, order), id);
-                    schedule.insert(id, f64::from(model.now + delay), class);
+                    let time = f64::from(model.now + delay);
+                    if !(class == Class::Normal && schedule.insert_after(id, f64::from(delay))) {
+                        schedule.insert(id, time, class);
+                    }
                     prop_assert_eq!(schedule.time_of(id), model.time_of(id));
                 }
                 Op::Cancel(id) => prop_assert_eq!(schedule.cancel(id), model.cancel(id)),

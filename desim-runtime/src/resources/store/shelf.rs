@@ -102,8 +102,20 @@ impl<T: 'static> Shelf<T> {
         spare
     }
 
+    /// Takes the first item that `filter` accepts. Kept out of line, so that a plain get is short.
+    #[inline(never)]
+    fn search(&mut self, filter: Option<&dyn Filter<T>>) -> Option<T> {
+        match &mut self.items {
+            Items::Fifo(items) => {
+                let accepts = |item| filter.is_none_or(|filter| filter.accepts(item));
+                items.remove(items.iter().position(accepts)?)
+            }
+            Items::Sorted { heap, .. } => heap.pop().map(|it| it.item),
+        }
+    }
+
     /// Adds an item behind its equals, or ahead of them.
-    #[inline]
+    #[inline(never)]
     fn insert(&mut self, item: T, is_ahead: bool) {
         match &mut self.items {
             Items::Fifo(items) if is_ahead => items.push_front(item),
@@ -149,17 +161,17 @@ impl<T: Send + 'static> Stock for Shelf<T> {
 
     #[inline]
     fn add(&mut self, item: T) {
-        self.insert(item, false);
+        match &mut self.items {
+            Items::Fifo(items) => items.push_back(item),
+            Items::Sorted { .. } => self.insert(item, false),
+        }
     }
 
     #[inline]
     fn take(&mut self, want: &Self::Want) -> Option<T> {
         match (&mut self.items, want) {
             (Items::Fifo(items), None) => items.pop_front(),
-            (Items::Fifo(items), Some(filter)) => {
-                items.remove(items.iter().position(|item| filter.accepts(item))?)
-            }
-            (Items::Sorted { heap, .. }, _) => heap.pop().map(|it| it.item),
+            _ => self.search(want.as_deref()),
         }
     }
 

@@ -150,8 +150,13 @@ fn call(env: &mut Env, log: Journal, link: Shared<Link>, width: u32) {
 #[test]
 fn a_new_facility_gets_its_holds_back_however_they_end() {
     let (mut env, log) = Journal::start();
-    let line = Line::ranked();
-    let link = env.facility(Link { free: 10, line }, Some(Link::clone));
+    let link = env.facility(
+        Link {
+            free: 10,
+            line: Line::ranked(),
+        },
+        Some(Link::clone),
+    );
     let calls = [8, 7, 6, 5, 4].map(|width| env.process(call(log, link, width)).defuse(&mut env));
     interrupt_after(&mut env, 1.0, calls[3]);
     interrupt_after(&mut env, 2.0, calls[0]);

@@ -111,3 +111,22 @@ fn a_store_of_items_that_are_not_clone_is_named_in_the_refusal() {
     assert_eq!(error.kind(), ErrorKind::Unforkable);
     assert!(error.to_string().contains("vault"), "{error}");
 }
+
+#[test]
+fn a_process_that_has_gone_does_not_prevent_a_fork() {
+    #[process]
+    fn echo<T: Send + 'static>(env: &mut Env, value: T) -> T {
+        yield_!(timeout(1.0));
+        value
+    }
+
+    #[process]
+    fn parent(env: &mut Env) {
+        env.process(echo(()));
+    }
+
+    let mut env = Env::new();
+    env.process(parent());
+    env.run().unwrap();
+    assert!(env.fork().is_ok());
+}

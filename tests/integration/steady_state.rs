@@ -33,14 +33,14 @@ fn mmc() {
 #[test]
 fn renege() {
     assert_steady(25_000.0, |env, total| {
-        workloads::renege(env, u64::MAX, total)
+        workloads::renege(env, u64::MAX, total);
     });
 }
 
 #[test]
 fn interrupt() {
     assert_steady(10_000.0, |env, total| {
-        _ = workloads::interrupt(env, u64::MAX, total)
+        workloads::interrupt(env, u64::MAX, total);
     });
 }
 

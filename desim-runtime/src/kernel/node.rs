@@ -297,7 +297,9 @@ impl Nodes {
 
     pub(super) fn try_copy(&self) -> Result<Self, (Id, Uncopyable)> {
         let copy = |(node, id): (&Node, Id)| {
-            let body = node.body.as_deref().map(Body::try_copy).transpose();
+            // A spare body is no part of the model, and may hold a stale `()`.
+            let body = node.body.as_deref().filter(|_| node.role != Role::Free);
+            let body = body.map(Body::try_copy).transpose();
             let body = body.map_err(|reason| (id, reason))?;
             Ok(Node { body, ..*node })
         };

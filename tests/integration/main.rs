@@ -1,3 +1,4 @@
+mod compile_errors;
 mod conditions;
 mod containers;
 mod events;

@@ -3,8 +3,10 @@
 
 use desim_runtime::prelude::*;
 
+struct Part;
+
 struct Job {
-    name: String,
+    part: Part,
     notes: Vec<String>,
 }
 
@@ -20,15 +22,15 @@ fn tour(env: &mut Env, legs: Vec<f64>, made: Shared<u32>, job: Job) {
         yield_!(timeout(leg));
         env[made] += 1;
     }
-    let Job { name, notes: _rest } = job;
-    drop(name);
+    let Job { part, notes: _rest } = job;
+    drop(part);
     yield_!(timeout(1.0));
 }
 
 fn main() -> Result<(), SimError> {
     let mut env = Env::new();
-    let (made, name, notes) = (env.shared(0), String::new(), Vec::new());
-    env.process(tour(vec![1.0, 2.0], made, Job { name, notes }));
+    let (made, part, notes) = (env.shared(0), Part, Vec::new());
+    env.process(tour(vec![1.0, 2.0], made, Job { part, notes }));
     env.run()?;
     assert_eq!((env.now(), env[made]), (10.0, 2));
     Ok(())

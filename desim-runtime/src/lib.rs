@@ -43,9 +43,11 @@ mod kernel;
 )]
 mod machine;
 mod macros;
+mod monitors;
 mod random;
 mod real_time;
 mod resources;
+pub mod stats;
 
 pub use desim_macros::{generator, process};
 pub use kernel::boxed::Boxed;
@@ -70,6 +72,11 @@ pub use kernel::timer::Timer;
 pub use kernel::yielding::Yield;
 pub use machine::copy::Uncopyable;
 pub use machine::generator::{Generator, GeneratorBody, Unasked};
+pub use monitors::counter::Counter;
+pub use monitors::level::Level;
+pub use monitors::options::{Charted, Observed};
+pub use monitors::tally::Tally;
+pub use monitors::zone::{Visit, Zone, ZoneStatistics};
 pub use random::{DefaultRng, Sampler};
 pub use real_time::RealTime;
 pub use resources::container::{Amount, Container};
@@ -80,6 +87,8 @@ pub use {rand, rand_distr};
 
 /// The one import that a model needs.
 pub mod prelude {
+    pub use crate::stats::Figures;
+    pub use crate::{Charted, Counter, Level, Observed, Tally, Visit, Zone};
     pub use crate::{
         Class, Container, Either, Env, ErrorKind, Event, EventLike, Failure, Handle, Hold,
         Interrupt, Notifier, Preempted, Process, ProcessHandle, ProcessId, RealTime, Resource,

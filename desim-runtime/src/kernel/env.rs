@@ -1,5 +1,6 @@
 //! The environment, which owns all of a model's state.
 
+use std::any::TypeId;
 use std::collections::VecDeque;
 use std::fmt;
 use std::panic::Location;
@@ -44,6 +45,9 @@ pub struct Env {
     pub(super) estates: Estates,
     pub(super) streams: Streams,
     pub(super) pools: Pools,
+    pub(super) singletons: Vec<(TypeId, Key)>,
+    /// What the clock read at first.
+    pub(super) start: f64,
     /// By id, for the nodes that are flagged as failed.
     pub(super) failures: Vec<Option<Failure>>,
     /// Sent and not yet delivered, in the order of their entries.
@@ -116,6 +120,8 @@ impl Env {
             estates: Estates::default(),
             streams: Streams::new(0),
             pools: Pools::default(),
+            singletons: Vec::new(),
+            start: 0.0,
             failures: Vec::new(),
             interrupts: VecDeque::new(),
             unfinished: None,
@@ -123,17 +129,18 @@ impl Env {
         }
     }
 
-    /// Sets the clock, before anything is scheduled. The time may be negative.
+    /// Sets the clock, before anything is scheduled or measured. The time may be negative.
     #[must_use]
     #[track_caller]
     pub fn starting_at(mut self, time: f64) -> Self {
         if !time.is_finite() {
             self.reject(ErrorKind::BadTime, format_args!("cannot start at {time}"));
-        } else if self.peek().is_some() {
-            let message = "the start time must be set before anything is scheduled";
+        } else if self.peek().is_some() || !self.singletons.is_empty() {
+            let message = "the start time must be set before anything is scheduled or measured";
             self.reject(ErrorKind::BadTime, message);
         } else {
             self.schedule.advance_to(time);
+            self.start = time;
         }
         self
     }
@@ -176,6 +183,8 @@ impl Env {
             estates: self.estates.clone(),
             streams: self.streams.clone(),
             pools: Pools::default(),
+            singletons: self.singletons.clone(),
+            start: self.start,
             failures: self.failures.clone(),
             interrupts: self.interrupts.clone(),
             unfinished: self.unfinished,

@@ -30,6 +30,7 @@ pub(crate) mod run;
 pub(crate) mod sampling;
 pub(crate) mod schedule;
 pub(crate) mod shared;
+mod singleton;
 pub(crate) mod timeout;
 pub(crate) mod timer;
 pub(crate) mod wait;

@@ -1,0 +1,99 @@
+//! Counters: how often something has happened.
+
+use super::ledger::Monitor;
+use super::options::Charted;
+use super::sheet::Sheet;
+use crate::kernel::env::Env;
+use crate::kernel::shared::Shared;
+use crate::stats::Chart;
+
+/// Counts how often something has happened. Its measure is `NAME`, and its series is the count
+/// per unit of time.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// let mut env = Env::new();
+/// let faults = env.counter("faults");
+/// faults.increment(&mut env);
+/// assert_eq!(env.figures()["faults"], Some(1.0));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Counter(Shared<State>);
+
+#[derive(Clone)]
+struct State {
+    count: u64,
+    chart: Option<Box<Chart>>,
+}
+
+impl Env {
+    /// The counter of this name. Its first use, which makes it, must come before the clock moves
+    /// or between runs.
+    #[track_caller]
+    pub fn counter(&mut self, name: &str) -> Counter {
+        Counter(self.monitor(name))
+    }
+}
+
+impl Counter {
+    /// Counts one more.
+    #[inline]
+    #[track_caller]
+    pub fn increment(self, env: &mut Env) {
+        self.add(env, 1);
+    }
+
+    /// Counts several more.
+    #[inline]
+    #[track_caller]
+    pub fn add(self, env: &mut Env, count: u64) {
+        let now = env.now();
+        let state = &mut env[self.0];
+        state.count += count;
+        if let Some(chart) = &mut state.chart {
+            chart.series.add(now, count as f64, 0.0);
+        }
+    }
+
+    /// The count since the statistics were last reset.
+    #[must_use]
+    #[track_caller]
+    pub fn get(self, env: &Env) -> u64 {
+        env[self.0].count
+    }
+}
+
+impl Charted for Counter {
+    fn keep_series(self, env: &mut Env, now: f64, step: f64) {
+        (env[self.0].chart).get_or_insert_with(|| Chart::boxed(now, step));
+    }
+}
+
+impl Monitor for State {
+    const NOUN: &'static str = "counter";
+
+    fn new(_: f64) -> Self {
+        Self {
+            count: 0,
+            chart: None,
+        }
+    }
+
+    fn restart(&mut self, now: f64) {
+        self.count = 0;
+        if let Some(chart) = &mut self.chart {
+            chart.restart(now);
+        }
+    }
+
+    fn write(&self, now: f64, _: &str, sheet: &mut Sheet) {
+        sheet.count("", self.count, true);
+        sheet.chart(self.chart.as_ref().map(|chart| {
+            // Weighing each step by its time turns its count into a rate.
+            let mut series = chart.series.clone();
+            series.add_span(series.start, now, 0.0);
+            series
+        }));
+    }
+}

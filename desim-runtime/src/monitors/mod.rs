@@ -1,0 +1,10 @@
+//! Statistics that are kept in an `Env`: the model's own monitors, and what resources, stores and
+//! containers record about themselves.
+
+pub(crate) mod counter;
+mod ledger;
+pub(crate) mod level;
+pub(crate) mod options;
+mod sheet;
+pub(crate) mod tally;
+pub(crate) mod zone;

@@ -1,0 +1,100 @@
+//! Writing statistics out as figures, under names that do not clash.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::stats::{Figures, Measure, Observations, Series, TimeAverage};
+
+/// Figures that are being written, one subject after another.
+pub(crate) struct Sheet<'a> {
+    figures: Figures,
+    /// The names that the model chose, which no derived name may take.
+    reserved: &'a BTreeMap<String, usize>,
+    used: HashSet<String>,
+    subject: String,
+    noun: &'static str,
+    is_minor: bool,
+}
+
+impl<'a> Sheet<'a> {
+    pub(super) fn new(reserved: &'a BTreeMap<String, usize>) -> Self {
+        Self {
+            figures: Figures::default(),
+            reserved,
+            used: HashSet::new(),
+            subject: String::new(),
+            noun: "",
+            is_minor: false,
+        }
+    }
+
+    pub(super) fn finish(self) -> Figures {
+        self.figures
+    }
+
+    /// Starts on a subject. None of a minor one's measures is a headline.
+    pub(super) fn turn_to(&mut self, subject: &str, noun: &'static str, is_minor: bool) {
+        subject.clone_into(&mut self.subject);
+        (self.noun, self.is_minor) = (noun, is_minor);
+    }
+
+    /// Adds the measure whose name is the subject's and `suffix`.
+    pub(super) fn put(&mut self, suffix: &str, value: Option<f64>, is_headline: bool) {
+        let mut name = [&self.subject, suffix].concat();
+        if !suffix.is_empty() {
+            while self.reserved.contains_key(&name) || !self.used.insert(name.clone()) {
+                name = format!("{name}_of_{}", self.noun);
+            }
+        }
+        self.figures.measures.push(Measure {
+            name,
+            // Adding zero turns a negative zero into a plain one.
+            value: value.filter(|it| it.is_finite()).map(|it| it + 0.0),
+            is_headline: is_headline && !self.is_minor,
+        });
+    }
+
+    pub(super) fn count(&mut self, suffix: &str, count: u64, is_headline: bool) {
+        self.put(suffix, Some(count as f64), is_headline);
+    }
+
+    /// Adds a mean, the greatest value, and whatever else is kept.
+    pub(super) fn observations(&mut self, suffix: &str, values: &Observations, is_headline: bool) {
+        self.put(suffix, values.mean(), is_headline);
+        if let Some(histogram) = values.histogram() {
+            let name = self.latest_name();
+            self.figures.histograms.push((name, histogram.clone()));
+        }
+        self.put(&format!("{suffix}_max"), values.max(), false);
+        for &share in values.shares() {
+            let percent = (share * 1e12).round() / 1e10;
+            self.put(
+                &format!("{suffix}_p{percent}"),
+                values.quantile(share),
+                true,
+            );
+        }
+    }
+
+    /// Adds a mean over time with its series, and the greatest value.
+    pub(super) fn average(&mut self, suffix: &str, average: &TimeAverage, series: Option<Series>) {
+        self.put(suffix, average.mean(), true);
+        self.chart(series);
+        self.put(&format!("{suffix}_max"), average.max(), false);
+    }
+
+    /// Adds the series of the latest measure, if it has one.
+    pub(super) fn chart(&mut self, series: Option<Series>) {
+        if let Some(series) = series {
+            self.chart_as(self.latest_name(), series);
+        }
+    }
+
+    pub(super) fn chart_as(&mut self, name: String, series: Series) {
+        self.figures.series.push((name, series));
+    }
+
+    fn latest_name(&self) -> String {
+        let latest = self.figures.measures.last();
+        latest.map(|it| it.name.clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,147 @@
+//! A sketch from which any quantile can be read.
+//!
+//! Each value is rounded to eight significant bits and counted. The counters cover a fixed number
+//! of doublings below the largest value, and slide up when a larger one comes. So memory is fixed,
+//! and the counts depend neither on the order of the values nor on how they were merged.
+//! `hdrhistogram` would make the modeller choose a resolution, and takes no negative values.
+
+use std::fmt;
+
+/// The bits of an `f64` that are rounded away. What is left of it rises with the value.
+const DROPPED_BITS: u32 = 45;
+const PER_DOUBLING: usize = 1 << (52 - DROPPED_BITS);
+const COUNTERS: usize = 40 * PER_DOUBLING;
+
+/// The counts of the values of one sign.
+#[derive(Clone, PartialEq)]
+struct Magnitudes {
+    /// The key of the first counter, which also takes everything smaller.
+    first: usize,
+    counts: Box<[u64]>,
+}
+
+impl Default for Magnitudes {
+    fn default() -> Self {
+        Self {
+            first: 0,
+            counts: vec![0; COUNTERS].into(),
+        }
+    }
+}
+
+impl Magnitudes {
+    fn add(&mut self, key: usize, count: u64) {
+        if key >= self.first + COUNTERS {
+            // Sliding by whole doublings keeps steadily rising values cheap.
+            self.slide((key + 1 - COUNTERS).next_multiple_of(PER_DOUBLING));
+        }
+        self.counts[key.saturating_sub(self.first)] += count;
+    }
+
+    #[cold]
+    fn slide(&mut self, first: usize) {
+        let distance = (first - self.first).min(COUNTERS);
+        let smallest: u64 = self.counts[..distance].iter().sum();
+        self.counts.copy_within(distance.., 0);
+        self.counts[COUNTERS - distance..].fill(0);
+        self.counts[0] += smallest;
+        self.first = first;
+    }
+
+    fn used(&self) -> impl DoubleEndedIterator<Item = (usize, u64)> {
+        let counts = self.counts.iter().enumerate().filter(|it| *it.1 > 0);
+        counts.map(|(index, &count)| (self.first + index, count))
+    }
+}
+
+fn key_of(magnitude: f64) -> usize {
+    ((magnitude.to_bits() + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS) as usize
+}
+
+fn magnitude_of(key: usize) -> f64 {
+    f64::from_bits((key as u64) << DROPPED_BITS)
+}
+
+/// Gives any quantile to within 0.4% of its value, in 80 KiB.
+///
+/// Zero and whole numbers up to 256 are exact. A value less than 4·10⁻¹² times the largest of its
+/// sign may be taken for that much.
+#[derive(Clone, Default, PartialEq)]
+pub struct Quantiles {
+    negative: Magnitudes,
+    zeros: u64,
+    positive: Magnitudes,
+    count: u64,
+}
+
+impl fmt::Debug for Quantiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Quantiles")
+            .field("count", &self.count)
+            .field("median", &self.quantile(0.5))
+            .finish_non_exhaustive()
+    }
+}
+
+impl Quantiles {
+    /// Adds a value.
+    ///
+    /// # Panics
+    /// If it is not finite.
+    pub fn record(&mut self, value: f64) {
+        self.record_many(value, 1);
+    }
+
+    pub(super) fn record_many(&mut self, value: f64, count: u64) {
+        assert!(value.is_finite(), "cannot rank {value}");
+        self.count += count;
+        if value > 0.0 {
+            self.positive.add(key_of(value), count);
+        } else if value < 0.0 {
+            self.negative.add(key_of(-value), count);
+        } else {
+            self.zeros += count;
+        }
+    }
+
+    /// Adds all the values of `other`.
+    pub fn merge(&mut self, other: &Self) {
+        for (key, count) in other.negative.used() {
+            self.negative.add(key, count);
+        }
+        for (key, count) in other.positive.used() {
+            self.positive.add(key, count);
+        }
+        self.zeros += other.zeros;
+        self.count += other.count;
+    }
+
+    /// The least value that has at least this share of the values at or below it.
+    ///
+    /// # Panics
+    /// If the share is not from 0 to 1.
+    #[must_use]
+    #[track_caller]
+    pub fn quantile(&self, share: f64) -> Option<f64> {
+        assert!(
+            (0.0..=1.0).contains(&share),
+            "a quantile is a share from 0 to 1, not {share}"
+        );
+        let negative = (self.negative.used().rev()).map(|(key, n)| (-magnitude_of(key), n));
+        let positive = (self.positive.used()).map(|(key, n)| (magnitude_of(key), n));
+        let mut seen = 0;
+        let mut rising = negative.chain([(0.0, self.zeros)]).chain(positive);
+        rising.find_map(|(value, count)| {
+            seen += count;
+            (seen > 0 && seen as f64 / self.count as f64 >= share).then_some(value)
+        })
+    }
+
+    pub(super) fn clear(&mut self) {
+        for side in [&mut self.negative, &mut self.positive] {
+            side.first = 0;
+            side.counts.fill(0);
+        }
+        (self.zeros, self.count) = (0, 0);
+    }
+}

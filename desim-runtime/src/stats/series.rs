@@ -1,0 +1,150 @@
+//! A time series of bounded length.
+
+use super::Mismatch;
+
+/// The mean of something over each of a row of equal steps of time.
+///
+/// When it would grow past [`MAX_POINTS`](Self::MAX_POINTS), neighbours are joined and the step
+/// doubles. So it always covers the whole run, and runs of one length have the same steps.
+#[derive(Debug, PartialEq)]
+pub struct Series {
+    /// When the first step starts.
+    pub start: f64,
+    /// The length of each step.
+    pub step: f64,
+    /// A sum and a weight for each step. The mean is their ratio.
+    pub bins: Vec<(f64, f64)>,
+}
+
+/// A copy has the same room, so that a fork records without allocating too.
+impl Clone for Series {
+    fn clone(&self) -> Self {
+        let mut bins = Vec::with_capacity(self.bins.capacity());
+        bins.extend_from_slice(&self.bins);
+        Self { bins, ..*self }
+    }
+}
+
+impl Series {
+    /// The most steps that a series has.
+    pub const MAX_POINTS: usize = 1_000;
+
+    /// The start of each step, and the mean over it.
+    pub fn points(&self) -> impl Iterator<Item = (f64, Option<f64>)> {
+        let means = self.bins.iter().map(|it| (it.1 > 0.0).then(|| it.0 / it.1));
+        means.enumerate().map(|(bin, mean)| (self.edge(bin), mean))
+    }
+
+    /// Adds the data of another run, step by step. The finer of the two is coarsened to fit.
+    ///
+    /// # Errors
+    /// If they start at different times, or doubling cannot make their steps equal. Nothing is
+    /// changed then.
+    pub fn merge(&mut self, other: &Self) -> Result<(), Mismatch> {
+        let (mut fine, coarse) = (self.step.min(other.step), self.step.max(other.step));
+        while 0.0 < fine && fine < coarse {
+            fine *= 2.0;
+        }
+        if self.start != other.start || fine != coarse {
+            return Err(Mismatch);
+        }
+        let mut other = other.clone();
+        for series in [&mut *self, &mut other] {
+            while series.step < coarse {
+                series.coarsen();
+            }
+        }
+        self.extend_to(other.bins.len());
+        for (ours, theirs) in self.bins.iter_mut().zip(other.bins) {
+            *ours = (ours.0 + theirs.0, ours.1 + theirs.1);
+        }
+        Ok(())
+    }
+
+    fn edge(&self, bin: usize) -> f64 {
+        self.start + self.step * bin as f64
+    }
+
+    fn extend_to(&mut self, length: usize) {
+        self.bins.resize(length.max(self.bins.len()), (0.0, 0.0));
+    }
+
+    fn coarsen(&mut self) {
+        let length = self.bins.len().div_ceil(2);
+        for bin in 0..length {
+            let left = self.bins[2 * bin];
+            let right = self.bins.get(2 * bin + 1).copied().unwrap_or_default();
+            self.bins[bin] = (left.0 + right.0, left.1 + right.1);
+        }
+        self.bins.truncate(length);
+        self.step *= 2.0;
+    }
+
+    /// The step that `time` is in, after making room for it.
+    fn reach(&mut self, time: f64) -> usize {
+        while time >= self.edge(Self::MAX_POINTS) {
+            self.coarsen();
+        }
+        // Time only moves on, so the search is short.
+        let mut bin = self.bins.len().saturating_sub(1);
+        while time >= self.edge(bin + 1) {
+            bin += 1;
+        }
+        self.extend_to(bin + 1);
+        bin
+    }
+
+    pub(crate) fn new(start: f64, step: f64) -> Self {
+        let bins = Vec::with_capacity(Self::MAX_POINTS);
+        Self { start, step, bins }
+    }
+
+    /// Adds to the step that `now` is in.
+    #[inline(never)]
+    pub(crate) fn add(&mut self, now: f64, sum: f64, weight: f64) {
+        let bin = self.reach(now);
+        self.bins[bin] = (self.bins[bin].0 + sum, self.bins[bin].1 + weight);
+    }
+
+    /// Makes the steps cover the time before `now`.
+    pub(crate) fn cover(&mut self, now: f64) {
+        if now > self.start {
+            self.reach(now.next_down());
+        }
+    }
+
+    /// Adds a value that lasted from one time until `now`.
+    pub(crate) fn add_span(&mut self, from: f64, now: f64, value: f64) {
+        self.cover(now);
+        for bin in (0..self.bins.len()).rev() {
+            let start = self.edge(bin);
+            let overlap = (now.min(self.edge(bin + 1)) - from.max(start)).max(0.0);
+            let (sum, weight) = self.bins[bin];
+            self.bins[bin] = (sum + value * overlap, weight + overlap);
+            if start <= from {
+                break;
+            }
+        }
+    }
+}
+
+/// A series that is being recorded, and can start again with its first step.
+#[derive(Clone, Debug)]
+pub(crate) struct Chart {
+    pub(crate) series: Series,
+    first_step: f64,
+}
+
+impl Chart {
+    pub(crate) fn boxed(now: f64, step: f64) -> Box<Self> {
+        Box::new(Self {
+            series: Series::new(now, step),
+            first_step: step,
+        })
+    }
+
+    pub(crate) fn restart(&mut self, now: f64) {
+        self.series.bins.clear();
+        (self.series.start, self.series.step) = (now, self.first_step);
+    }
+}

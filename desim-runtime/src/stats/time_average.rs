@@ -1,0 +1,165 @@
+//! Averages over time of a value that changes in steps.
+
+use super::{Chart, Series};
+
+/// The mean and range over time of a value that changes in steps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TimeAverage {
+    area: f64,
+    duration: f64,
+    min: f64,
+    max: f64,
+}
+
+impl Default for TimeAverage {
+    fn default() -> Self {
+        Self {
+            area: 0.0,
+            duration: 0.0,
+            min: f64::INFINITY,
+            max: f64::NEG_INFINITY,
+        }
+    }
+}
+
+impl TimeAverage {
+    /// The mean, in which each value counts for as long as it lasted.
+    #[must_use]
+    pub fn mean(&self) -> Option<f64> {
+        (self.duration > 0.0).then(|| self.area / self.duration)
+    }
+
+    /// The least value. One that was replaced within the same instant does not count.
+    #[must_use]
+    pub fn min(&self) -> Option<f64> {
+        (self.duration > 0.0).then_some(self.min)
+    }
+
+    /// The greatest value. One that was replaced within the same instant does not count.
+    #[must_use]
+    pub fn max(&self) -> Option<f64> {
+        (self.duration > 0.0).then_some(self.max)
+    }
+
+    /// The integral of the value over time, such as a resource's busy time.
+    #[must_use]
+    pub fn area(&self) -> f64 {
+        self.area
+    }
+
+    /// The time that it covers.
+    #[must_use]
+    pub fn duration(&self) -> f64 {
+        self.duration
+    }
+
+    /// Adds another stretch of time, such as another run.
+    pub fn merge(&mut self, other: &Self) {
+        if other.duration > 0.0 {
+            let duration = self.duration + other.duration;
+            self.pool(other);
+            self.duration = duration;
+        }
+    }
+
+    /// Adds something that ran alongside until the same time. The mean is then that of their
+    /// total, and the range that of any one.
+    pub(crate) fn pool(&mut self, other: &Self) {
+        self.area += other.area;
+        self.duration = self.duration.max(other.duration);
+        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
+    }
+
+    /// Lets a total that is in its range already stay for a while longer.
+    pub(crate) fn prolong(&mut self, value: f64, duration: f64) {
+        self.area += value * duration;
+        self.duration += duration;
+    }
+}
+
+/// Keeps the time average of a value that its owner holds, and tells it of before each change.
+#[derive(Clone, Debug)]
+pub(crate) struct Meter {
+    start: f64,
+    /// When the value last changed.
+    since: f64,
+    area: f64,
+    min: f64,
+    max: f64,
+    /// A greater value needs more than its area added. With a chart, every value does.
+    ceiling: f64,
+    chart: Option<Box<Chart>>,
+}
+
+impl Meter {
+    pub(crate) fn new(now: f64) -> Self {
+        Self {
+            start: now,
+            since: now,
+            area: 0.0,
+            min: f64::INFINITY,
+            max: f64::NEG_INFINITY,
+            ceiling: f64::NEG_INFINITY,
+            chart: None,
+        }
+    }
+
+    /// Notes that the value has been `value` until now.
+    #[inline]
+    pub(crate) fn advance(&mut self, now: f64, value: f64) {
+        if value > self.ceiling || value < self.min {
+            self.note(now, value);
+        }
+        self.area += value * (now - self.since);
+        self.since = now;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note(&mut self, now: f64, value: f64) {
+        if now > self.since {
+            (self.min, self.max) = (self.min.min(value), self.max.max(value));
+            match &mut self.chart {
+                Some(chart) => chart.series.add_span(self.since, now, value),
+                None => self.ceiling = self.max,
+            }
+        }
+    }
+
+    /// The average until now, given the present value.
+    pub(crate) fn read(&self, now: f64, value: f64) -> TimeAverage {
+        let (min, max) = (self.min.min(value), self.max.max(value));
+        let duration = now - self.start;
+        let area = self.area + value * (now - self.since);
+        TimeAverage {
+            // Rounding must not make a resource that was never idle more than fully used.
+            area: area.max(min * duration).min(max * duration),
+            duration,
+            min,
+            max,
+        }
+    }
+
+    /// The series until now, given the present value.
+    pub(crate) fn series(&self, now: f64, value: f64) -> Option<Series> {
+        let mut series = self.chart.as_ref()?.series.clone();
+        series.add_span(self.since, now, value);
+        Some(series)
+    }
+
+    pub(crate) fn keep_series(&mut self, now: f64, step: f64) {
+        self.chart.get_or_insert_with(|| Chart::boxed(now, step));
+        self.ceiling = f64::NEG_INFINITY;
+    }
+
+    pub(crate) fn restart(&mut self, now: f64) {
+        let mut chart = self.chart.take();
+        if let Some(chart) = &mut chart {
+            chart.restart(now);
+        }
+        *self = Self {
+            chart,
+            ..Self::new(now)
+        };
+    }
+}

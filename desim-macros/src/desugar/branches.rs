@@ -305,7 +305,7 @@ impl Desugarer<'_> {
                 "this `break` is not inside a loop or block that it can leave",
             );
         };
-        self.lower(
+        self.lower_part(
             *it.expr.expect("the yield is in the value"),
             &destination,
             out,

@@ -2,12 +2,14 @@
 //!
 //! Each expression is lowered towards a [`Destination`] that says what becomes of its value.
 
+mod assertions;
 mod branches;
 mod env_arguments;
 mod jumps;
 mod operands;
 mod statements;
 pub mod tree;
+mod writes;
 
 use proc_macro2::{Ident, Span};
 use quote::quote_spanned;
@@ -191,6 +193,15 @@ impl Desugarer<'_> {
     }
 
     fn lower(&mut self, expr: Expr, to: &Destination, out: &mut List) {
+        self.lower_as(expr, true, to, out);
+    }
+
+    /// As `lower`, for an expression whose temporaries belong to the statement or jump around it.
+    fn lower_part(&mut self, expr: Expr, to: &Destination, out: &mut List) {
+        self.lower_as(expr, false, to, out);
+    }
+
+    fn lower_as(&mut self, expr: Expr, is_scope: bool, to: &Destination, out: &mut List) {
         let span = start(&expr);
         let marker = Marker::of_call(&expr).map(|it| it.0);
         if !suspends(&expr) {
@@ -201,8 +212,8 @@ impl Desugarer<'_> {
                 let argument = call.args.pop().expect("a form has one argument");
                 self.form(marker, argument, span, to, out);
             }
-            (_, Expr::Paren(inner)) => self.lower(*inner.expr, to, out),
-            (_, Expr::Group(inner)) => self.lower(*inner.expr, to, out),
+            (_, Expr::Paren(inner)) => self.lower_as(*inner.expr, is_scope, to, out),
+            (_, Expr::Group(inner)) => self.lower_as(*inner.expr, is_scope, to, out),
             (_, Expr::Block(block)) => self.labelled_block(block, span, to, out),
             (_, Expr::If(it)) => self.conditional(it, to, out),
             (_, Expr::Match(it)) => self.matching(it, to, out),
@@ -220,7 +231,7 @@ impl Desugarer<'_> {
             }
             (_, Expr::Return(it)) => {
                 let value = *it.expr.expect("the yield is in the value");
-                self.lower(value, &Destination::new(Sink::Return, 0), out);
+                self.lower_part(value, &Destination::new(Sink::Return, 0), out);
             }
             (_, Expr::Break(it)) => self.breaking(it, out),
             (_, other) => {
@@ -228,7 +239,7 @@ impl Desugarer<'_> {
                     return self.lower(simpler, to, out);
                 }
                 let mut scope = List::new();
-                let rest = self.take_apart(other, false, &mut scope);
+                let rest = self.split(other, false, is_scope, &mut scope);
                 self.deliver(Some(rest), span, to, &mut scope);
                 out.push(Node::new(span, Kind::Block(None, scope)));
             }

@@ -4,12 +4,11 @@
 //! set, a yield is still to come in the same temporary scope, so temporaries become locals too.
 
 use proc_macro2::{Ident, Span};
-use syn::visit::{self, Visit};
 use syn::{Expr, ExprMacro};
 
 use super::Desugarer;
 use super::tree::{List, TRANSIENT};
-use crate::syntax::macro_call::{Arguments, Family, family, name};
+use crate::syntax::macro_call::{Arguments, Family, family, names};
 use crate::syntax::marker::{Marker, suspends};
 use crate::syntax::methods;
 use crate::syntax::pattern::guard;
@@ -120,6 +119,11 @@ fn makes_temporary(operand: &Expr, role: &Role) -> bool {
         return !(is_place(operand) || is_constant(root(operand)))
             || prefixes(operand).any(in_index);
     }
+    if let Expr::Macro(it) = operand {
+        let arguments = Arguments::of_known(&it.mac).filter(|it| it.family == Family::Values);
+        return arguments
+            .is_some_and(|it| it.exprs.iter().any(|it| makes_temporary(it, &Role::Value)));
+    }
     (matches!(operand, Expr::Match(_)) || !is_own_scope(operand))
         && operands(&mut operand.clone())
             .iter()
@@ -201,7 +205,7 @@ impl Desugarer<'_> {
 
     /// Evaluates an operand now, for use after those that follow it.
     fn spill(&mut self, mut operand: Expr, out: &mut List) -> Expr {
-        let may_change = |it: &Expr| idents(it).iter().any(|name| self.mutable.contains(name));
+        let may_change = |it: &Expr| names(it).iter().any(|name| self.mutable.contains(name));
         match &mut operand {
             it if (is_constant(it) && !may_change(it))
                 || plain_name(it) == Some(&self.function.env) =>
@@ -223,7 +227,19 @@ impl Desugarer<'_> {
         }
     }
 
-    pub(super) fn take_apart(&mut self, mut expr: Expr, pin: bool, out: &mut List) -> Expr {
+    pub(super) fn take_apart(&mut self, expr: Expr, pin: bool, out: &mut List) -> Expr {
+        self.split(expr, pin, false, out)
+    }
+
+    /// With `is_scope`, the expression is itself where its temporaries end. Its own operands are
+    /// then dropped among them, in reverse order, and not before them.
+    pub(super) fn split(
+        &mut self,
+        mut expr: Expr,
+        pin: bool,
+        is_scope: bool,
+        out: &mut List,
+    ) -> Expr {
         if let Expr::Macro(ExprMacro { mac, .. }) = &mut expr {
             if let Some(mut arguments) = Arguments::of_known(mac) {
                 let family = arguments.family;
@@ -238,7 +254,7 @@ impl Desugarer<'_> {
                     .values_mut()
                     .enumerate()
                     .map(|(at, it)| (it, role(at)));
-                self.sequence(all.collect(), pin, out);
+                self.sequence(all.collect(), pin, false, out);
                 arguments.store(mac);
             }
         } else if let Expr::Paren(syn::ExprParen { expr: inner, .. })
@@ -255,7 +271,10 @@ impl Desugarer<'_> {
             self.require_primitive(&mut expr);
             let depth = self.pending.len();
             let refill = self.lift_receiver(&mut expr, out);
-            self.sequence(operands(&mut expr), pin, out);
+            if is_scope {
+                self.pending.truncate(depth);
+            }
+            self.sequence(operands(&mut expr), pin, is_scope, out);
             self.pending.truncate(depth);
             if let Some(refill) = refill {
                 self.push_generated(out, start(&expr), refill);
@@ -328,7 +347,13 @@ impl Desugarer<'_> {
         }
     }
 
-    fn sequence(&mut self, mut operands: Vec<(&mut Expr, Role)>, pin: bool, out: &mut List) {
+    fn sequence(
+        &mut self,
+        mut operands: Vec<(&mut Expr, Role)>,
+        pin: bool,
+        is_scope: bool,
+        out: &mut List,
+    ) {
         let needs_statements =
             |(it, role): &(&mut Expr, Role)| suspends(it) || (pin && makes_temporary(it, role));
         let Some(last) = operands.iter().rposition(needs_statements) else {
@@ -356,7 +381,7 @@ impl Desugarer<'_> {
             };
             self.pending.extend(
                 plain_name(operand)
-                    .filter(|it| it.to_string().starts_with(OPERAND))
+                    .filter(|it| !is_scope && it.to_string().starts_with(OPERAND))
                     .cloned(),
             );
         }
@@ -378,65 +403,6 @@ impl Desugarer<'_> {
             _ => self.may_change(root, later),
         }
     }
-
-    fn may_change(&self, name: &Ident, exprs: &[&Expr]) -> bool {
-        let mut writes = Writes { name, found: false };
-        for expr in exprs {
-            writes.visit_expr(expr);
-        }
-        writes.found && self.mutable.contains(name)
-    }
-
-    /// Rewrites an assertion that does not always evaluate its yields, or would quote them.
-    pub(super) fn simplify_assertion(&mut self, expr: &Expr) -> Option<Expr> {
-        let Expr::Macro(ExprMacro { mac, .. }) = expr else {
-            return None;
-        };
-        let Arguments {
-            family: Family::Assert { operands, is_debug },
-            exprs,
-            ..
-        } = Arguments::of_known(mac)?
-        else {
-            return None;
-        };
-        let (span, (tested, message)) = (start(mac), exprs.split_at_checked(operands)?);
-        if is_debug {
-            let always = Ident::new(&name(mac)["debug_".len()..], span);
-            return Some(
-                code!(span => if ::core::cfg!(debug_assertions) { ::core::#always!(#(#exprs),*); }),
-            );
-        }
-        let panic = Ident::new("panic", span);
-        match tested {
-            [condition] if message.is_empty() => {
-                let text = span_text(condition);
-                Some(code!(span => if !(#condition) { #panic!("assertion failed: {}", #text); }))
-            }
-            [condition] => Some(code!(span => if !(#condition) { #panic!(#(#message),*); })),
-            _ => {
-                if let Some(yielding) = message.iter().find(|it| suspends(it)) {
-                    self.errors.at(
-                        yielding,
-                        "this message cannot yield; write an `if` and a `panic!`",
-                    );
-                }
-                None
-            }
-        }
-    }
-}
-
-/// An expression as the user wrote it, near enough.
-fn span_text(expr: &Expr) -> String {
-    let forms = [Marker::Yield, Marker::YieldFrom, Marker::With, Marker::Try];
-    forms
-        .into_iter()
-        .fold(quote::quote!(#expr).to_string(), |text, form| {
-            let marker = form.ident(Span::call_site()).to_string();
-            text.replace(&format!("{marker} "), &marker)
-                .replace(&marker, form.spelling().unwrap_or_default())
-        })
 }
 
 fn stem_for(temporary: &Expr, role: &Role) -> &'static str {
@@ -459,39 +425,4 @@ fn is_transient(receiver: &Expr, role: &Role) -> bool {
             || ((methods::advances(method) || is_ambiguous)
                 && !is_owning
                 && matches!(bare(receiver), Expr::MethodCall(_))))
-}
-
-/// Looks for anything that may write to a local.
-struct Writes<'a> {
-    name: &'a Ident,
-    found: bool,
-}
-
-impl Visit<'_> for Writes<'_> {
-    fn visit_expr(&mut self, expr: &Expr) {
-        let written = match expr {
-            Expr::Assign(it) => {
-                self.found |= !is_place(&it.left) && mentions(&it.left, self.name);
-                Some(&it.left)
-            }
-            Expr::Binary(it) if is_compound(it.op) => Some(&it.left),
-            Expr::Reference(it) if it.mutability.is_some() => Some(&it.expr),
-            Expr::MethodCall(it) if !methods::only_reads(&it.method) => Some(&it.receiver),
-            Expr::Call(it) => Some(&it.func),
-            _ => None,
-        };
-        self.found |= written.is_some_and(|it| root_name(it) == Some(self.name));
-        visit::visit_expr(self, expr);
-    }
-
-    fn visit_pat_ident(&mut self, it: &syn::PatIdent) {
-        self.found |= it.by_ref.is_some() && it.mutability.is_some();
-    }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        match Arguments::of_known(call).filter(|it| it.family != Family::Write) {
-            Some(arguments) => arguments.exprs.iter().for_each(|it| self.visit_expr(it)),
-            None => self.found |= mentions(&call.tokens, self.name),
-        }
-    }
 }

@@ -96,7 +96,7 @@ impl Desugarer<'_> {
                 out.push(Node::new(span, Kind::Block(None, scope)));
             }
             Stmt::Expr(expr, _) if suspends(&expr) => {
-                self.lower(expr, &self.here(Sink::Discard), out);
+                self.lower_part(expr, &self.here(Sink::Discard), out);
             }
             plain => self.push(out, span, plain, false),
         }

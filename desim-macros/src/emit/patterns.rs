@@ -15,7 +15,7 @@ use crate::syntax::pattern::{
     as_tuple, bindings, change_patterns, has, has_rest, split_guard, split_type, without_bindings,
 };
 use crate::syntax::place::{plain_name, root_mut};
-use crate::syntax::tokens::{code, end, hidden, hidden_ident, mentions, start, tokens};
+use crate::syntax::tokens::{code, end, hidden, hidden_ident, start, tokens};
 
 /// The second match.
 struct Rematch {
@@ -166,10 +166,7 @@ impl Rewriter<'_> {
     /// A guard with its bindings. Since it leaves before the arm is entered, they move nothing.
     fn guard_on_view(&self, place: &Expr, pattern: &Pat, guard: &Expr) -> TokenStream {
         let (span, view, quiet) = (start(guard), self.passive(place), quiet());
-        if !bindings(pattern)
-            .iter()
-            .any(|it| mentions(guard, &it.ident))
-        {
+        if bindings(pattern).is_empty() {
             return quote::quote!(#guard);
         }
         tokens!(span => ('__guard: {

@@ -92,7 +92,7 @@ fn classify(context: Context, path: &Path) -> (UseKind, bool) {
         Context::Receiver(method)
             if !path.is_empty && !path.has_deref && methods::consumes_fields(method) =>
         {
-            classify(Context::Value, path)
+            (classify(Context::Value, path).0, true)
         }
         Context::Receiver(method) if methods::consumes(method) => classify(Context::Value, path),
         Context::Receiver(method)

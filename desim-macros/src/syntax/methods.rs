@@ -41,12 +41,14 @@ pub fn consumes(name: &Ident) -> bool {
     is_in(name, "into try_into interruptible fallible")
 }
 
-/// Takes `self` on every type that has it. For a field that is safe to assume, as it is checked.
+/// Takes `self` on std's types. For a field that is safe to assume, as it is checked.
 pub fn consumes_fields(name: &Ident) -> bool {
-    is_in(
-        name,
-        "into_iter unwrap unwrap_or unwrap_or_default unwrap_or_else",
-    )
+    name.to_string().starts_with("into_")
+        || is_in(
+            name,
+            "unwrap expect unwrap_or unwrap_or_default unwrap_or_else map map_or map_or_else and_then \
+         ok_or ok_or_else is_some_and is_none_or",
+        )
 }
 
 /// Makes one iterator from another.

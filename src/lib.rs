@@ -21,6 +21,7 @@ pages! {
     extending: "docs/extending.md",
     generators: "docs/generators.md",
     guide: "docs/guide.md",
+    inputs: "docs/inputs.md",
     memory: "docs/memory.md",
     process_bodies: "docs/process-bodies.md",
     randomness: "docs/randomness.md",

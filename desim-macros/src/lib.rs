@@ -26,6 +26,7 @@ mod parse;
 mod plan;
 mod prepare;
 mod resolve;
+mod row;
 mod syntax;
 
 use proc_macro::TokenStream;
@@ -53,4 +54,26 @@ pub fn process(options: TokenStream, function: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn generator(options: TokenStream, function: TokenStream) -> TokenStream {
     expand::expand(Flavor::Generator, options.into(), &function.into()).into()
+}
+
+/// Lets `read_csv` read a struct, with a column for each field.
+///
+/// | `#[row(..)]` on a field | Means |
+/// |---|---|
+/// | `name = "Time in"` | the column's name, if it is not the field's |
+/// | `min = 0`, `max = 1` | a number outside these bounds is refused |
+/// | `ascending` | a value below that of the row above is refused |
+/// | `optional` | the column may be missing or a cell empty, which gives the type's default |
+#[proc_macro_derive(Row, attributes(row))]
+pub fn row(input: TokenStream) -> TokenStream {
+    let output = row::row(input.into());
+    output.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets an enum without fields be a field of a row. A cell names a variant, in any letter case, or
+/// gives the text of its `#[row(name = "..")]`.
+#[proc_macro_derive(FromCell, attributes(row))]
+pub fn from_cell(input: TokenStream) -> TokenStream {
+    let output = row::from_cell(input.into());
+    output.unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -32,6 +32,7 @@
 )]
 
 mod heap;
+mod input;
 mod kernel;
 #[expect(
     missing_docs,
@@ -49,7 +50,14 @@ mod real_time;
 mod resources;
 pub mod stats;
 
+#[cfg(feature = "csv")]
+pub use desim_macros::{FromCell, Row};
 pub use desim_macros::{generator, process};
+#[cfg(feature = "distributions")]
+pub use input::Dist;
+#[cfg(feature = "csv")]
+pub use input::csv::{Cell, Csv, FromCell, Row, read_csv};
+pub use input::{Empirical, InputError, RateTable, read_file};
 pub use kernel::boxed::Boxed;
 pub use kernel::cause::Cause;
 pub use kernel::either::Either;
@@ -87,6 +95,8 @@ pub use {rand, rand_distr};
 
 /// The one import that a model needs.
 pub mod prelude {
+    #[cfg(feature = "distributions")]
+    pub use crate::Dist;
     pub use crate::stats::Figures;
     pub use crate::{Charted, Counter, Level, Observed, Tally, Visit, Zone};
     pub use crate::{
@@ -95,6 +105,9 @@ pub mod prelude {
         Shared, SimError, Store, Stream, Timer, Yield, all_of, any_of, generator, process, timeout,
         try_, until, with_, yield_, yield_from_,
     };
+    pub use crate::{Empirical, InputError, RateTable};
+    #[cfg(feature = "csv")]
+    pub use crate::{FromCell, Row, read_csv};
 }
 
 /// The types of the waits, which a model seldom names.
@@ -125,6 +138,8 @@ pub mod extend {
 /// What the macros' output names. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "csv")]
+    pub use crate::input::csv::{Column, Fields, variant};
     pub use crate::kernel::process::Profile;
     pub use crate::machine::leftover::{Leftover, Skip};
     pub use crate::machine::moves::{Blanket, Moves, Stays, Type};

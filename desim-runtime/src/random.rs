@@ -29,6 +29,21 @@ impl Origin {
     }
 }
 
+/// The item at this share, from 0 up to 1, of the total weight.
+pub(crate) fn pick<T>(items: &[(T, f64)], share: f64) -> Result<&T, String> {
+    let weights = || items.iter().map(|item| item.1);
+    if let Some(weight) = weights().find(|it| !(it.is_finite() && *it >= 0.0)) {
+        return Err(format!("an item cannot have the weight {weight}"));
+    }
+    let (target, mut sum) = (share * weights().sum::<f64>(), 0.0);
+    let reaches = |item: &&(T, f64)| {
+        sum += item.1;
+        sum > target
+    };
+    let item = items.iter().find(reaches).map(|item| &item.0);
+    item.ok_or_else(|| "the weights must add up to a finite number above 0".to_owned())
+}
+
 /// A [`Distribution`], or the `Result` that its constructor returned.
 ///
 /// `Form` only tells the two apart, and is always inferred.

@@ -1,6 +1,8 @@
 mod compile_errors;
 mod conditions;
 mod containers;
+mod csv_input;
+mod distributions;
 mod events;
 mod examples;
 mod extending;
@@ -16,6 +18,7 @@ mod mistakes;
 mod names;
 mod notifiers;
 mod randomness;
+mod rate_tables;
 mod real_time;
 mod resources;
 mod running;

@@ -11,7 +11,7 @@ use desim_runtime::rand_distr::{Gamma, LogNormal, Poisson, Triangular, Weibull};
 const DRAWS: u32 = 40_000;
 
 #[track_caller]
-fn assert_moments(mean: f64, variance: f64, mut draw: impl FnMut(&mut Env) -> f64) {
+pub fn assert_moments(mean: f64, variance: f64, mut draw: impl FnMut(&mut Env) -> f64) {
     let (mut env, n) = (Env::new(), f64::from(DRAWS));
     let deviations: Vec<_> = (0..DRAWS).map(|_| draw(&mut env) - mean).collect();
     let moment = |k| deviations.iter().map(|it| it.powi(k)).sum::<f64>() / n;
@@ -30,6 +30,10 @@ fn draws_have_the_moments_of_their_distributions() {
     assert_moments(3.0, 14.0 / 3.0, |env| env.choose(&[1.0, 2.0, 6.0]));
     assert_moments(3.0, 4.5, |env| env.sample(Gamma::new(2.0, 1.5)));
     assert_moments(4.0, 4.0, |env| env.sample(Poisson::new(4.0)));
+    assert_moments(5.0, 4.0, |env| env.lognormal(5.0, 2.0));
+    assert_moments(3.0, 57.0 / 18.0, |env| env.triangular(0.0, 1.0, 8.0));
+    let weighted = [(9.0, 0.0), (0.0, 1.0), (4.0, 3.0), (9.0, 0.0)];
+    assert_moments(3.0, 3.0, |env| env.choose_weighted(&weighted));
     let triangle = Triangular::new(0.0, 6.0, 3.0).unwrap();
     assert_moments(3.0, 1.5, |env| env.sample(triangle));
     assert_moments(3.0, 9.0, |env| env.stream("named").exp(env, 3.0));
@@ -42,6 +46,11 @@ fn samples_are_pinned() {
     let stream = env.stream("service");
     let words = [env.rng().next_u64(), stream.rng(&mut env).next_u64()];
     assert_eq!(words, [0x84f0_9bf3_07c1_073a, 0xb7c2_f935_5db1_1703]);
+    let mut later = Env::new().with_seed(1).with_replication(2);
+    assert_eq!(
+        later.stream("service").rng(&mut later).next_u64(),
+        0x6f0a_0a7f_a480_dbf6
+    );
     let samples = [
         env.exp(1.0),
         env.normal(0.0, 1.0),
@@ -86,6 +95,55 @@ fn each_seed_and_name_has_a_sequence_of_its_own_that_repeats() {
     assert_eq!(seen.len(), 800);
     let unseeded = hundred(&mut Env::new(), None);
     assert_eq!(unseeded, hundred(&mut Env::new().with_seed(0), None));
+}
+
+#[test]
+fn each_replication_has_sequences_of_its_own_that_repeat() {
+    let draws = |seed, replication, name| {
+        let mut env = Env::new().with_seed(seed).with_replication(replication);
+        hundred(&mut env, name)
+    };
+    let mut seen = HashSet::new();
+    // Seeds 1 and 2 show that a seed and a replication cannot stand in for each other.
+    for (seed, replication) in [(0, 0), (0, 1), (1, 0), (1, 1), (1, 2), (2, 1)] {
+        for name in [None, Some("arrivals"), Some("service")] {
+            let first = draws(seed, replication, name);
+            assert_eq!(first, draws(seed, replication, name));
+            seen.extend(first);
+        }
+    }
+    assert_eq!(seen.len(), 1800);
+}
+
+#[test]
+fn neighbouring_replications_and_names_are_uncorrelated() {
+    let first_draw = |replication, name| {
+        let mut env = Env::new().with_replication(replication);
+        env.stream(name).normal(&mut env, 0.0, 1.0)
+    };
+    for (step, name) in [(1, "a"), (2, "a"), (0, "b"), (1, "b")] {
+        let mut replications = 0..;
+        // The product of two independent standard normals.
+        assert_moments(0.0, 1.0, |_| {
+            let replication = replications.next().unwrap();
+            first_draw(replication, "a") * first_draw(replication + step, name)
+        });
+    }
+}
+
+#[test]
+fn a_fork_can_become_another_replication() {
+    let mut env = Env::new().with_replication(3).with_seed(9);
+    hundred(&mut env, Some("service"));
+    let mut fork = env.fork().unwrap().with_replication(4);
+    assert_eq!(
+        (env.replication(), fork.seed(), fork.replication()),
+        (3, 9, 4)
+    );
+    let mut fresh = Env::new().with_seed(9).with_replication(4);
+    for name in [None, Some("service")] {
+        assert_eq!(hundred(&mut fork, name), hundred(&mut fresh, name));
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Random streams inside an `Env`.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::iter;
 use std::marker::PhantomData;
 
@@ -12,7 +13,10 @@ use super::env::Env;
 use super::error::ErrorKind;
 use super::handle::{Handle, Key, handle};
 use super::shared::Shared;
-use crate::random::{DefaultRng, Origin, Sampler};
+#[cfg(feature = "distributions")]
+use crate::input::Dist;
+use crate::input::RateTable;
+use crate::random::{DefaultRng, Origin, Sampler, pick};
 
 #[derive(Clone)]
 pub(super) struct Streams {
@@ -118,6 +122,15 @@ impl Env {
 
     #[inline]
     #[track_caller]
+    fn drawn<T>(&self, drawn: Result<T, impl Display>) -> T {
+        match drawn {
+            Ok(value) => value,
+            Err(why) => self.raise(ErrorKind::BadArgument, format!("cannot sample: {why}")),
+        }
+    }
+
+    #[inline]
+    #[track_caller]
     fn require(&self, holds: bool, complaint: impl FnOnce() -> String) {
         if !holds {
             self.raise(ErrorKind::BadArgument, complaint());
@@ -142,14 +155,13 @@ impl<R: 'static> Stream<R> {
 /// The same draws for `Env` and for `Stream`, which differ in how they reach a generator.
 macro_rules! draws {
     (($($receiver:tt)*) $env:expr, $rng:expr) => {
-        /// Draws from any `rand_distr` distribution, or from the `Result` of its constructor.
+        /// Draws from a `Dist`, an `Empirical` or any `rand_distr`
+        /// distribution, or from the `Result` of its constructor.
         #[inline]
         #[track_caller]
         pub fn sample<T, Form>($($receiver)*, distribution: impl Sampler<T, Form>) -> T {
-            match distribution.draw($rng) {
-                Ok(value) => value,
-                Err(why) => $env.raise(ErrorKind::BadArgument, format!("cannot sample: {why}")),
-            }
+            let drawn = distribution.draw($rng);
+            $env.drawn(drawn)
         }
 
         /// Draws from the exponential distribution with this **mean** (not rate).
@@ -170,14 +182,39 @@ macro_rules! draws {
             mean + deviation * $rng.sample::<f64, _>(StandardNormal)
         }
 
+        /// Draws from the lognormal whose values (not their logarithms) have this mean and
+        /// deviation.
+        #[cfg(feature = "distributions")]
+        #[inline]
+        #[track_caller]
+        pub fn lognormal($($receiver)*, mean: f64, deviation: f64) -> f64 {
+            let drawn = Dist::lognormal(mean, deviation).draw($rng);
+            $env.drawn(drawn)
+        }
+
+        /// Draws from the triangular with these least, likeliest and greatest values.
+        #[cfg(feature = "distributions")]
+        #[inline]
+        #[track_caller]
+        pub fn triangular($($receiver)*, min: f64, mode: f64, max: f64) -> f64 {
+            let drawn = Dist::triangular(min, mode, max).draw($rng);
+            $env.drawn(drawn)
+        }
+
+        /// Draws the **time** of the next Poisson arrival, to wait for with [`until`](crate::until).
+        /// It is infinite if no more will come.
+        #[inline]
+        #[track_caller]
+        pub fn next_arrival($($receiver)*, rates: &RateTable) -> f64 {
+            rates.advance($env.now(), $rng.sample(Exp1))
+        }
+
         /// Draws evenly from a range of whole or real numbers, such as `1..=6` or `0.5..2.0`.
         #[inline]
         #[track_caller]
         pub fn uniform<T: SampleUniform>($($receiver)*, range: impl SampleRange<T>) -> T {
-            match range.sample_single($rng) {
-                Ok(value) => value,
-                Err(why) => $env.raise(ErrorKind::BadArgument, format!("cannot sample: {why}")),
-            }
+            let drawn = range.sample_single($rng);
+            $env.drawn(drawn)
         }
 
         /// Draws one of the items, each as likely as the others.
@@ -188,6 +225,14 @@ macro_rules! draws {
             items[$rng.random_range(0..items.len())].clone()
         }
 
+        /// Draws one of the items by its weight, which may be a count, a share or a percentage.
+        #[inline]
+        #[track_caller]
+        pub fn choose_weighted<T: Clone>($($receiver)*, items: &[(T, f64)]) -> T {
+            let drawn = pick(items, $rng.random());
+            $env.drawn(drawn).clone()
+        }
+
         /// Draws `true` with this probability.
         #[inline]
         #[track_caller]
@@ -195,7 +240,8 @@ macro_rules! draws {
             $env.require((0.0..=1.0).contains(&probability), || {
                 format!("{probability} is not a probability")
             });
-            $rng.random_bool(probability)
+            // `random_bool` draws nothing for a certainty, which would put scenarios out of step.
+            $rng.random::<f64>() < probability
         }
     };
 }

@@ -1,0 +1,142 @@
+//! `#[derive(Row)]` and `#[derive(FromCell)]`, which read a model's own types from CSV.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Result};
+
+/// What `#[row(..)]` says about a field or a variant.
+#[derive(Default)]
+struct Options {
+    name: Option<LitStr>,
+    min: Option<Expr>,
+    max: Option<Expr>,
+    ascending: bool,
+    optional: bool,
+}
+
+impl Options {
+    fn parse(attributes: &[Attribute], is_field: bool) -> Result<Self> {
+        let mut options = Self::default();
+        for attribute in attributes.iter().filter(|it| it.path().is_ident("row")) {
+            attribute.parse_nested_meta(|meta| {
+                let key = meta.path.require_ident()?.to_string();
+                match &*key {
+                    "name" => options.name = Some(meta.value()?.parse()?),
+                    _ if !is_field => return Err(meta.error("a variant takes only `name`")),
+                    "min" => options.min = Some(meta.value()?.parse()?),
+                    "max" => options.max = Some(meta.value()?.parse()?),
+                    "ascending" => options.ascending = true,
+                    "optional" => options.optional = true,
+                    _ => {
+                        let known = "expected `name`, `min`, `max`, `ascending` or `optional`";
+                        return Err(meta.error(known));
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        Ok(options)
+    }
+
+    fn name_or(&self, ident: &Ident) -> String {
+        let own = || ident.unraw().to_string();
+        self.name.as_ref().map_or_else(own, LitStr::value)
+    }
+}
+
+pub fn row(input: TokenStream) -> Result<TokenStream> {
+    let input: DeriveInput = syn::parse2(input)?;
+    let fields = match &input.data {
+        Data::Struct(data) if matches!(data.fields, Fields::Named(_)) => &data.fields,
+        _ => {
+            let message = "a row is a struct with a named field for each column";
+            return Err(Error::new_spanned(&input.ident, message));
+        }
+    };
+    let [cells, above, row] =
+        ["cells", "above", "row"].map(|it| Ident::new(it, Span::mixed_site()));
+    let (mut columns, mut reads, mut checks) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, field) in fields.iter().enumerate() {
+        let options = Options::parse(&field.attrs, true)?;
+        let (ident, kind) = (field.ident.as_ref().expect("they are named"), &field.ty);
+        let (name, is_required) = (options.name_or(ident), !options.optional);
+        columns.push(quote_spanned! {kind.span()=>
+            ::desim_runtime::__private::Column {
+                name: #name,
+                is_required: #is_required,
+                is_number: <#kind as ::desim_runtime::FromCell>::IS_NUMBER,
+            }
+        });
+        reads.push(if is_required {
+            quote_spanned!(kind.span()=> #ident: #cells.get::<#kind>(#index)?)
+        } else {
+            quote_spanned!(kind.span()=> #ident: #cells.get_or_default::<#kind>(#index)?)
+        });
+        if options.min.is_some() || options.max.is_some() {
+            let bound = |given: &Option<Expr>, unbounded| match given {
+                Some(given) => quote!(::core::primitive::f64::from(#given)),
+                None => quote!(::core::primitive::f64::#unbounded),
+            };
+            let min = bound(&options.min, quote!(NEG_INFINITY));
+            let max = bound(&options.max, quote!(INFINITY));
+            checks.push(quote!(#cells.within(#index, #min, #max)?;));
+        }
+        if options.ascending {
+            checks.push(
+                quote!(#cells.ascending(#index, &#row.#ident, #above.map(|it| &it.#ident))?;),
+            );
+        }
+    }
+    let name = &input.ident;
+    let (generics, arguments, bounds) = input.generics.split_for_impl();
+    Ok(quote! {
+        #[automatically_derived]
+        impl #generics ::desim_runtime::Row for #name #arguments #bounds {
+            const COLUMNS: &'static [::desim_runtime::__private::Column] = &[#(#columns),*];
+
+            fn read(
+                #cells: &::desim_runtime::__private::Fields<'_>,
+                #above: ::core::option::Option<&Self>,
+            ) -> ::core::result::Result<Self, ::std::string::String> {
+                let #row = Self { #(#reads),* };
+                #(#checks)*
+                ::core::result::Result::Ok(#row)
+            }
+        }
+    })
+}
+
+pub fn from_cell(input: TokenStream) -> Result<TokenStream> {
+    let input: DeriveInput = syn::parse2(input)?;
+    let message = "only an enum without fields can be read by name; implement `FromCell` instead";
+    let variants = match &input.data {
+        Data::Enum(data) if !data.variants.is_empty() => &data.variants,
+        _ => return Err(Error::new_spanned(&input.ident, message)),
+    };
+    let (mut names, mut arms) = (Vec::new(), Vec::new());
+    for (index, variant) in variants.iter().enumerate() {
+        if !matches!(variant.fields, Fields::Unit) {
+            return Err(Error::new_spanned(&variant.fields, message));
+        }
+        let ident = &variant.ident;
+        names.push(Options::parse(&variant.attrs, false)?.name_or(ident));
+        arms.push(quote!(#index => Self::#ident,));
+    }
+    let (name, cell) = (&input.ident, Ident::new("cell", Span::mixed_site()));
+    Ok(quote! {
+        #[automatically_derived]
+        impl ::desim_runtime::FromCell for #name {
+            fn from_cell(
+                #cell: ::desim_runtime::Cell<'_>,
+            ) -> ::core::result::Result<Self, ::std::string::String> {
+                let index = ::desim_runtime::__private::variant(#cell, &[#(#names),*])?;
+                ::core::result::Result::Ok(match index {
+                    #(#arms)*
+                    _ => ::core::unreachable!(),
+                })
+            }
+        }
+    })
+}

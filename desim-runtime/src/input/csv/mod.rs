@@ -1,0 +1,112 @@
+//! Reads CSV files, as spreadsheets save them, into a model's own row type.
+//!
+//! `sheet` finds the table in the text, `number` decides what a point and a comma mean, `cell`
+//! turns a cell into a value, and `row` is what `#[derive(Row)]` is written against.
+
+mod cell;
+mod number;
+mod rates;
+mod row;
+mod sheet;
+
+use std::path::Path;
+
+pub use cell::{Cell, FromCell, variant};
+use number::Marks;
+pub use row::{Column, Fields, Row};
+use sheet::Sheet;
+
+use super::{InputError, read_file};
+
+/// Reads a file into one [`Row`] for each line of its table.
+///
+/// The columns are found by name, in any order and letter case, and others are ignored. The file
+/// may have commas, semicolons or tabs, decimal commas, a byte-order mark, empty rows and a title.
+///
+/// # Errors
+/// Names the line and the cause. A table with no rows is refused too, as a failed export leaves.
+pub fn read_csv<T: Row>(path: impl AsRef<Path>) -> Result<Vec<T>, InputError> {
+    Csv::new().read(path)
+}
+
+/// A way of reading CSV. [`read_csv`] is the usual one, and this serves where it would have to guess,
+/// or for text that is not in a file.
+///
+/// ```
+/// use desim_runtime::Csv;
+/// use desim_runtime::prelude::*;
+///
+/// #[derive(Row)]
+/// struct Order {
+///     weight: f64,
+/// }
+///
+/// let text = "order;weight\nA;1.250";
+/// assert!(Csv::new().parse::<Order>(text).is_err());
+/// assert_eq!(Csv::new().decimal_comma().parse::<Order>(text)?[0].weight, 1250.0);
+/// assert_eq!(Csv::new().decimal_point().parse::<Order>(text)?[0].weight, 1.25);
+/// # Ok::<(), InputError>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Csv {
+    decimal: Option<char>,
+}
+
+impl Csv {
+    /// Tells the decimal mark from the numbers in the table.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads `1,250` as one and a quarter, and `1.250` as 1250.
+    pub fn decimal_comma(mut self) -> Self {
+        self.decimal = Some(',');
+        self
+    }
+
+    /// Reads `1.250` as one and a quarter, and `1,250` as 1250.
+    pub fn decimal_point(mut self) -> Self {
+        self.decimal = Some('.');
+        self
+    }
+
+    /// Reads a file.
+    ///
+    /// # Errors
+    /// As for [`read_csv`].
+    pub fn read<T: Row>(self, path: impl AsRef<Path>) -> Result<Vec<T>, InputError> {
+        let path = path.as_ref();
+        let rows = self.parse(read_file(path)?);
+        rows.map_err(|error| error.in_file(path))
+    }
+
+    /// Reads the contents of a file, such as `include_str!` gives.
+    ///
+    /// # Errors
+    /// As for [`read_csv`].
+    pub fn parse<T: Row>(self, contents: impl AsRef<[u8]>) -> Result<Vec<T>, InputError> {
+        let sheet = Sheet::find(contents.as_ref(), T::COLUMNS)?;
+        let decimal = match self.decimal {
+            Some(mark) => Some(mark),
+            None => decimal_mark(&sheet, T::COLUMNS)?,
+        };
+        let mut rows = Vec::new();
+        sheet.each_row(|cells| {
+            let row = T::read(&Fields::new(T::COLUMNS, cells, decimal), rows.last())?;
+            rows.push(row);
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+}
+
+fn decimal_mark(sheet: &Sheet, columns: &[Column]) -> Result<Option<char>, InputError> {
+    let mut marks = Marks::default();
+    sheet.each_row(|cells| {
+        let numbers = cells.iter().zip(columns).filter(|it| it.1.is_number);
+        numbers.for_each(|(text, _)| marks.see(text));
+        Ok(())
+    })?;
+    Ok(marks.decimal(sheet.separator()))
+}

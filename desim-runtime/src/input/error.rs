@@ -1,0 +1,78 @@
+//! The error for parameters and files that a model cannot use.
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+/// Why a distribution, a rate table or a file was refused. It prints the same with `{}` and `{:?}`,
+/// so `main` can return it.
+#[derive(Clone, PartialEq, Eq)]
+pub struct InputError {
+    path: Option<PathBuf>,
+    line: Option<u64>,
+    message: String,
+}
+
+impl InputError {
+    pub(super) fn new(message: impl Display) -> Self {
+        Self {
+            path: None,
+            line: None,
+            message: message.to_string(),
+        }
+    }
+
+    pub(super) fn in_file(mut self, path: &Path) -> Self {
+        self.path = Some(path.to_owned());
+        self
+    }
+
+    #[cfg(feature = "csv")]
+    pub(super) fn at_line(mut self, line: u64) -> Self {
+        self.line = Some(line);
+        self
+    }
+
+    /// The file at fault, if it was one.
+    #[must_use]
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The line at fault, counted from 1 as an editor counts them.
+    #[must_use]
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+}
+
+/// Refuses with this message unless the condition holds.
+macro_rules! ensure {
+    ($holds:expr, $($message:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err($crate::input::InputError::new(format_args!($($message)+)));
+        }
+    };
+}
+
+pub(super) use ensure;
+
+impl Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.path, self.line) {
+            (Some(path), Some(line)) => write!(f, "{}, line {line}: ", path.display())?,
+            (Some(path), None) => write!(f, "{}: ", path.display())?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl fmt::Debug for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for InputError {}

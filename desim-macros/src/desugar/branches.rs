@@ -99,15 +99,18 @@ impl Desugarer<'_> {
         list
     }
 
-    pub(super) fn matching(&mut self, it: ExprMatch, to: &Destination, out: &mut List) {
+    pub(super) fn matching(&mut self, mut it: ExprMatch, to: &Destination, out: &mut List) {
         let span = it.match_token.span;
         if let Some(position) = it
             .arms
             .iter()
             .position(|arm| guard(&arm.pat).is_some_and(suspends))
         {
+            let mut scope = List::new();
+            *it.expr = self.place(take(&mut it.expr), true, true, &mut scope);
             let simpler = self.without_yielding_guard(it, position);
-            return self.lower(simpler, to, out);
+            self.lower(simpler, to, &mut scope);
+            return out.push(Node::new(span, Kind::Block(None, scope)));
         }
         let mut arms = Vec::new();
         for arm in it.arms {
@@ -218,13 +221,7 @@ impl Desugarer<'_> {
                            test into the arm, as an `if`";
             self.errors.at(&pattern, message);
         }
-        let (done, mut value, mut keep) =
-            (self.label("__match", span), *it.expr, None::<syn::Stmt>);
-        if !crate::syntax::place::is_inert(&value) || !is_place(&value) {
-            let name = self.fresh("__scrutinee", span);
-            keep = Some(code!(span => let #name = #value;));
-            value = code!(span => #name);
-        }
+        let (done, value) = (self.label("__match", span), *it.expr);
         let unguarded = it
             .arms
             .iter()
@@ -235,7 +232,7 @@ impl Desugarer<'_> {
         let (patterns, bodies): (Vec<_>, Vec<_>) =
             it.arms.into_iter().map(|arm| (arm.pat, arm.body)).unzip();
         code!(span => #done: {
-            #keep
+
             match #value {
                 #(#patterns => break #done (#bodies),)*
                 #pattern => if #guard { break #done (#body); },

@@ -61,7 +61,13 @@ fn operands(expr: &mut Expr) -> Vec<(&mut Expr, Role)> {
             .chain(values(it.args.iter_mut()))
             .collect(),
         Expr::MethodCall(it) => {
-            let receiver = (&mut *it.receiver, Role::Receiver(it.method.clone()));
+            let is_field = is_field_of_local(&it.receiver);
+            let role = if is_field && methods::surely_consumes_fields(&it.method) {
+                Role::Value
+            } else {
+                Role::Receiver(it.method.clone())
+            };
+            let receiver = (&mut *it.receiver, role);
             [receiver]
                 .into_iter()
                 .chain(values(it.args.iter_mut()))
@@ -108,6 +114,18 @@ fn operands(expr: &mut Expr) -> Vec<(&mut Expr, Role)> {
         }
         _ => Vec::new(),
     }
+}
+
+fn is_field_of_local(place: &Expr) -> bool {
+    plain_name(place).is_none() && is_only_fields(place)
+}
+
+fn is_only_fields(place: &Expr) -> bool {
+    prefixes(place).all(|it| matches!(it, Expr::Path(_) | Expr::Field(_) | Expr::Paren(_)))
+}
+
+pub fn has_temporary(value: &Expr) -> bool {
+    makes_temporary(value, &Role::Value)
 }
 
 fn makes_temporary(operand: &Expr, role: &Role) -> bool {
@@ -302,10 +320,9 @@ impl Desugarer<'_> {
         }
         let name = root_name(&call.receiver)
             .filter(|it| **it != self.function.env && !mentions(&call.args, it))?;
-        if !call.args.iter().any(suspends)
-            || !prefixes(&call.receiver)
-                .all(|it| matches!(it, Expr::Path(_) | Expr::Field(_) | Expr::Paren(_)))
-        {
+        let is_operand =
+            is_field_of_local(&call.receiver) && methods::surely_consumes_fields(&call.method);
+        if !call.args.iter().any(suspends) || !is_only_fields(&call.receiver) || is_operand {
             return None;
         }
         let (span, mut sketch) = (name.span(), call.clone());

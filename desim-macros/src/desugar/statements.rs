@@ -1,13 +1,13 @@
 //! Blocks and `let`.
 
 use proc_macro2::Span;
-use syn::{Block, Expr, ExprBlock, Item, Local, Pat, Stmt, Type};
+use syn::{Block, Expr, ExprBlock, Item, Local, LocalInit, Pat, Stmt, Type};
 
-use super::operands::is_own_scope;
+use super::operands::{has_temporary, is_own_scope};
 use super::tree::{Kind, List, Node};
 use super::{Destination, Desugarer, Sink, Target};
 use crate::syntax::marker::{Marker, suspends};
-use crate::syntax::pattern::{as_tuple, has, split_type, strip_mut};
+use crate::syntax::pattern::{as_tuple, has, split_type, strip_mut, whole_binding};
 use crate::syntax::place::{bare, callee, is_capitalised, is_constant, is_place, root, take};
 use crate::syntax::tokens::{code, start};
 
@@ -104,11 +104,12 @@ impl Desugarer<'_> {
 
     pub(super) fn binding(&mut self, mut local: Local, out: &mut List) {
         let span = local.let_token.span;
-        if local
-            .init
-            .iter()
-            .flat_map(|it| &it.diverge)
-            .any(|it| suspends(&it.1))
+        if let Some(LocalInit {
+            expr,
+            diverge: Some((_, otherwise)),
+            ..
+        }) = &local.init
+            && (suspends(otherwise) || (suspends(expr) && has_temporary(expr)))
         {
             return self.binding(let_else_as_if(local), out);
         }
@@ -129,9 +130,22 @@ impl Desugarer<'_> {
                 if self.place_temporaries == before {
                     out.append(&mut scope);
                 } else {
-                    let (name, ty) = (self.fresh("__value", span), ty.into_iter());
-                    self.push_generated(out, span, code!(span => let #name #(: #ty)*;));
-                    let rest = std::mem::replace(&mut *init.expr, code!(span => { #name }));
+                    let (name, mut ty) = (
+                        self.fresh("__value", span),
+                        ty.map(|it| quote::quote!(: #it)),
+                    );
+                    let mut rest = std::mem::replace(&mut *init.expr, code!(span => { #name }));
+                    if whole_binding(pattern).is_none() && init.diverge.is_none() {
+                        // What the pattern leaves is dropped ahead of the other temporaries.
+                        let ((values, names), mut pattern) = (as_tuple(pattern), local.pat.clone());
+                        strip_mut(&mut pattern, |_| true);
+                        (rest, local.pat, ty) = (
+                            code!(span => { let #pattern = #rest; #values }),
+                            names,
+                            None,
+                        );
+                    }
+                    self.push_generated(out, span, code!(span => let #name #ty;));
                     self.deliver(Some(rest), span, &self.here(Sink::Assign(name)), &mut scope);
                     out.push(Node::new(span, Kind::Block(None, scope)));
                 }

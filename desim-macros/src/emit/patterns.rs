@@ -5,14 +5,15 @@
 
 use proc_macro2::{Ident, TokenStream};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprLet, ExprMatch, Lit, Pat};
+use syn::{BinOp, Expr, ExprLet, ExprMatch, Lit, Pat, Stmt};
 
 use super::names::{numbered, private, quiet, shown_at, typed_only};
 use super::parts::rooted_at;
 use super::uses::Rewriter;
 use crate::resolve::locals::UseKind;
 use crate::syntax::pattern::{
-    as_tuple, bindings, change_patterns, has, has_rest, split_guard, split_type, without_bindings,
+    as_tuple, bindings, change_patterns, has, has_rest, split_guard, split_type, strip_mut,
+    without_bindings,
 };
 use crate::syntax::place::{plain_name, root_mut};
 use crate::syntax::tokens::{code, end, hidden, hidden_ident, start, tokens};
@@ -175,10 +176,50 @@ impl Rewriter<'_> {
         }))
     }
 
-    pub fn opened_in_test(&self, it: &ExprLet) -> Option<TokenStream> {
-        let Rematch { pattern, value, .. } = self.rematch(&it.expr, 0, &it.pat)?;
+    /// The test of an `if let`, and the `let` that binds once it has passed.
+    fn split_test(&self, it: &ExprLet) -> Option<(TokenStream, TokenStream)> {
+        let Rematch {
+            mut pattern,
+            mut value,
+            is_tuple,
+        } = self.rematch(&it.expr, 0, &it.pat)?;
+        if !is_tuple {
+            let (values, names) = as_tuple(&pattern);
+            strip_mut(&mut pattern, |_| true);
+            let again = tokens!(it.let_token.span => match #value { #pattern => #values, #[allow(unreachable_patterns)] _ => ::core::unreachable!() });
+            (pattern, value) = (
+                names,
+                Expr::Verbatim(tokens!(it.let_token.span => (#again))),
+            );
+        }
         let (test, view) = (without_bindings(&it.pat), self.passive(&it.expr));
-        Some(tokens!(it.let_token.span => let #test = #view && let #pattern = #value))
+        let span = it.let_token.span;
+        Some((
+            tokens!(span => let #test = #view),
+            tokens!(span => let #pattern = #value),
+        ))
+    }
+
+    pub fn opened_in_test(&self, it: &ExprLet) -> Option<TokenStream> {
+        let (test, binding) = self.split_test(it)?;
+        Some(tokens!(it.let_token.span => #test && #binding))
+    }
+
+    /// Rewrites a condition's last `let`, and returns the statement that is to open its block. rustc
+    /// takes any `let` in a condition to be able to fail, and the `else` may need the local.
+    pub fn open_in_block(&self, condition: &mut Expr) -> Option<Stmt> {
+        match condition {
+            Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => self.open_in_block(&mut it.right),
+            Expr::Let(it) => {
+                let (span, (test, binding)) = (it.let_token.span, self.split_test(it)?);
+                *condition = Expr::Verbatim(test);
+                Some(Stmt::Expr(
+                    Expr::Verbatim(binding),
+                    Some(syn::Token![;](hidden(span))),
+                ))
+            }
+            _ => None,
+        }
     }
 
     /// Says whether it has rewritten the statement.

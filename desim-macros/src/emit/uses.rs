@@ -253,6 +253,19 @@ impl VisitMut for Rewriter<'_> {
             }
             (_, Expr::Assign(it)) => self.assignment(it),
             (_, Expr::Let(it)) => self.opened_in_test(it),
+            (
+                _,
+                Expr::If(syn::ExprIf {
+                    cond,
+                    then_branch: body,
+                    ..
+                })
+                | Expr::While(syn::ExprWhile { cond, body, .. }),
+            ) => {
+                let binding = self.open_in_block(cond);
+                body.stmts.splice(..0, binding);
+                None
+            }
             (_, Expr::Match(it)) => return self.matching(it),
             _ => None,
         };

@@ -240,7 +240,16 @@ impl Resolver<'_> {
         {
             return false;
         }
+        let first = self.locals.uses.len();
         self.visit_expr_mut(&mut call.args[0]);
+        if let Some(receiver) = self
+            .locals
+            .uses
+            .get_mut(first)
+            .filter(|it| it.kind == UseKind::Read)
+        {
+            receiver.kind = UseKind::Receiver;
+        }
         if marker == Marker::Refill {
             self.steps(&mut call.args[1], (UseKind::Refill, false), true);
         }

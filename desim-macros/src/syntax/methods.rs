@@ -43,11 +43,16 @@ pub fn consumes(name: &Ident) -> bool {
 
 /// Takes `self` on std's types. For a field that is safe to assume, as it is checked.
 pub fn consumes_fields(name: &Ident) -> bool {
+    surely_consumes_fields(name) || is_in(name, "map expect")
+}
+
+/// The same, for the names that no type gives another meaning.
+pub fn surely_consumes_fields(name: &Ident) -> bool {
     name.to_string().starts_with("into_")
         || is_in(
             name,
-            "unwrap expect unwrap_or unwrap_or_default unwrap_or_else map map_or map_or_else and_then \
-         ok_or ok_or_else is_some_and is_none_or",
+            "unwrap unwrap_or unwrap_or_default unwrap_or_else map_or map_or_else and_then ok_or \
+             ok_or_else is_some_and is_none_or",
         )
 }
 

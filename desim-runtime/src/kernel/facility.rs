@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::env::Env;
 use super::handle::{Handle, Key};
-use super::hold::Standing;
+use super::hold::{Hold, Standing};
 use super::schedule::{Entry, Id, NONE};
 use super::shared::Shared;
 use super::wait::Waiter;
@@ -28,13 +28,23 @@ pub trait Facility: Send + Sized + 'static {
 
     /// Takes back a hold that was opened with [`Env::open_hold`], however it has ended.
     fn release(_env: &mut Env, _me: Shared<Self>, _ticket: u32, _standing: Standing) {}
+
+    /// Hears, just before `release`, that a hold is ending in the instant of its grant and that
+    /// nobody has been woken by it.
+    fn forfeit(_env: &mut Env, _me: Shared<Self>, _hold: Hold) {}
+
+    /// Hears that it is being reclaimed. It can still be read, but no longer pinned or scanned.
+    fn reclaim(_env: &mut Env, _me: Shared<Self>) {}
 }
 
-/// A facility's methods, with its type hidden. Each ends the claim that its occasion had.
+/// A facility's methods, with its type hidden. The first two end the claim that their occasion
+/// had.
 #[derive(Clone, Copy)]
 pub(super) struct Hooks {
     scan: fn(&mut Env, Key, Side),
     pub(super) release: fn(&mut Env, Key, u32, Standing),
+    pub(super) forfeit: fn(&mut Env, Key, Hold),
+    pub(super) reclaim: fn(&mut Env, Key),
 }
 
 impl Env {
@@ -53,6 +63,8 @@ impl Env {
                 F::release(env, Shared(key, PhantomData), ticket, standing);
                 env.unclaim(key.id);
             },
+            forfeit: |env, key, hold| F::forfeit(env, Shared(key, PhantomData), hold),
+            reclaim: |env, key| F::reclaim(env, Shared(key, PhantomData)),
         });
         facility
     }

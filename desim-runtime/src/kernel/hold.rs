@@ -246,6 +246,16 @@ impl Env {
 
     #[cold]
     fn silence(&mut self, id: Id) {
+        let Node {
+            phase,
+            source,
+            stamp,
+            ..
+        } = self.nodes[id];
+        if phase == Phase::Triggered && self.standing(id) == Standing::Granted {
+            let (facility, hooks) = self.hooks(source);
+            (hooks.forfeit)(self, facility, Hold(Key { id, stamp }));
+        }
         self.schedule.cancel(id);
         while self.nodes[id].waiters != NONE {
             self.nodes.dequeue(self.nodes[id].waiters);

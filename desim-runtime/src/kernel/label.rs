@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::env::Env;
+use super::handle::Key;
 use super::node::Role;
 use super::schedule::Id;
 use crate::machine::Site;
@@ -110,6 +111,12 @@ impl Env {
             kind: self.kind_name(id),
             role: self.nodes[id].role,
         }
+    }
+
+    /// The name and the index that the model has given to a live node, and the line that made it.
+    pub(crate) fn naming(&self, key: Key) -> (Option<Arc<str>>, Option<u64>, Site) {
+        let Identity { label, name, .. } = self.identity(key.id);
+        (name, label.is_indexed.then_some(label.number), label.site)
     }
 
     /// A node keeps its kind when it is reused.

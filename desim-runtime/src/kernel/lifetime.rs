@@ -11,7 +11,7 @@ mod grace;
 
 use super::env::Env;
 use super::handle::Key;
-use super::node::{Phase, Role, flag};
+use super::node::{Node, Phase, Role, flag};
 use super::schedule::{Id, NONE};
 
 /// Who has claims on what, beyond the count in each node.
@@ -110,6 +110,10 @@ impl Env {
     }
 
     fn reclaim_unsuccessful(&mut self, id: Id) {
+        let Node { kind, stamp, .. } = self.nodes[id];
+        if let Some(hooks) = self.nodes.kinds[kind as usize].hooks {
+            (hooks.reclaim)(self, Key { id, stamp });
+        }
         let (doubts, index) = (&mut self.estates.doubts, id as usize);
         if doubts.len() <= index {
             doubts.resize(index + 1, u64::MAX);

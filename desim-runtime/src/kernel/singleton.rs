@@ -49,6 +49,10 @@ impl Env {
         cell.and_then(|it| it.value.as_mut()).expect(UNTYPED)
     }
 
+    pub(crate) fn is_running(&self) -> bool {
+        self.turn.running
+    }
+
     /// Whether the model is still being set up: it is between runs, or its clock has not moved.
     pub(crate) fn is_setting_up(&self) -> bool {
         !self.turn.running || self.now() == self.start

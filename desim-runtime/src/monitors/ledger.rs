@@ -10,7 +10,7 @@ use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::handle::{Handle, Key};
 use crate::kernel::shared::Shared;
-use crate::stats::Figures;
+use crate::stats::{Figures, Kind};
 
 /// The state of one of the model's own monitors.
 pub(super) trait Monitor: Clone + Send + 'static {
@@ -71,6 +71,7 @@ impl Env {
     /// The model itself does not change: levels keep their values, and a wait that is under way
     /// counts in full when it ends.
     pub fn reset_statistics(&mut self) {
+        self.restart_facilities();
         let Some(ledger) = self.find_singleton::<Ledger>() else {
             return;
         };
@@ -94,10 +95,11 @@ impl Env {
                 Source::Formula(_) if ledger.is_computing.replace(true) => {}
                 Source::Formula(formula) => {
                     let _turn = Computing(&ledger.is_computing);
-                    sheet.put("", formula(self), true);
+                    sheet.put("", Kind::Computed, formula(self), true);
                 }
             }
         }
+        self.write_facilities(&mut sheet);
         sheet.finish()
     }
 

@@ -5,7 +5,7 @@ use super::options::Charted;
 use super::sheet::Sheet;
 use crate::kernel::env::Env;
 use crate::kernel::shared::Shared;
-use crate::stats::{Meter, TimeAverage};
+use crate::stats::{Kind, Meter, TimeAverage};
 
 /// A value that changes in steps and is averaged over time, such as a stock. It starts at 0.
 ///
@@ -99,6 +99,6 @@ impl Monitor for State {
     fn write(&self, now: f64, _: &str, sheet: &mut Sheet) {
         let average = self.meter.read(now, self.value);
         sheet.average("", &average, self.meter.series(now, self.value));
-        sheet.put("_min", average.min(), false);
+        sheet.put("_min", Kind::Extreme, average.min(), false);
     }
 }

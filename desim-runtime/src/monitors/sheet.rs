@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::stats::{Figures, Measure, Observations, Series, TimeAverage};
+use crate::stats::{Figures, Kind, Measure, Observations, Series, TimeAverage};
 
 /// Figures that are being written, one subject after another.
 pub(crate) struct Sheet<'a> {
@@ -38,7 +38,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// Adds the measure whose name is the subject's and `suffix`.
-    pub(super) fn put(&mut self, suffix: &str, value: Option<f64>, is_headline: bool) {
+    pub(super) fn put(&mut self, suffix: &str, kind: Kind, value: Option<f64>, is_headline: bool) {
         let mut name = [&self.subject, suffix].concat();
         if !suffix.is_empty() {
             while self.reserved.contains_key(&name) || !self.used.insert(name.clone()) {
@@ -47,6 +47,7 @@ impl<'a> Sheet<'a> {
         }
         self.figures.measures.push(Measure {
             name,
+            kind,
             // Adding zero turns a negative zero into a plain one.
             value: value.filter(|it| it.is_finite()).map(|it| it + 0.0),
             is_headline: is_headline && !self.is_minor,
@@ -54,21 +55,26 @@ impl<'a> Sheet<'a> {
     }
 
     pub(super) fn count(&mut self, suffix: &str, count: u64, is_headline: bool) {
-        self.put(suffix, Some(count as f64), is_headline);
+        self.put(suffix, Kind::Count, Some(count as f64), is_headline);
+    }
+
+    pub(super) fn present(&mut self, suffix: &str, value: Option<f64>, is_headline: bool) {
+        self.put(suffix, Kind::Present, value, is_headline);
     }
 
     /// Adds a mean, the greatest value, and whatever else is kept.
     pub(super) fn observations(&mut self, suffix: &str, values: &Observations, is_headline: bool) {
-        self.put(suffix, values.mean(), is_headline);
+        self.put(suffix, Kind::Mean, values.mean(), is_headline);
         if let Some(histogram) = values.histogram() {
             let name = self.latest_name();
             self.figures.histograms.push((name, histogram.clone()));
         }
-        self.put(&format!("{suffix}_max"), values.max(), false);
+        self.put(&format!("{suffix}_max"), Kind::Extreme, values.max(), false);
         for &share in values.shares() {
             let percent = (share * 1e12).round() / 1e10;
             self.put(
                 &format!("{suffix}_p{percent}"),
+                Kind::Extreme,
                 values.quantile(share),
                 true,
             );
@@ -77,9 +83,14 @@ impl<'a> Sheet<'a> {
 
     /// Adds a mean over time with its series, and the greatest value.
     pub(super) fn average(&mut self, suffix: &str, average: &TimeAverage, series: Option<Series>) {
-        self.put(suffix, average.mean(), true);
+        self.put(suffix, Kind::Mean, average.mean(), true);
         self.chart(series);
-        self.put(&format!("{suffix}_max"), average.max(), false);
+        self.put(
+            &format!("{suffix}_max"),
+            Kind::Extreme,
+            average.max(),
+            false,
+        );
     }
 
     /// Adds the series of the latest measure, if it has one.

@@ -170,8 +170,8 @@ impl Monitor for State {
         let read = self.read(now);
         sheet.observations("_time", &read.time, true);
         sheet.count("_finished", read.time.count(), true);
-        sheet.count("_unfinished", read.unfinished, true);
-        sheet.put("_time_so_far", read.time_so_far, read.unfinished > 0);
+        sheet.present("_unfinished", Some(read.unfinished as f64), true);
+        sheet.present("_time_so_far", read.time_so_far, read.unfinished > 0);
         let series = self.population.series(now, self.inside as f64);
         sheet.average("_population", &read.population, series);
     }

@@ -10,6 +10,9 @@ use crate::kernel::facility::Side;
 use crate::kernel::handle::{Handle, handle};
 use crate::kernel::shared::Shared;
 use crate::kernel::wait::{Begun, Wait, Waiter};
+use crate::monitors::options::{Charted, Observed};
+use crate::monitors::usage::StockStatistics;
+use crate::stats::Observations;
 
 /// A whole or real number that a [`Container`] can measure in.
 pub trait Amount:
@@ -17,12 +20,20 @@ pub trait Amount:
 {
     /// The capacity of a container that has no limit.
     const UNBOUNDED: Self;
+
+    /// The nearest real number, for statistics.
+    fn to_f64(self) -> f64;
 }
 
 macro_rules! amounts {
     ($limit:ident: $($number:ty),*) => {
         $(impl Amount for $number {
             const UNBOUNDED: Self = Self::$limit;
+
+            #[allow(clippy::cast_lossless, reason = "some of these types have no `From`")]
+            fn to_f64(self) -> f64 {
+                self as f64
+            }
         })*
     };
 }
@@ -74,6 +85,18 @@ impl<A: Amount> Stock for Tank<A> {
         Reach::UntilBlocked
     }
 
+    fn level(&self) -> f64 {
+        self.level.to_f64()
+    }
+
+    fn limit(&self) -> f64 {
+        if self.capacity == A::UNBOUNDED {
+            f64::INFINITY
+        } else {
+            self.capacity.to_f64()
+        }
+    }
+
     fn has_room_for(&self, amount: &A) -> bool {
         self.level <= self.capacity && self.capacity - self.level >= *amount
     }
@@ -100,10 +123,8 @@ impl<A: Amount> Container<A> {
                 format!("a container cannot have the capacity {capacity} and the level {level}");
             env.reject(ErrorKind::BadArgument, message);
         }
-        Self(env.facility(
-            Exchange::new(Tank { capacity, level }),
-            Some(Exchange::clone),
-        ))
+        let tank = Tank { capacity, level };
+        Self(Exchange::open(env, tank, Some(Exchange::clone)))
     }
 
     /// A container that has `level` in it, and no limit.
@@ -166,6 +187,13 @@ impl<A: Amount> Container<A> {
         env[self.0].waiting(Side::Gets)
     }
 
+    /// What it has recorded until now. Reading it changes nothing.
+    #[must_use]
+    #[track_caller]
+    pub fn statistics(self, env: &Env) -> StockStatistics {
+        env[self.0].statistics(env.now())
+    }
+
     /// A request beyond the capacity would block its line for ever.
     #[track_caller]
     fn checked(self, env: &Env, amount: A) -> A {
@@ -179,6 +207,18 @@ impl<A: Amount> Container<A> {
             env.raise(ErrorKind::BadArgument, message);
         }
         amount
+    }
+}
+
+impl<A: Amount> Observed for Container<A> {
+    fn observations(self, env: &mut Env) -> &mut Observations {
+        env[self.0].get_waits()
+    }
+}
+
+impl<A: Amount> Charted for Container<A> {
+    fn keep_series(self, env: &mut Env, now: f64, step: f64) {
+        env[self.0].keep_series(now, step);
     }
 }
 

@@ -3,6 +3,9 @@
 //! A new request scans its own line. A granted one scans the other line when it is processed,
 //! just before its waiter resumes.
 
+mod statistics;
+
+use self::statistics::Recorder;
 use super::line::{Line, Rank};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
@@ -37,6 +40,12 @@ pub trait Stock: Goods<Item: Send, Want: Send, Got: Send> + Send + 'static {
 
     fn reach(&self, side: Side) -> Reach;
 
+    /// How much there is, for statistics.
+    fn level(&self) -> f64;
+
+    /// The most that there can be, which may be infinite.
+    fn limit(&self) -> f64;
+
     fn has_room_for(&self, item: &Self::Item) -> bool;
 
     fn add(&mut self, item: Self::Item);
@@ -53,6 +62,7 @@ pub trait Stock: Goods<Item: Send, Want: Send, Got: Send> + Send + 'static {
 #[derive(Clone)]
 struct Putter<T> {
     waiter: Waiter,
+    since: f64,
     /// `None` once it is granted.
     item: Option<T>,
 }
@@ -60,6 +70,7 @@ struct Putter<T> {
 #[derive(Clone)]
 struct Getter<Want, Got> {
     waiter: Waiter,
+    since: f64,
     want: Want,
     got: Option<Got>,
 }
@@ -70,6 +81,7 @@ pub struct Exchange<S: Goods> {
     gets: Line<Getter<S::Want, S::Got>>,
     /// The items of the puts that one process has just withdrawn, until the next put.
     unsent: Vec<(Option<ProcessId>, S::Item)>,
+    recorder: Recorder,
 }
 
 impl<S: Stock<Item: Clone, Want: Clone, Got: Clone> + Clone> Clone for Exchange<S> {
@@ -79,17 +91,45 @@ impl<S: Stock<Item: Clone, Want: Clone, Got: Clone> + Clone> Clone for Exchange<
             puts: self.puts.clone(),
             gets: self.gets.clone(),
             unsent: self.unsent.clone(),
+            recorder: self.recorder.clone(),
         }
     }
 }
 
 impl<S: Stock> Exchange<S> {
-    pub(super) fn new(stock: S) -> Self {
-        Self {
+    /// Moves a stock into the `Env`. `clone` is how a fork copies the exchange, if it can.
+    #[track_caller]
+    pub(super) fn open(env: &mut Env, stock: S, clone: Option<fn(&Self) -> Self>) -> Shared<Self> {
+        let exchange = Self {
             stock,
             puts: Line::fifo(),
             gets: Line::fifo(),
             unsent: Vec::new(),
+            recorder: Recorder::new(env.now()),
+        };
+        env.measured(exchange, clone)
+    }
+
+    #[inline]
+    fn add(&mut self, now: f64, item: S::Item) {
+        self.recorder.level.advance(now, self.stock.level());
+        self.stock.add(item);
+    }
+
+    /// Comes before each change to a line.
+    #[inline]
+    fn note_queue(&mut self, now: f64, side: Side) {
+        match side {
+            Side::Puts => self
+                .recorder
+                .puts
+                .length
+                .advance_count(now, self.puts.len()),
+            Side::Gets => self
+                .recorder
+                .gets
+                .length
+                .advance_count(now, self.gets.len()),
         }
     }
 
@@ -111,11 +151,19 @@ impl<S: Stock> Exchange<S> {
     /// Adds an item if a put would be granted on the spot.
     #[track_caller]
     pub(super) fn try_put(env: &mut Env, me: Shared<Self>, item: S::Item) -> Result<(), S::Item> {
+        // What a model is stocked with before it runs is not counted among its puts.
+        let (now, counts) = (env.now(), env.is_running());
         let exchange = &mut env[me];
         if !exchange.puts.is_empty() || !exchange.stock.has_room_for(&item) {
+            if counts {
+                exchange.recorder.puts.balk();
+            }
             return Err(item);
         }
-        exchange.stock.add(item);
+        exchange.add(now, item);
+        if counts {
+            exchange.recorder.puts.serve_at_once();
+        }
         env.schedule_scan(me, Side::Gets, None);
         Ok(())
     }
@@ -142,20 +190,34 @@ impl<S: Stock> Exchange<S> {
 
     /// Grants one request if it can be met. Gives its waiter if so, and the ticket behind it.
     #[inline]
-    fn try_grant(&mut self, side: Side, ticket: u32) -> (Option<Waiter>, Option<u32>) {
+    fn try_grant(&mut self, now: f64, side: Side, ticket: u32) -> (Option<Waiter>, Option<u32>) {
         let stock = &mut self.stock;
         match side {
             Side::Puts => {
                 let (behind, putter) = (self.puts.behind(ticket), &mut self.puts[ticket]);
-                let item = putter.item.take_if(|item| stock.has_room_for(item));
-                let granted = item.map(|item| stock.add(item)).map(|()| putter.waiter);
-                (granted.inspect(|_| self.puts.serve(ticket)), behind)
+                let Some(item) = putter.item.take_if(|item| stock.has_room_for(item)) else {
+                    return (None, behind);
+                };
+                let waiter = putter.waiter;
+                self.recorder.puts.serve(now - putter.since);
+                self.add(now, item);
+                self.note_queue(now, side);
+                self.puts.serve(ticket);
+                (Some(waiter), behind)
             }
             Side::Gets => {
                 let (behind, getter) = (self.gets.behind(ticket), &mut self.gets[ticket]);
+                let level = stock.level();
                 getter.got = stock.take(&getter.want);
-                let granted = getter.got.is_some().then_some(getter.waiter);
-                (granted.inspect(|_| self.gets.serve(ticket)), behind)
+                if getter.got.is_none() {
+                    return (None, behind);
+                }
+                let waiter = getter.waiter;
+                self.recorder.gets.serve(now - getter.since);
+                self.recorder.level.advance(now, level);
+                self.note_queue(now, side);
+                self.gets.serve(ticket);
+                (Some(waiter), behind)
             }
         }
     }
@@ -168,13 +230,14 @@ impl<S: Stock> Exchange<S> {
         item: S::Item,
         waiter: Waiter,
     ) -> Begun<Putting<S>, ()> {
-        let may_skip_hop = env.may_skip_hop();
+        let (may_skip_hop, now) = (env.may_skip_hop(), env.now());
         let exchange = &mut env[me];
         if !(may_skip_hop && exchange.puts.is_empty() && exchange.stock.has_room_for(&item)) {
             return Begun::Armed(Self::put(env, me, item, waiter));
         }
         exchange.unsent.clear();
-        exchange.stock.add(item);
+        exchange.add(now, item);
+        exchange.recorder.puts.serve_at_once();
         if !exchange.gets.is_empty() {
             Self::scan(env, me, Side::Gets);
         }
@@ -188,9 +251,18 @@ impl<S: Stock> Exchange<S> {
         item: S::Item,
         waiter: Waiter,
     ) -> Putting<S> {
+        let since = env.now();
         let (exchange, item) = (&mut env[me], Some(item));
+        exchange.note_queue(since, Side::Puts);
         exchange.unsent.clear();
-        let ticket = exchange.puts.join(Rank::default(), Putter { waiter, item });
+        let ticket = exchange.puts.join(
+            Rank::default(),
+            Putter {
+                waiter,
+                since,
+                item,
+            },
+        );
         Putting(Transfer::start(env, me, Side::Puts, ticket))
     }
 
@@ -202,12 +274,15 @@ impl<S: Stock> Exchange<S> {
         want: S::Want,
         waiter: Waiter,
     ) -> Begun<Getting<S>, S::Got> {
-        let may_skip_hop = env.may_skip_hop();
+        let (may_skip_hop, now) = (env.may_skip_hop(), env.now());
         let exchange = &mut env[me];
+        let level = exchange.stock.level();
         if may_skip_hop
             && exchange.gets.is_empty()
             && let Some(got) = exchange.stock.take(&want)
         {
+            exchange.recorder.level.advance(now, level);
+            exchange.recorder.gets.serve_at_once();
             exchange.stock.recycle(want);
             if !exchange.puts.is_empty() {
                 Self::scan(env, me, Side::Puts);
@@ -224,10 +299,16 @@ impl<S: Stock> Exchange<S> {
         want: S::Want,
         waiter: Waiter,
     ) -> Getting<S> {
-        let got = None;
-        let ticket = env[me]
-            .gets
-            .join(Rank::default(), Getter { waiter, want, got });
+        let (since, got) = (env.now(), None);
+        let exchange = &mut env[me];
+        exchange.note_queue(since, Side::Gets);
+        let getter = Getter {
+            waiter,
+            since,
+            want,
+            got,
+        };
+        let ticket = exchange.gets.join(Rank::default(), getter);
         Getting(Transfer::start(env, me, Side::Gets, ticket))
     }
 
@@ -246,10 +327,11 @@ impl<S: Stock> Facility for Exchange<S> {
 
     #[inline]
     fn scan(env: &mut Env, me: Shared<Self>, side: Side) {
+        let now = env.now();
         let mut exchange = &mut env[me];
         let (reach, mut next) = (exchange.stock.reach(side), exchange.head(side));
         while let Some(ticket) = next {
-            let (granted, behind) = exchange.try_grant(side, ticket);
+            let (granted, behind) = exchange.try_grant(now, side, ticket);
             if granted.is_some() {
                 let opposite = if side == Side::Puts {
                     Side::Gets
@@ -263,6 +345,10 @@ impl<S: Stock> Facility for Exchange<S> {
             }
             (exchange, next) = (&mut env[me], behind);
         }
+    }
+
+    fn reclaim(env: &mut Env, me: Shared<Self>) {
+        env.file_away(me);
     }
 }
 
@@ -281,11 +367,13 @@ impl<S: Stock> Transfer<S> {
     }
 
     /// Calls `leave` to take a request out of its line, and serves those whom it was blocking.
-    fn withdraw(&self, env: &mut Env, side: Side, leave: impl FnOnce(&mut Exchange<S>)) {
+    fn withdraw(&self, env: &mut Env, side: Side, leave: impl FnOnce(&mut Exchange<S>, f64)) {
+        let now = env.now();
         let exchange = &mut env[self.me];
+        exchange.note_queue(now, side);
         let was_blocking = exchange.stock.reach(side) == Reach::UntilBlocked
             && exchange.head(side) == Some(self.ticket);
-        leave(exchange);
+        leave(exchange, now);
         if was_blocking {
             Exchange::scan(env, self.me, side);
         }
@@ -325,8 +413,11 @@ impl<S: Stock> Armed for Putting<S> {
 
     fn withdraw(self, env: &mut Env, _: Waiter) {
         let process = env.active_process();
-        self.0.withdraw(env, Side::Puts, |exchange| {
-            let item = exchange.puts.leave(self.0.ticket).item;
+        self.0.withdraw(env, Side::Puts, |exchange, now| {
+            let Putter { since, item, .. } = exchange.puts.leave(self.0.ticket);
+            if item.is_some() {
+                exchange.recorder.puts.abandon(now - since);
+            }
             exchange.unsent.retain(|(sender, _)| *sender == process);
             exchange.unsent.extend(item.map(|item| (process, item)));
         });
@@ -359,10 +450,15 @@ impl<S: Stock> Armed for Getting<S> {
         if self.has_moved(env) {
             env.schedule_scan(self.0.me, Side::Gets, None);
         }
-        self.0.withdraw(env, Side::Gets, |exchange| {
-            let Getter { want, got, .. } = exchange.gets.leave(self.0.ticket);
+        self.0.withdraw(env, Side::Gets, |exchange, now| {
+            let Getter {
+                since, want, got, ..
+            } = exchange.gets.leave(self.0.ticket);
             if let Some(got) = got {
+                exchange.recorder.level.advance(now, exchange.stock.level());
                 exchange.stock.restore(&want, got);
+            } else {
+                exchange.recorder.gets.abandon(now - since);
             }
             exchange.stock.recycle(want);
         });

@@ -189,11 +189,20 @@ impl<T> Line<T> {
         place.map(|it| it.rank).unwrap_or_default()
     }
 
+    fn by_arrival(&self) -> impl Iterator<Item = u32> {
+        let oldest = Some(self.oldest).filter(|&ticket| ticket != NONE);
+        std::iter::successors(oldest, |&it| self.behind(it))
+    }
+
+    /// The data of those who are waiting, in order of arrival.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.by_arrival().map(|ticket| &self[ticket])
+    }
+
     /// The waiting tickets, in the order in which they would be served.
     #[must_use]
     pub fn tickets(&self) -> Vec<u32> {
-        let oldest = Some(self.oldest).filter(|&ticket| ticket != NONE);
-        let mut tickets: Vec<_> = std::iter::successors(oldest, |&it| self.behind(it)).collect();
+        let mut tickets: Vec<_> = self.by_arrival().collect();
         tickets.sort_by(|&a, &b| {
             self.rank(a)
                 .partial_cmp(&self.rank(b))

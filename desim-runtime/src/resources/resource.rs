@@ -1,5 +1,8 @@
 //! Resources: a number of units that processes request and release.
 
+mod statistics;
+
+use self::statistics::Recorder;
 use super::line::{Line, Rank};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
@@ -59,13 +62,15 @@ struct Units {
     discipline: Discipline,
     capacity: usize,
     in_use: usize,
-    waiting: Line<Hold>,
+    waiting: Line<Entrant>,
     /// Only of a preemptive resource. Its head is the first to be evicted.
-    users: Line<User>,
+    users: Line<Entrant>,
+    recorder: Recorder,
 }
 
+/// A hold, and when it began to wait or to use its unit.
 #[derive(Clone, Copy)]
-struct User {
+struct Entrant {
     hold: Hold,
     since: f64,
 }
@@ -118,8 +123,9 @@ impl Resource {
                 Discipline::Preemptive => Line::ranked(),
                 _ => Line::fifo(),
             },
+            recorder: Recorder::new(env.now()),
         };
-        Self(env.facility(units, Some(Units::clone)))
+        Self(env.measured(units, Some(Units::clone)))
     }
 
     /// A request for one unit.
@@ -161,7 +167,7 @@ impl Resource {
     #[track_caller]
     pub fn queue(self, env: &Env) -> Vec<Hold> {
         let line = &env[self.0].waiting;
-        line.tickets().into_iter().map(|it| line[it]).collect()
+        line.tickets().into_iter().map(|it| line[it].hold).collect()
     }
 
     /// The holds that have a unit, oldest request first. It allocates, and searches the whole
@@ -174,6 +180,34 @@ impl Resource {
 }
 
 impl Units {
+    #[inline]
+    fn occupy(&mut self, now: f64) {
+        self.recorder.in_use.advance_count(now, self.in_use);
+        self.in_use += 1;
+    }
+
+    #[inline]
+    fn vacate(&mut self, now: f64) {
+        self.recorder.in_use.advance_count(now, self.in_use);
+        self.in_use -= 1;
+    }
+
+    /// Comes before each change to the waiting line.
+    #[inline]
+    fn note_queue(&mut self, now: f64) {
+        (self.recorder.queue.length).advance_count(now, self.waiting.len());
+    }
+
+    /// Moves a waiter from the line to a free unit.
+    #[inline(always)]
+    fn admit(&mut self, now: f64, ticket: u32) -> Hold {
+        self.occupy(now);
+        self.note_queue(now);
+        let Entrant { hold, since } = self.waiting.leave(ticket);
+        self.recorder.grant(now, hold, now - since);
+        hold
+    }
+
     /// The ticket of the user that the head of the line can evict from a full resource.
     fn victim(&self) -> Option<u32> {
         let (head, user) = (self.waiting.rank(self.waiting.head()?), self.users.head()?);
@@ -189,9 +223,10 @@ impl Units {
         let now = env.now();
         let units = &mut env[me];
         if units.in_use < units.capacity {
-            units.in_use += 1;
-            let (rank, hold) = (units.waiting.rank(head), units.waiting.leave(head));
-            let ticket = units.users.join(reversed(rank), User { hold, since: now });
+            let (rank, hold) = (units.waiting.rank(head), units.admit(now, head));
+            let ticket = units
+                .users
+                .join(reversed(rank), Entrant { hold, since: now });
             env.set_ticket(hold, ticket);
             env.grant(hold);
             // No release is coming to look at a new head that can evict.
@@ -207,10 +242,12 @@ impl Units {
     }
 
     fn evict(env: &mut Env, me: Shared<Self>, victim: u32, head: u32) {
+        let now = env.now();
         let units = &mut env[me];
-        units.in_use -= 1;
-        let (User { hold, since }, winner) = (units.users.leave(victim), units.waiting[head]);
-        let (by, resource) = (winner.holder(env), Resource(me));
+        units.vacate(now);
+        units.recorder.evicted += 1;
+        let (Entrant { hold, since }, winner) = (units.users.leave(victim), units.waiting[head]);
+        let (by, resource) = (winner.hold.holder(env), Resource(me));
         env.revoke(hold);
         if let Some(process) = hold.holder(env) {
             if Some(process) == env.active_process() {
@@ -235,6 +272,7 @@ impl Facility for Units {
     /// Tries the head only: each unit that is freed has a scan of its own coming.
     #[inline(always)]
     fn scan(env: &mut Env, me: Shared<Self>, _: Side) {
+        let now = env.now();
         let units = &mut env[me];
         let Some(head) = units.waiting.head() else {
             return;
@@ -242,19 +280,24 @@ impl Facility for Units {
         if units.discipline == Discipline::Preemptive {
             Self::scan_preemptive(env, me, head);
         } else if units.in_use < units.capacity {
-            units.in_use += 1;
-            let hold = units.waiting.leave(head);
+            let hold = units.admit(now, head);
             env.grant(hold);
         }
     }
 
     #[inline]
     fn release(env: &mut Env, me: Shared<Self>, ticket: u32, standing: Standing) {
+        let now = env.now();
         let units = &mut env[me];
         match standing {
-            Standing::Waiting => _ = units.waiting.leave(ticket),
+            Standing::Waiting => {
+                units.note_queue(now);
+                let since = units.waiting.leave(ticket).since;
+                units.recorder.queue.abandon(now - since);
+            }
             Standing::Granted => {
-                units.in_use -= 1;
+                units.vacate(now);
+                units.recorder.released += 1;
                 if units.discipline == Discipline::Preemptive {
                     units.users.leave(ticket);
                 }
@@ -262,6 +305,14 @@ impl Facility for Units {
             Standing::Revoked => {}
         }
         env.schedule_scan(me, Side::Puts, None);
+    }
+
+    fn forfeit(env: &mut Env, me: Shared<Self>, hold: Hold) {
+        env[me].recorder.forfeit(hold);
+    }
+
+    fn reclaim(env: &mut Env, me: Shared<Self>) {
+        env.file_away(me);
     }
 }
 
@@ -308,13 +359,15 @@ impl Request {
         let has_room = units.in_use < units.capacity;
         let is_preemptive = units.discipline == Discipline::Preemptive;
         if has_room && units.waiting.is_empty() && !is_preemptive {
-            units.in_use += 1;
+            units.occupy(now);
+            units.recorder.queue.serve_at_once();
             env.grant(hold);
             return hold;
         }
         let manners = if may_evict { MAY_EVICT } else { MAY_NOT_EVICT };
         let rank = Rank(self.priority.unwrap_or(0.0), now, manners);
-        let ticket = units.waiting.join(rank, hold);
+        units.note_queue(now);
+        let ticket = units.waiting.join(rank, Entrant { hold, since: now });
         env.set_ticket(hold, ticket);
         if has_room || is_preemptive {
             Units::scan_out_of_line(env, me);

@@ -12,6 +12,9 @@ use crate::kernel::facility::Side;
 use crate::kernel::handle::{Handle, handle};
 use crate::kernel::shared::Shared;
 use crate::kernel::wait::{Begun, Wait, Waiter};
+use crate::monitors::options::{Charted, Observed};
+use crate::monitors::usage::StockStatistics;
+use crate::stats::Observations;
 
 /// Items that processes put in and get out. It is empty and unbounded at first.
 ///
@@ -76,7 +79,7 @@ impl<T: Clone + Send + 'static> Store<T> {
 
     #[track_caller]
     fn forkable(env: &mut Env, shelf: Shelf<T>) -> Self {
-        Self(env.facility(Exchange::new(shelf), Some(Exchange::clone)))
+        Self(Exchange::open(env, shelf, Some(Exchange::clone)))
     }
 }
 
@@ -84,7 +87,7 @@ impl<T: Send + 'static> Store<T> {
     /// As [`new`](Self::new), for items that are not `Clone`. The model cannot be forked.
     #[track_caller]
     pub fn no_fork(env: &mut Env) -> Self {
-        Self(env.facility(Exchange::new(Shelf::new(None, false)), None))
+        Self(Exchange::open(env, Shelf::new(None, false), None))
     }
 
     /// Limits a new store to `capacity` items. Puts then wait for room.
@@ -186,6 +189,25 @@ impl<T: Send + 'static> Store<T> {
     #[track_caller]
     pub fn waiting_gets(self, env: &Env) -> usize {
         env[self.0].waiting(Side::Gets)
+    }
+
+    /// What it has recorded until now. Reading it changes nothing.
+    #[must_use]
+    #[track_caller]
+    pub fn statistics(self, env: &Env) -> StockStatistics {
+        env[self.0].statistics(env.now())
+    }
+}
+
+impl<T: Send + 'static> Observed for Store<T> {
+    fn observations(self, env: &mut Env) -> &mut Observations {
+        env[self.0].get_waits()
+    }
+}
+
+impl<T: Send + 'static> Charted for Store<T> {
+    fn keep_series(self, env: &mut Env, now: f64, step: f64) {
+        env[self.0].keep_series(now, step);
     }
 }
 

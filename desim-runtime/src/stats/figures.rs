@@ -5,11 +5,28 @@ use std::ops::Index;
 
 use super::{Histogram, Series};
 
+/// What sort of number a measure is, which says how it depends on the length of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A mean of values or over time, which settles as a run goes on.
+    Mean,
+    /// A count, which grows.
+    Count,
+    /// A least value, a greatest one or a quantile.
+    Extreme,
+    /// How things stand when the figures are read.
+    Present,
+    /// Whatever the model's formula gives.
+    Computed,
+}
+
 /// One named result of a run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Measure {
     /// Such as `triage_wait`.
     pub name: String,
+    /// What sort of number it is.
+    pub kind: Kind,
     /// A finite number, or `None` if there was no data for it.
     pub value: Option<f64>,
     /// Whether a short table should show it. That can depend on the value: a count of balks is

@@ -19,7 +19,7 @@ use std::fmt;
 pub use estimates::{
     BatchMeans, Interval, Truncation, batch_means, mser5, paired_differences, student_t,
 };
-pub use figures::{Figures, Measure};
+pub use figures::{Figures, Kind, Measure};
 pub use histogram::Histogram;
 pub use observations::Observations;
 pub use quantiles::Quantiles;

@@ -61,6 +61,24 @@ impl Series {
         Ok(())
     }
 
+    /// Adds a series over time that ran alongside, so that the means are those of their total.
+    pub(crate) fn pool(&mut self, other: &Self) -> Result<(), Mismatch> {
+        if (self.start, self.step, self.bins.len()) != (other.start, other.step, other.bins.len()) {
+            return Err(Mismatch);
+        }
+        for (ours, theirs) in self.bins.iter_mut().zip(&other.bins) {
+            ours.0 += theirs.0;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn divided_by(mut self, divisor: f64) -> Self {
+        for bin in &mut self.bins {
+            bin.0 /= divisor;
+        }
+        self
+    }
+
     fn edge(&self, bin: usize) -> f64 {
         self.start + self.step * bin as f64
     }

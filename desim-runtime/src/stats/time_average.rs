@@ -23,6 +23,15 @@ impl Default for TimeAverage {
 }
 
 impl TimeAverage {
+    /// A value that has lasted no time yet.
+    pub(crate) fn instant(value: f64) -> Self {
+        Self {
+            min: value,
+            max: value,
+            ..Self::default()
+        }
+    }
+
     /// The mean, in which each value counts for as long as it lasted.
     #[must_use]
     pub fn mean(&self) -> Option<f64> {
@@ -112,6 +121,13 @@ impl Meter {
         }
         self.area += value * (now - self.since);
         self.since = now;
+    }
+
+    /// As `advance`, for a number of things.
+    #[inline]
+    pub(crate) fn advance_count(&mut self, now: f64, count: usize) {
+        // A signed number converts in one instruction.
+        self.advance(now, count.cast_signed() as f64);
     }
 
     #[cold]

@@ -155,6 +155,18 @@ impl<T: Send + 'static> Stock for Shelf<T> {
     }
 
     #[inline]
+    fn level(&self) -> f64 {
+        self.len().cast_signed() as f64
+    }
+
+    fn limit(&self) -> f64 {
+        match self.capacity {
+            usize::MAX => f64::INFINITY,
+            capacity => capacity as f64,
+        }
+    }
+
+    #[inline]
     fn has_room_for(&self, _: &T) -> bool {
         self.len() < self.capacity
     }

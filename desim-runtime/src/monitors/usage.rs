@@ -1,0 +1,168 @@
+//! The statistics of a resource, store or container, or of several together.
+
+use super::queue::QueueStatistics;
+use super::sheet::Sheet;
+use crate::stats::{Kind, Series, TimeAverage};
+
+/// What a [`Resource`](crate::Resource) has recorded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ResourceStatistics {
+    /// What became of the requests.
+    pub queue: QueueStatistics,
+    /// How many holds were released after having had their unit.
+    pub finished: u64,
+    /// How many lost their unit to another.
+    pub evicted: u64,
+    /// How many have a unit now.
+    pub in_service: u64,
+    /// How many units were in use, over time.
+    pub in_use: TimeAverage,
+    /// The mean share of the capacity that was in use.
+    pub utilisation: Option<f64>,
+}
+
+/// What a [`Store`](crate::Store) or a [`Container`](crate::Container) has recorded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StockStatistics {
+    /// What became of the gets.
+    pub gets: QueueStatistics,
+    /// What became of the puts.
+    pub puts: QueueStatistics,
+    /// How many items, or how much, it had over time.
+    pub level: TimeAverage,
+    /// The mean share of the capacity that was filled, if there is a limit.
+    pub utilisation: Option<f64>,
+}
+
+/// How full something has been: a resource with users, or a stock with goods.
+#[derive(Clone)]
+pub(crate) struct Load {
+    pub(crate) average: TimeAverage,
+    /// The range of the present levels.
+    present: TimeAverage,
+    level: f64,
+    /// Infinite if there is no limit.
+    capacity: f64,
+    /// Whether any in a pool has a limit.
+    is_bounded: bool,
+    /// The integral of the capacity over time.
+    offered: f64,
+}
+
+impl Load {
+    pub(crate) fn new(average: TimeAverage, level: f64, capacity: f64) -> Self {
+        Self {
+            average,
+            present: TimeAverage::instant(level),
+            level,
+            capacity,
+            is_bounded: capacity.is_finite(),
+            offered: capacity * average.duration(),
+        }
+    }
+
+    pub(crate) fn utilisation(&self) -> Option<f64> {
+        let is_defined = self.offered > 0.0 && self.offered.is_finite();
+        is_defined.then(|| self.average.area() / self.offered)
+    }
+
+    fn pool(&mut self, other: &Self) {
+        self.average.pool(&other.average);
+        self.present.pool(&other.present);
+        self.level += other.level;
+        self.capacity += other.capacity;
+        self.is_bounded |= other.is_bounded;
+        self.offered += other.offered;
+    }
+}
+
+/// A reading of one facility, or of a pool of one kind.
+#[derive(Clone)]
+pub(crate) struct Usage {
+    pub(crate) time: f64,
+    /// A resource's requests, or a stock's gets.
+    pub(crate) queue: QueueStatistics,
+    /// Only of a stock.
+    pub(crate) puts: Option<QueueStatistics>,
+    pub(crate) load: Load,
+    pub(crate) finished: u64,
+    pub(crate) evicted: u64,
+    pub(crate) charts: Charts,
+}
+
+/// The series of a facility that keeps them.
+#[derive(Clone, Default)]
+pub(crate) struct Charts {
+    pub(crate) queue: Option<Series>,
+    pub(crate) puts: Option<Series>,
+    pub(crate) level: Option<Series>,
+}
+
+impl Usage {
+    fn queues(&mut self) -> impl Iterator<Item = &mut QueueStatistics> {
+        std::iter::once(&mut self.queue).chain(&mut self.puts)
+    }
+
+    /// Brings a reading of reclaimed facilities up to date, as though they had stayed untouched.
+    /// So no figure depends on when they were reclaimed.
+    pub(super) fn prolong(&mut self, now: f64) {
+        let duration = now - std::mem::replace(&mut self.time, now);
+        for queue in self.queues() {
+            queue.length.prolong(0.0, duration);
+        }
+        self.load.average.prolong(self.load.level, duration);
+        self.load.offered += self.load.capacity * duration;
+    }
+
+    /// Starts afresh, for reclaimed facilities.
+    pub(super) fn restart(&mut self, now: f64) {
+        self.queues().for_each(QueueStatistics::clear);
+        (self.load.average, self.load.offered) = (self.load.present, 0.0);
+        (self.time, self.finished, self.evicted) = (now, 0, 0);
+        self.charts = Charts::default();
+    }
+
+    /// Adds a reading of the same kind and time.
+    pub(super) fn pool(&mut self, other: &Self) {
+        self.queue.pool(&other.queue);
+        if let (Some(ours), Some(theirs)) = (&mut self.puts, &other.puts) {
+            ours.pool(theirs);
+        }
+        self.load.pool(&other.load);
+        self.finished += other.finished;
+        self.evicted += other.evicted;
+        let (ours, theirs) = (&mut self.charts, &other.charts);
+        for (ours, theirs) in [
+            (&mut ours.queue, &theirs.queue),
+            (&mut ours.puts, &theirs.puts),
+            (&mut ours.level, &theirs.level),
+        ] {
+            ours.take_if(|ours| theirs.as_ref().is_none_or(|it| ours.pool(it).is_err()));
+        }
+    }
+
+    pub(super) fn write(self, sheet: &mut Sheet) {
+        let Self { load, charts, .. } = self;
+        let Some(puts) = self.puts else {
+            self.queue.write("", charts.queue, sheet);
+            sheet.put("_utilisation", Kind::Mean, load.utilisation(), true);
+            sheet.chart(charts.level.map(|it| it.divided_by(load.capacity)));
+            sheet.count("_finished", self.finished, true);
+            sheet.count("_evicted", self.evicted, self.evicted > 0);
+            return sheet.present("_in_service", Some(load.level), load.level > 0.0);
+        };
+        sheet.average("_level", &load.average, charts.level);
+        sheet.put("_level_min", Kind::Extreme, load.average.min(), false);
+        sheet.present("_level_now", Some(load.level), load.level > 0.0);
+        self.queue.write("_get", charts.queue, sheet);
+        // With no limit, a put never waits.
+        if load.is_bounded {
+            puts.write("_put", charts.puts, sheet);
+            sheet.put("_utilisation", Kind::Mean, load.utilisation(), true);
+        } else {
+            sheet.count("_put_served", puts.wait.count(), false);
+        }
+    }
+}

@@ -22,6 +22,7 @@ mod emit;
 mod expand;
 mod graph;
 mod liveness;
+mod parameters;
 mod parse;
 mod plan;
 mod prepare;
@@ -75,5 +76,27 @@ pub fn row(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(FromCell, attributes(row))]
 pub fn from_cell(input: TokenStream) -> TokenStream {
     let output = row::from_cell(input.into());
+    output.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a struct the parameters of a `Study`, which lists and sets them by name.
+///
+/// | On a field | Gives |
+/// |---|---|
+/// | a doc comment | its line in `--help` |
+/// | `#[param(default = 16.0)]` | its default, and so the struct's `Default` |
+/// | `#[param(range = 0.0..=1.0)]` | the numbers that it can be set to |
+///
+/// If no field has a `default`, the struct implements `Default` itself.
+#[proc_macro_derive(Parameters, attributes(param))]
+pub fn parameters(input: TokenStream) -> TokenStream {
+    let output = parameters::parameters(input.into());
+    output.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets an enum without fields be a parameter. It is set by a variant's name, in any letter case.
+#[proc_macro_derive(Choice)]
+pub fn choice(input: TokenStream) -> TokenStream {
+    let output = parameters::choice(input.into());
     output.unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -31,6 +31,8 @@
     reason = "each use was measured on the speed workloads"
 )]
 
+#[cfg(feature = "experiment")]
+pub mod experiment;
 mod heap;
 mod input;
 mod kernel;
@@ -50,9 +52,13 @@ mod real_time;
 mod resources;
 pub mod stats;
 
+#[cfg(feature = "experiment")]
+pub use desim_macros::{Choice, Parameters};
 #[cfg(feature = "csv")]
 pub use desim_macros::{FromCell, Row};
 pub use desim_macros::{generator, process};
+#[cfg(feature = "experiment")]
+pub use experiment::{Parameters, Study};
 #[cfg(feature = "distributions")]
 pub use input::Dist;
 #[cfg(feature = "csv")]
@@ -101,6 +107,8 @@ pub mod prelude {
     pub use crate::Dist;
     pub use crate::stats::Figures;
     pub use crate::{Charted, Counter, Level, Observed, Tally, Visit, Zone};
+    #[cfg(feature = "experiment")]
+    pub use crate::{Choice, Parameters, Study};
     pub use crate::{
         Class, Container, Either, Env, ErrorKind, Event, EventLike, Failure, Handle, Hold,
         Interrupt, Notifier, Preempted, Process, ProcessHandle, ProcessId, RealTime, Resource,
@@ -149,6 +157,12 @@ pub mod __private {
     pub use crate::machine::slot::Slot;
     pub use crate::machine::unwrap::{Leave, Unwrap};
     pub use crate::machine::{ElseMustLeave, Machine, Next, Step, touch};
+
+    #[cfg(feature = "experiment")]
+    pub mod parameters {
+        pub use crate::experiment::parameters::{assign, assign_within};
+        pub use crate::experiment::value::choose;
+    }
 
     pub mod process {
         pub use crate::kernel::lowered::*;

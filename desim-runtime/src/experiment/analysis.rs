@@ -1,0 +1,137 @@
+//! From a table to results. Every sum runs in replication order, so threads change no bit of it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rayon::prelude::*;
+
+use super::manifest::{Manifest, Runs};
+use super::precision::{Precision, Stopping};
+use super::record::{Detail, StoredHistogram, StoredSeries};
+use super::results::{FailedRun, MeasureResults, Points, Pooled, Results, ScenarioResults};
+use super::table::{Column, Sheet, State, Table};
+use crate::stats::{Series, Summary, batch_means, paired_differences};
+
+/// Gives nothing if the table lacks a replication that counts.
+pub(super) fn analyse(manifest: &Manifest, table: Table) -> Option<Results> {
+    let runs = &manifest.runs;
+    let stopping = Stopping::new(runs.targets(), runs.rows(), &table.sheets);
+    let scenario = |(index, sheet): (usize, Sheet)| {
+        let rows = stopping.rows(index);
+        let failed_whole = runs.replications() == 1 && sheet.state(0) == State::Failed;
+        let is_complete = rows == runs.rows() || stopping.is_met(index) || failed_whole;
+        is_complete.then(|| scenario(&manifest.scenarios[index].name, sheet, rows, runs))
+    };
+    let scenarios = table.sheets.into_par_iter().enumerate().map(scenario);
+    let mut scenarios: Vec<_> = scenarios.collect::<Option<_>>()?;
+    let (base, others) = scenarios.split_first_mut()?;
+    let base: HashMap<_, _> = base.measures.iter().map(|it| (&it.name, it)).collect();
+    let measures = others.par_iter_mut().flat_map(|it| &mut it.measures);
+    measures.for_each(|measure| {
+        let compare = |base: &&MeasureResults| paired_differences(base.values(), measure.values());
+        measure.difference = base.get(&measure.name).map(compare).map(Into::into);
+    });
+    Some(Results {
+        manifest: manifest.clone(),
+        scenarios,
+    })
+}
+
+pub(super) fn failures(scenario: &str, failures: BTreeMap<usize, String>) -> Vec<FailedRun> {
+    let named = |(row, error)| FailedRun {
+        scenario: scenario.to_owned(),
+        replication: row + 1,
+        error,
+    };
+    failures.into_iter().map(named).collect()
+}
+
+fn scenario(name: &str, mut sheet: Sheet, rows: usize, runs: &Runs) -> ScenarioResults {
+    let is_batched = matches!(runs, Runs::Batches(_));
+    sheet.failures.retain(|&row, _| row < rows);
+    sheet.details.retain(|&row, _| row < rows);
+    sheet.columns.retain(|it| it.first.0 < rows);
+    sheet.columns.sort_by_key(|it| it.first);
+    let columns = sheet.columns.into_par_iter();
+    let measures: Vec<_> = columns.map(|it| measure(it, rows, is_batched)).collect();
+    let is_missed = |target: &&Precision| {
+        let found = measures.iter().find(|it| it.name == target.measure);
+        !found.is_some_and(|it| target.is_met_by(&it.values().flatten().collect()))
+    };
+    let details: Vec<_> = sheet.details.into_values().collect();
+    let histograms = details.iter().flat_map(|it| &it.histograms);
+    let histograms = histograms.map(|StoredHistogram(name, it)| (name, it.clone()));
+    ScenarioResults {
+        name: name.to_owned(),
+        runs: rows,
+        missed: runs.targets().iter().filter(is_missed).cloned().collect(),
+        measures,
+        histograms: pool(histograms, |sum, more| sum.merge(&more).is_ok()),
+        series: series(&details, is_batched),
+        failures: failures(name, sheet.failures),
+        warm_up: None,
+    }
+}
+
+fn measure(column: Column, rows: usize, is_batched: bool) -> MeasureResults {
+    let mut values = column.values;
+    values.resize(rows, f64::NAN);
+    let defined = || values.iter().copied().filter(|it| !it.is_nan());
+    let batches = is_batched.then(|| defined().collect::<Vec<_>>());
+    MeasureResults {
+        name: column.name,
+        is_headline: column.headline_from < rows,
+        summary: defined().collect::<Summary>().into(),
+        difference: None,
+        correlation: batches.and_then(|it| batch_means(&it, it.len())?.correlation),
+        values,
+    }
+}
+
+/// Replications' series are averaged, and batches' are laid end to end.
+fn series(details: &[Detail], is_batched: bool) -> Vec<Pooled<Points>> {
+    let all = details.iter().flat_map(|it| &it.series);
+    if is_batched {
+        let room = (Series::MAX_POINTS / details.len().max(1)).max(1);
+        return pool(
+            all.map(|it| (&it.0, thinned(&it.1, room))),
+            |points, more| {
+                points.extend(more);
+                true
+            },
+        );
+    }
+    let all = all.map(|StoredSeries(name, it)| (name, it.clone()));
+    let as_points = |Pooled { name, runs, data }: Pooled<Series>| {
+        let data = data.points().collect();
+        Pooled { name, runs, data }
+    };
+    let pooled = pool(all, |sum, more| sum.merge(&more).is_ok());
+    pooled.into_iter().map(as_points).collect()
+}
+
+fn thinned(series: &Series, room: usize) -> Points {
+    let group = series.bins.len().div_ceil(room).max(1);
+    let total = |bins: &[(f64, f64)]| bins.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+    let coarse = Series {
+        start: series.start,
+        step: series.step * group as f64,
+        bins: series.bins.chunks(group).map(total).collect(),
+    };
+    coarse.points().collect()
+}
+
+fn pool<'a, T>(
+    items: impl Iterator<Item = (&'a String, T)>,
+    add: impl Fn(&mut T, T) -> bool,
+) -> Vec<Pooled<T>> {
+    let mut pools: Vec<Pooled<T>> = Vec::new();
+    for (name, data) in items {
+        if let Some(pool) = pools.iter_mut().find(|it| it.name == *name) {
+            pool.runs += usize::from(add(&mut pool.data, data));
+        } else {
+            let (name, runs) = (name.clone(), 1);
+            pools.push(Pooled { name, runs, data });
+        }
+    }
+    pools
+}

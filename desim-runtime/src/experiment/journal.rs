@@ -1,0 +1,143 @@
+//! Journals: files of checksummed frames that are only ever appended to.
+//!
+//! A frame is its payload's length (8 bytes, little-endian), the first 8 bytes of the payload's
+//! BLAKE3 digest, and the payload in `postcard`'s wire format. The first frame is a [`Header`] and
+//! the rest are [`Batch`]es. Reading ends at the first frame that is short or fails its checksum,
+//! so a kill, a full disk or a power cut costs only replications, which are then run again.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::error::{Result, cannot_read, cannot_write};
+use super::options::Shard;
+use super::record::Batch;
+
+const PREFIX: usize = 16;
+/// The most work that a power cut can cost. A kill costs only what was not yet appended.
+const SYNC_EVERY: Duration = Duration::from_secs(5);
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Header {
+    /// The manifest's id.
+    pub study: String,
+    pub shard: Option<Shard>,
+}
+
+pub(super) fn frame(payload: &impl Serialize) -> Vec<u8> {
+    let mut bytes = postcard::to_extend(payload, vec![0; PREFIX]).expect("plain data encodes");
+    let (prefix, payload) = bytes.split_at_mut(PREFIX);
+    prefix[..8].copy_from_slice(&(payload.len() as u64).to_le_bytes());
+    prefix[8..].copy_from_slice(&checksum(payload));
+    bytes
+}
+
+fn checksum(payload: &[u8]) -> [u8; 8] {
+    let digest = blake3::hash(payload);
+    std::array::from_fn(|index| digest.as_bytes()[index])
+}
+
+pub(super) struct Reader {
+    pub path: PathBuf,
+    file: BufReader<File>,
+    length: u64,
+    /// Where the last sound frame ends.
+    sound: u64,
+}
+
+impl Reader {
+    /// Gives nothing for a file that does not begin with a sound header.
+    pub fn open(path: &Path) -> Result<Option<(Header, Self)>> {
+        let file = File::open(path).map_err(cannot_read(path))?;
+        let mut reader = Self {
+            path: path.to_owned(),
+            length: file.metadata().map_err(cannot_read(path))?.len(),
+            file: BufReader::new(file),
+            sound: 0,
+        };
+        let header = reader.next_frame().map_err(cannot_read(path))?;
+        Ok(header.map(|header| (header, reader)))
+    }
+
+    /// Hands over each sound batch, and gives the length of the file's sound part.
+    pub fn replay(mut self, mut take: impl FnMut(Batch) -> Result<()>) -> Result<u64> {
+        while let Some(batch) = self.next_frame().map_err(cannot_read(&self.path))? {
+            take(batch)?;
+        }
+        Ok(self.sound)
+    }
+
+    fn next_frame<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
+        let Some(room) = (self.length - self.sound).checked_sub(PREFIX as u64) else {
+            return Ok(None);
+        };
+        let mut prefix = [[0; 8]; 2];
+        self.file.read_exact(prefix.as_flattened_mut())?;
+        let length = u64::from_le_bytes(prefix[0]);
+        if length > room {
+            return Ok(None);
+        }
+        let mut payload = Vec::new();
+        (&mut self.file).take(length).read_to_end(&mut payload)?;
+        if checksum(&payload) != prefix[1] {
+            return Ok(None);
+        }
+        self.sound += PREFIX as u64 + length;
+        postcard::from_bytes(&payload)
+            .map(Some)
+            .map_err(io::Error::other)
+    }
+}
+
+pub(super) struct Writer {
+    path: PathBuf,
+    file: File,
+    synced: Instant,
+}
+
+impl Writer {
+    /// Cuts off all but the first `sound` bytes, and carries on from there.
+    pub fn resume(path: &Path, header: &Header, sound: u64) -> Result<Self> {
+        let open = || {
+            let mut file = open_or_create(path)?;
+            file.set_len(sound)?;
+            file.seek(SeekFrom::End(0))?;
+            if sound == 0 {
+                file.write_all(&frame(header))?;
+            }
+            Ok(file)
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            file: open().map_err(cannot_write(path))?,
+            synced: Instant::now(),
+        })
+    }
+
+    /// After an error, the file may end in part of a frame, and nothing more may be appended.
+    pub fn append(&mut self, frame: &[u8]) -> Result<()> {
+        self.file
+            .write_all(frame)
+            .map_err(cannot_write(&self.path))?;
+        if self.synced.elapsed() > SYNC_EVERY {
+            self.sync()?;
+        }
+        Ok(())
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        self.file.sync_data().map_err(cannot_write(&self.path))?;
+        self.synced = Instant::now();
+        Ok(())
+    }
+}
+
+pub(super) fn open_or_create(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    options.read(true).write(true).create(true).truncate(false);
+    options.open(path)
+}

@@ -1,0 +1,264 @@
+//! A study's options, as the command line and the library both give them.
+
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::Args;
+
+use super::precision::Precision;
+use super::value::{join, split};
+
+/// The options that a manifest settles.
+const DESIGN: [&str; 10] = [
+    "set",
+    "sweep",
+    "scenarios",
+    "replications",
+    "precision",
+    "max_replications",
+    "batches",
+    "warm_up",
+    "run_length",
+    "seed",
+];
+
+#[derive(Args, Clone, Default)]
+#[command(about = None, long_about = None)]
+pub(super) struct Options {
+    /// Change a parameter of the base scenario (repeatable)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair, help_heading = "Scenarios")]
+    pub set: Vec<(String, String)>,
+    /// Add a scenario for each value; several sweeps make a grid
+    #[arg(long, value_name = "NAME=A,B,C", value_parser = sweep, help_heading = "Scenarios")]
+    pub sweep: Vec<(String, Vec<String>)>,
+    /// Add a scenario for each table of a file
+    #[arg(long, value_name = "FILE.toml", help_heading = "Scenarios")]
+    pub scenarios: Option<PathBuf>,
+
+    /// Independent runs of each scenario
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "precision",
+        help_heading = "Runs"
+    )]
+    pub replications: Option<usize>,
+    /// Instead, run until a 95% half-width is this small: wait=5% or wait=0.5 (repeatable)
+    #[arg(long, value_name = "MEASURE=WIDTH", help_heading = "Runs")]
+    pub precision: Vec<Precision>,
+    /// Where a precision gives up
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "replications",
+        help_heading = "Runs"
+    )]
+    pub max_replications: Option<usize>,
+    /// Instead, make one long run and cut it into this many batches
+    #[arg(long, value_name = "N", help_heading = "Runs")]
+    #[arg(conflicts_with_all = ["replications", "precision", "max_replications"])]
+    pub batches: Option<usize>,
+    /// Simulated time after which the statistics start afresh
+    #[arg(long, alias = "warmup", value_name = "TIME", help_heading = "Runs")]
+    pub warm_up: Option<f64>,
+    /// Simulated time that is measured, after the warm-up
+    #[arg(long, value_name = "TIME", help_heading = "Runs")]
+    pub run_length: Option<f64>,
+    /// Where all random numbers come from
+    #[arg(long, value_name = "S", help_heading = "Runs")]
+    pub seed: Option<u64>,
+    /// Replications at a time [default: Slurm's allocation, or every core]
+    #[arg(long, value_name = "T", help_heading = "Runs")]
+    pub threads: Option<usize>,
+
+    /// Keep the results in this folder, and resume from it
+    #[arg(long, value_name = "DIR", help_heading = "Results")]
+    pub out: Option<PathBuf>,
+    /// Suggest a warm-up (MSER-5) from these measures, or from all the means
+    #[arg(long, value_name = "MEASURE", num_args = 0.., value_delimiter = ',')]
+    #[arg(help_heading = "Results")]
+    pub suggest_warm_up: Option<Vec<String>>,
+    /// Run one replication alone, and print its rows of runs.csv
+    #[arg(long, value_name = "[SCENARIO:]K", help_heading = "Results")]
+    #[arg(conflicts_with_all = ["shard", "merge"])]
+    pub rerun: Option<Rerun>,
+    /// Take the scenarios and runs from an earlier study's manifest
+    #[arg(long, value_name = "MANIFEST", conflicts_with_all = DESIGN, help_heading = "Results")]
+    pub repeat: Option<PathBuf>,
+
+    /// Run only share I of N, counting from 1
+    #[arg(
+        long,
+        value_name = "I/N",
+        conflicts_with = "merge",
+        help_heading = "Several machines"
+    )]
+    pub shard: Option<Shard>,
+    /// Join the shares in DIR
+    #[arg(long, help_heading = "Several machines")]
+    pub merge: bool,
+}
+
+impl Options {
+    /// Lays the command line over the program's own settings.
+    pub fn overlay(&mut self, mut over: Self) {
+        let old = std::mem::take(self);
+        let counts = over.replications.is_some() || over.batches.is_some();
+        if !counts {
+            over.max_replications = over.max_replications.or(old.max_replications);
+            if over.precision.is_empty() {
+                (over.replications, over.batches) = (old.replications, old.batches);
+                over.precision = old.precision;
+            }
+        }
+        let is_kept = |(name, _): &(String, _)| over.sweep.iter().all(|it| it.0 != *name);
+        let kept: Vec<_> = old.sweep.into_iter().filter(is_kept).collect();
+        *self = Self {
+            set: [old.set, over.set].concat(),
+            sweep: [kept, over.sweep].concat(),
+            scenarios: over.scenarios.or(old.scenarios),
+            warm_up: over.warm_up.or(old.warm_up),
+            run_length: over.run_length.or(old.run_length),
+            seed: over.seed.or(old.seed),
+            threads: over.threads.or(old.threads),
+            out: over.out.or(old.out),
+            suggest_warm_up: over.suggest_warm_up.or(old.suggest_warm_up),
+            repeat: over.repeat.or(old.repeat),
+            ..over
+        };
+    }
+
+    /// The arguments that say what the study is. They leave out where and how it is run.
+    pub fn arguments(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        let mut add = |option: &str, value: &dyn Display| {
+            // Apart, a value that begins with a dash would be read as an option.
+            match value.to_string() {
+                value if value.starts_with('-') => words.push(format!("--{option}={value}")),
+                value => words.extend([format!("--{option}"), value]),
+            }
+        };
+        if let Some(manifest) = &self.repeat {
+            add("repeat", &manifest.display());
+        } else {
+            for (name, value) in &self.set {
+                add("set", &format_args!("{name}={value}"));
+            }
+            for (name, values) in &self.sweep {
+                add("sweep", &format_args!("{name}={}", join(values.clone())));
+            }
+            for precision in &self.precision {
+                add("precision", precision);
+            }
+            macro_rules! given {
+                ($($option:literal: $value:expr,)*) => {
+                    $(if let Some(value) = $value { add($option, &value) })*
+                };
+            }
+            given! {
+                "scenarios": self.scenarios.as_ref().map(|it| it.display()),
+                "replications": self.replications,
+                "max-replications": self.max_replications,
+                "batches": self.batches,
+                "warm-up": self.warm_up,
+                "run-length": self.run_length,
+                "seed": self.seed,
+            }
+        }
+        if let Some(measures) = &self.suggest_warm_up {
+            words.push(match measures.join(",").as_str() {
+                "" => "--suggest-warm-up".to_owned(),
+                names => format!("--suggest-warm-up={names}"),
+            });
+        }
+        words
+    }
+}
+
+fn pair(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text
+        .split_once('=')
+        .ok_or("there is no `=` after the name")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn sweep(text: &str) -> Result<(String, Vec<String>), String> {
+    let (name, values) = pair(text)?;
+    Ok((name, split(&values)?))
+}
+
+/// One of the shares that a study is divided into.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+pub(super) struct Shard {
+    pub count: usize,
+    /// From 1.
+    pub index: usize,
+}
+
+impl Shard {
+    pub fn new(index: usize, count: usize) -> Result<Self, String> {
+        let is_valid = (1..=count).contains(&index);
+        let complaint = || format!("there is no share {index} of {count}; they count from 1");
+        is_valid
+            .then_some(Self { count, index })
+            .ok_or_else(complaint)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = |(index, count): (&str, &str)| index.parse().ok().zip(count.parse().ok());
+        let numbers = text.split_once('/').and_then(numbers);
+        let (index, count) = numbers.ok_or("write two whole numbers, such as 2/8")?;
+        Self::new(index, count)
+    }
+}
+
+impl Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Rerun {
+    /// Every scenario, if there is none.
+    pub scenario: Option<String>,
+    pub replication: usize,
+}
+
+impl FromStr for Rerun {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (scenario, number) = match text.rsplit_once(':') {
+            Some((name, number)) => (Some(name.to_owned()), number),
+            None => (None, text),
+        };
+        let replication = number
+            .parse()
+            .or(Err("write a replication, as 3 or base:3"))?;
+        Ok(Self {
+            scenario,
+            replication,
+        })
+    }
+}
+
+/// The words as a POSIX shell command.
+pub(super) fn shell_command<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
+    let quote = |word: &String| {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "_-+=.,:/%@".contains(it);
+        if !word.is_empty() && word.chars().all(is_plain) {
+            word.clone()
+        } else {
+            format!("'{}'", word.replace('\'', r"'\''"))
+        }
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,100 @@
+//! A model's parameters, as a study sees them.
+
+use std::ops::{Bound, RangeBounds};
+use std::path::PathBuf;
+
+use super::value::{Numbers, Value};
+
+/// A struct of values that a study can list and set by name. [Derive it](derive@crate::Parameters).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a struct of parameters",
+    note = "put `#[derive(Parameters)]` on it"
+)]
+pub trait Parameters: Default + Sync {
+    /// What the model is, for `--help` and the report.
+    const ABOUT: &'static str;
+
+    /// Each parameter with its present value.
+    fn fields(&self) -> Vec<Field>;
+
+    /// Sets one of the [`fields`](Self::fields) from text.
+    ///
+    /// # Errors
+    /// What was expected instead.
+    fn set(&mut self, name: &str, text: &str) -> Result<(), String>;
+}
+
+/// For a model without parameters.
+impl Parameters for () {
+    const ABOUT: &'static str = "";
+
+    fn fields(&self) -> Vec<Field> {
+        Vec::new()
+    }
+
+    fn set(&mut self, _: &str, _: &str) -> Result<(), String> {
+        Err("the model has no parameters".to_owned())
+    }
+}
+
+/// One parameter and its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// The field's name.
+    pub name: &'static str,
+    /// Its doc comment.
+    pub about: &'static str,
+    /// Its range or its choices, or nothing.
+    pub allowed: String,
+    /// Its value, as `--set` takes it.
+    pub value: String,
+    pub(super) files: Vec<PathBuf>,
+}
+
+impl Field {
+    /// Describes a value. `range` is as written in the source, or empty.
+    pub fn new<V: Value>(name: &'static str, about: &'static str, range: &str, value: &V) -> Self {
+        Self {
+            name,
+            about,
+            allowed: range.to_owned() + &V::CHOICES.join(", "),
+            value: value.show(),
+            files: value.files(),
+        }
+    }
+}
+
+/// Sets a parameter that has no range.
+///
+/// # Errors
+/// What was expected instead.
+pub fn assign<V: Value>(place: &mut V, text: &str, default: &V) -> Result<(), String> {
+    let value = V::parse(text)?;
+    if value.is_infinite() && !default.is_infinite() {
+        return Err("it must be finite".to_owned());
+    }
+    *place = value;
+    Ok(())
+}
+
+/// Sets a parameter that has a range. An open end does not let infinity in; a written one can.
+///
+/// # Errors
+/// What was expected instead.
+pub fn assign_within<V: Value + Numbers>(
+    place: &mut V,
+    text: &str,
+    default: &V,
+    range: &impl RangeBounds<V::Number>,
+    written: &str,
+) -> Result<(), String> {
+    let value = V::parse(text)?;
+    if !value.all(&|number| range.contains(number)) {
+        return Err(match written.strip_suffix("..") {
+            Some(least) => format!("it must be at least {least}"),
+            None => format!("it must be in the range {written}"),
+        });
+    }
+    let is_closed = ![range.start_bound(), range.end_bound()].contains(&Bound::Unbounded);
+    assign(place, text, if is_closed { &value } else { default })
+}

@@ -1,0 +1,171 @@
+//! Running the replications that a table lacks, on every thread of the pool.
+//!
+//! Jobs are numbered through the scenarios of replication 1, then of replication 2, and so on.
+//! A thread takes as many as fill a short stretch of time and hands them in together, so that the
+//! shortest replications do not queue at the lock and the longest are each stored as they end.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+
+use super::error::{Result, StudyError, conflict};
+use super::journal::{Writer, frame};
+use super::manifest::Manifest;
+use super::options::Shard;
+use super::plan::Plan;
+use super::precision::Stopping;
+use super::record::{Batch, Files};
+use super::table::{State, Table};
+use crate::input::noting;
+
+const STRETCH: Duration = Duration::from_millis(20);
+
+/// A scenario and a row.
+pub(super) type Job = (usize, usize);
+
+/// The jobs of one share, or all of them, in order.
+pub(super) fn jobs(manifest: &Manifest, shard: Option<Shard>) -> impl Iterator<Item = Job> + Send {
+    let scenarios = manifest.scenarios.len();
+    let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
+    let numbers = (index - 1..manifest.runs.replications() * scenarios).step_by(count);
+    numbers.map(move |number| (number % scenarios, number / scenarios))
+}
+
+/// What is known so far.
+pub(super) struct Progress {
+    pub table: Table,
+    /// The input files that the results rest on.
+    pub files: Files,
+    pub journal: Option<Writer>,
+}
+
+struct Queue<'a, J> {
+    jobs: J,
+    progress: &'a mut Progress,
+    stopping: Stopping<'a>,
+    error: Option<StudyError>,
+}
+
+pub(super) fn run(
+    plan: &Plan,
+    shard: Option<Shard>,
+    progress: &mut Progress,
+    bar: &ProgressBar,
+) -> Result<()> {
+    let sheets = &progress.table.sheets;
+    let stopping = Stopping::new(
+        plan.manifest.runs.targets(),
+        plan.manifest.runs.rows(),
+        sheets,
+    );
+    let all = jobs(&plan.manifest, shard);
+    let is_done = |&(scenario, row): &Job| sheets[scenario].state(row) != State::Missing;
+    if !bar.is_hidden() {
+        bar.set_length(all.size_hint().0 as u64);
+        bar.set_position(jobs(&plan.manifest, shard).filter(is_done).count() as u64);
+        bar.reset_eta();
+    }
+    let stores = progress.journal.is_some();
+    let queue = Mutex::new(Queue {
+        jobs: all,
+        progress,
+        stopping,
+        error: None,
+    });
+    rayon::broadcast(|_| work(plan, &queue, stores, bar));
+    bar.finish_and_clear();
+    let mut queue = lock(&queue);
+    queue.error.take().map_or(Ok(()), Err)?;
+    queue.progress.journal.as_mut().map_or(Ok(()), Writer::sync)
+}
+
+fn work<J: Iterator<Item = Job>>(
+    plan: &Plan,
+    queue: &Mutex<Queue<J>>,
+    stores: bool,
+    bar: &ProgressBar,
+) {
+    let mut wanted = 1;
+    loop {
+        let taken = lock(queue).take(wanted);
+        if taken.is_empty() {
+            return;
+        }
+        let (mut left, began) = (taken.iter(), Instant::now());
+        while left.len() > 0 {
+            let (mut batch, mut count, start) = (Batch::default(), 0, Instant::now());
+            for &(scenario, row) in &mut left {
+                let (outcome, files) = noting(|| plan.replicate(scenario, row + 1));
+                batch.add(scenario, row + 1, outcome, &files);
+                count += 1;
+                if start.elapsed() > 2 * STRETCH {
+                    break;
+                }
+            }
+            let frame = stores.then(|| frame(&batch));
+            if !lock(queue).hand_in(&mut batch, frame.as_deref()) {
+                return;
+            }
+            bar.inc(count);
+        }
+        wanted = if began.elapsed() < STRETCH / 2 {
+            wanted * 2
+        } else if began.elapsed() > STRETCH {
+            wanted.div_ceil(2)
+        } else {
+            wanted
+        };
+    }
+}
+
+impl<J: Iterator<Item = Job>> Queue<'_, J> {
+    fn take(&mut self, wanted: usize) -> Vec<Job> {
+        if self.error.is_some() || self.stopping.all_are_met() {
+            return Vec::new();
+        }
+        let is_needed = |&(scenario, row): &Job| {
+            let state = self.progress.table.sheets[scenario].state(row);
+            state == State::Missing && !self.stopping.is_met(scenario)
+        };
+        self.jobs.by_ref().filter(is_needed).take(wanted).collect()
+    }
+
+    /// Says whether to carry on.
+    fn hand_in(&mut self, batch: &mut Batch, frame: Option<&[u8]>) -> bool {
+        if self.error.is_none() {
+            self.error = self.store(batch, frame).err();
+        }
+        self.error.is_none()
+    }
+
+    fn store(&mut self, batch: &mut Batch, frame: Option<&[u8]>) -> Result<()> {
+        let progress = &mut *self.progress;
+        for (path, digest) in &batch.files {
+            if progress
+                .files
+                .entry(path.clone())
+                .or_insert_with(|| digest.clone())
+                != digest
+            {
+                return Err(conflict(format!(
+                    "the input file {path} changed during the study"
+                )));
+            }
+        }
+        if let Some((journal, frame)) = progress.journal.as_mut().zip(frame) {
+            journal.append(frame)?;
+        }
+        progress.table.absorb(batch);
+        for run in &batch.runs {
+            self.stopping
+                .advance(run.scenario, &progress.table.sheets[run.scenario]);
+        }
+        Ok(())
+    }
+}
+
+/// A panic under the lock is passed on by the pool, so the poison need not be.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

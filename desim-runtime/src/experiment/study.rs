@@ -1,0 +1,300 @@
+//! Setting a study up.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use indicatif::ProgressBar;
+
+use super::error::{Result, StudyError, StudyErrorKind, bad_input, check_name};
+use super::manifest::{FORMAT, Fingerprint, Manifest, Parameter, Runs, Scenario};
+use super::options::{Options, Shard};
+use super::parameters::{Field, Parameters};
+use super::plan::{Model, Plan};
+use super::precision::Precision;
+use super::results::{FailedRun, Results};
+use super::scenarios::{self, Variation};
+use super::session::Session;
+use crate::Env;
+use crate::stats::Figures;
+
+/// A model, its scenarios and how to run them.
+///
+/// [`main`](Self::main) makes a program of it, in which these settings are the defaults of the
+/// options. [`run`](Self::run) runs it as it stands, and prints nothing.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[derive(Parameters)]
+/// struct Dice {
+///     #[param(default = 6, range = 2..)]
+///     sides: u32,
+/// }
+///
+/// fn build(env: &mut Env, dice: &Dice) {
+///     let throw = env.uniform(1..=dice.sides);
+///     env.tally("throw").record(env, f64::from(throw));
+/// }
+///
+/// let results = Study::new(build).replications(500).sweep("sides", [6, 20]).run()?;
+/// let larger = results.scenario("sides=20").unwrap().measure("throw").unwrap();
+/// assert!(larger.difference.unwrap().excludes_zero());
+/// # Ok::<(), desim_runtime::experiment::StudyError>(())
+/// ```
+#[must_use = "a study does nothing until `main` or `run` is called"]
+pub struct Study<'a, P> {
+    build: Build<'a, P>,
+    variations: Vec<Variation<'a, P>>,
+    pub(super) options: Options,
+}
+
+type Build<'a, P> = Box<dyn Fn(&mut Env, &P) -> Result<(), String> + Sync + 'a>;
+
+/// What a build function returns: nothing, or a `Result<(), E>`.
+#[diagnostic::on_unimplemented(
+    message = "a build function cannot return a `{Self}`",
+    note = "return nothing, or a `Result<(), E>`; the results are the `Env`'s statistics"
+)]
+pub trait Built {
+    #[doc(hidden)]
+    fn outcome(self) -> Result<(), String>;
+}
+
+impl Built for () {
+    fn outcome(self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+impl<E: Display> Built for Result<(), E> {
+    fn outcome(self) -> Result<(), String> {
+        self.map_err(|why| format!("{why:#}"))
+    }
+}
+
+impl<'a, P: Parameters + 'a> Study<'a, P> {
+    /// A study of the model that `build` puts into a fresh, seeded `Env`, without running it.
+    ///
+    /// It is called for every replication, and once or twice more as a trial.
+    pub fn new<B: Built>(build: impl Fn(&mut Env, &P) -> B + Sync + 'a) -> Self {
+        Self {
+            build: Box::new(move |env, parameters| build(env, parameters).outcome()),
+            variations: Vec::new(),
+            options: Options::default(),
+        }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        let mut options = Options::default();
+        change(&mut options);
+        self.options.overlay(options);
+        self
+    }
+
+    /// Changes a parameter of the base scenario, and so of the others too.
+    pub fn set(self, name: &str, value: impl Display) -> Self {
+        self.with(|it| it.set.push((name.to_owned(), value.to_string())))
+    }
+
+    /// Adds a scenario for each value. Several sweeps make a grid.
+    pub fn sweep(self, name: &str, values: impl IntoIterator<Item: Display>) -> Self {
+        let values = values.into_iter().map(|it| it.to_string()).collect();
+        self.with(|it| it.sweep.push((name.to_owned(), values)))
+    }
+
+    /// Adds a scenario: the base's parameters, after `change`.
+    pub fn scenario(mut self, name: &str, change: impl Fn(&mut P) + 'a) -> Self {
+        self.variations.push((name.to_owned(), Box::new(change)));
+        self
+    }
+
+    /// Adds a scenario for each table of a TOML file.
+    pub fn scenarios(self, file: impl Into<PathBuf>) -> Self {
+        self.with(|it| it.scenarios = Some(file.into()))
+    }
+
+    /// Runs each scenario this many times, and not 10.
+    pub fn replications(self, count: usize) -> Self {
+        self.with(|it| it.replications = Some(count))
+    }
+
+    /// Runs each scenario until this holds, along with any other precision.
+    pub fn precision(self, precision: Precision) -> Self {
+        let all = [&self.options.precision[..], &[precision]].concat();
+        self.with(|it| it.precision = all)
+    }
+
+    /// Gives up on a precision after this many runs, and not 1,000.
+    pub fn max_replications(self, cap: usize) -> Self {
+        self.with(|it| it.max_replications = Some(cap))
+    }
+
+    /// Makes one run of each scenario, whose batches stand in for replications.
+    pub fn batches(self, count: usize) -> Self {
+        self.with(|it| it.batches = Some(count))
+    }
+
+    /// Starts the statistics afresh after this much simulated time.
+    pub fn warm_up(self, time: f64) -> Self {
+        self.with(|it| it.warm_up = Some(time))
+    }
+
+    /// Ends a run this long after its warm-up, and not when nothing is left to happen.
+    pub fn run_length(self, time: f64) -> Self {
+        self.with(|it| it.run_length = Some(time))
+    }
+
+    /// Derives all random numbers from this, and not from 0.
+    pub fn seed(self, seed: u64) -> Self {
+        self.with(|it| it.seed = Some(seed))
+    }
+
+    /// Runs this many replications at a time. The results do not depend on it.
+    pub fn threads(self, count: usize) -> Self {
+        self.with(|it| it.threads = Some(count))
+    }
+
+    /// Keeps the results in this folder, and resumes from what is there.
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        self.with(|it| it.out = Some(folder.into()))
+    }
+
+    /// Also suggests a warm-up from these measures, or from the headline ones if none is named.
+    pub fn suggest_warm_up(self, measures: &[&str]) -> Self {
+        let measures = measures.iter().map(|&it| it.to_owned()).collect();
+        self.with(|it| it.suggest_warm_up = Some(measures))
+    }
+
+    /// Takes the scenarios, runs, times and seed from an earlier study's manifest.
+    pub fn repeat(self, manifest: impl Into<PathBuf>) -> Self {
+        self.with(|it| it.repeat = Some(manifest.into()))
+    }
+
+    /// Runs the whole study. Look at [`Results::failures`] too.
+    ///
+    /// # Errors
+    /// A bad setting, a model that cannot be built, or a folder that cannot be used.
+    pub fn run(&self) -> Result<Results> {
+        Session::start(self.plan()?, &self.options)?.whole(&ProgressBar::hidden())
+    }
+
+    /// Runs share `index` of `count`, from 1, into the folder. Gives the runs that failed.
+    ///
+    /// # Errors
+    /// As [`run`](Self::run). Also a study that has a precision, or no folder.
+    pub fn run_shard(&self, index: usize, count: usize) -> Result<Vec<FailedRun>> {
+        let shard = Shard::new(index, count).map_err(bad_input)?;
+        Session::start(self.plan()?, &self.options)?.share(shard, &ProgressBar::hidden())
+    }
+
+    /// Joins the folder's shares, to the results and files that [`run`](Self::run) would give.
+    ///
+    /// # Errors
+    /// As [`run_shard`](Self::run_shard). Also a share that is missing, doubled or foreign.
+    pub fn merge(&self) -> Result<Results> {
+        Session::start(self.plan()?, &self.options)?.merge()
+    }
+
+    /// Runs one replication alone, on this thread. Gives one set of figures, or one for each batch.
+    ///
+    /// # Errors
+    /// A bad setting, an unknown scenario or replication, or the replication's own failure.
+    pub fn rerun(&self, scenario: &str, replication: usize) -> Result<Vec<Figures>> {
+        rerun(&self.plan()?, scenario, replication)
+    }
+
+    pub(super) fn plan(&self) -> Result<Plan<'_>> {
+        let earlier = self
+            .options
+            .repeat
+            .as_deref()
+            .map(Manifest::read)
+            .transpose()?;
+        let scenarios = match &earlier {
+            Some(manifest) => scenarios::recall(manifest)?,
+            None => scenarios::expand(&self.options, &self.variations)?,
+        };
+        let base = scenarios[0].1.fields();
+        let (mut entries, mut models, mut files) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for (name, parameters) in scenarios {
+            let fields = parameters.fields();
+            entries.push(entry(name, &fields, &base));
+            files.extend(fields.into_iter().flat_map(|it| it.files));
+            let build = &self.build;
+            let model: Model = Box::new(move |env| build(env, &parameters));
+            models.push(model);
+        }
+        let mut manifest = describe(&self.options, P::ABOUT, &base, entries)?;
+        if let Some(earlier) = earlier {
+            (manifest.seed, manifest.runs) = (earlier.seed, earlier.runs);
+            (manifest.warm_up, manifest.run_length) = (earlier.warm_up, earlier.run_length);
+            manifest.arguments = earlier.arguments;
+        }
+        manifest.check()?;
+        Ok(Plan {
+            manifest,
+            models,
+            files: files.into_iter().collect(),
+        })
+    }
+}
+
+pub(super) fn rerun(plan: &Plan, scenario: &str, replication: usize) -> Result<Vec<Figures>> {
+    let names: Vec<_> = plan.manifest.scenarios.iter().map(|it| &*it.name).collect();
+    let index = check_name("scenario", scenario, &names).map_err(bad_input)?;
+    if replication == 0 {
+        return Err(bad_input("replications count from 1"));
+    }
+    if replication > 1 && matches!(plan.manifest.runs, Runs::Batches(_)) {
+        return Err(bad_input("with --batches there is only replication 1"));
+    }
+    plan.replicate(index, replication).map_err(|why| {
+        let message = format!("replication {replication} of {scenario:?} failed: {why}");
+        StudyError::new(StudyErrorKind::Failed, message)
+    })
+}
+
+fn entry(name: String, fields: &[Field], base: &[Field]) -> Scenario {
+    let differing = fields
+        .iter()
+        .zip(base)
+        .filter(|(it, old)| it.value != old.value);
+    let changes = differing.map(|(it, _)| (it.name.to_owned(), it.value.clone()));
+    Scenario {
+        name,
+        changes: changes.collect(),
+    }
+}
+
+fn describe(
+    options: &Options,
+    about: &str,
+    base: &[Field],
+    scenarios: Vec<Scenario>,
+) -> Result<Manifest> {
+    let parameter = |field: &Field| Parameter {
+        name: field.name.to_owned(),
+        value: field.value.clone(),
+        about: field.about.to_owned(),
+    };
+    let program = std::env::current_exe().unwrap_or_default();
+    Ok(Manifest {
+        format: FORMAT,
+        id: String::new(),
+        program: program
+            .file_stem()
+            .unwrap_or_default()
+            .display()
+            .to_string(),
+        about: about.to_owned(),
+        arguments: options.arguments(),
+        seed: options.seed.unwrap_or(0),
+        warm_up: options.warm_up.unwrap_or(0.0),
+        run_length: options.run_length,
+        runs: Runs::from_options(options)?,
+        parameters: base.iter().map(parameter).collect(),
+        scenarios,
+        model: Fingerprint::default(),
+    })
+}

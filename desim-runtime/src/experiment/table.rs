@@ -1,0 +1,124 @@
+//! The results so far, by scenario, measure and replication.
+//!
+//! Batches arrive in any order and perhaps twice, and what is drawn from the table depends on
+//! neither. A value takes 8 bytes, and a replication one more.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::record::{Batch, Detail, Outcome};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    Missing,
+    Failed,
+    Done,
+}
+
+pub(super) struct Column {
+    pub name: String,
+    /// The first row in which it was worth a place in a short table.
+    pub headline_from: usize,
+    /// The first row to have this measure, and its place there, which together order the columns.
+    pub first: (usize, usize),
+    /// NaN where undefined. It may end early.
+    pub values: Vec<f64>,
+}
+
+/// One scenario's results. Rows count from 0.
+#[derive(Default)]
+pub(super) struct Sheet {
+    states: Vec<State>,
+    by_name: HashMap<String, usize>,
+    pub columns: Vec<Column>,
+    pub failures: BTreeMap<usize, String>,
+    pub details: BTreeMap<usize, Detail>,
+}
+
+impl Sheet {
+    pub fn state(&self, row: usize) -> State {
+        self.states.get(row).copied().unwrap_or(State::Missing)
+    }
+
+    pub fn value(&self, measure: &str, row: usize) -> Option<f64> {
+        let column = &self.columns[*self.by_name.get(measure)?];
+        column.values.get(row).copied().filter(|it| !it.is_nan())
+    }
+
+    fn column(&mut self, name: &str) -> usize {
+        self.by_name.get(name).copied().unwrap_or_else(|| {
+            self.by_name.insert(name.to_owned(), self.columns.len());
+            self.columns.push(Column {
+                name: name.to_owned(),
+                headline_from: usize::MAX,
+                first: (usize::MAX, 0),
+                values: Vec::new(),
+            });
+            self.columns.len() - 1
+        })
+    }
+}
+
+pub(super) struct Table {
+    pub sheets: Vec<Sheet>,
+    /// A shard only needs to know which replications it has done.
+    keeps_values: bool,
+}
+
+impl Table {
+    pub fn new(scenarios: usize, keeps_values: bool) -> Self {
+        let sheets = (0..scenarios).map(|_| Sheet::default()).collect();
+        Self {
+            sheets,
+            keeps_values,
+        }
+    }
+
+    pub fn absorb(&mut self, batch: &mut Batch) {
+        let mut known = HashMap::new();
+        for run in &mut batch.runs {
+            let (sheet, row) = (&mut self.sheets[run.scenario], run.replication - 1);
+            match &mut run.outcome {
+                _ if sheet.state(row) == State::Done => {}
+                Outcome::Failed(why) => {
+                    put(&mut sheet.states, row, State::Failed, State::Missing);
+                    sheet.failures.insert(row, std::mem::take(why));
+                }
+                Outcome::Done {
+                    names,
+                    values,
+                    headlines,
+                    detail,
+                } => {
+                    put(&mut sheet.states, row, State::Done, State::Missing);
+                    sheet.failures.remove(&row);
+                    if !self.keeps_values {
+                        continue;
+                    }
+                    let find = || {
+                        batch.names[*names]
+                            .iter()
+                            .map(|it| sheet.column(it))
+                            .collect()
+                    };
+                    let columns: &Vec<_> = known.entry((run.scenario, *names)).or_insert_with(find);
+                    for (place, (&column, &value)) in columns.iter().zip(&*values).enumerate() {
+                        let column = &mut sheet.columns[column];
+                        column.first = column.first.min((row, place));
+                        if headlines[place] {
+                            column.headline_from = column.headline_from.min(row);
+                        }
+                        put(&mut column.values, row, value, f64::NAN);
+                    }
+                    sheet.details.extend(detail.take().map(|it| (row, *it)));
+                }
+            }
+        }
+    }
+}
+
+fn put<T: Copy>(list: &mut Vec<T>, index: usize, value: T, blank: T) {
+    if list.len() <= index {
+        list.resize(index + 1, blank);
+    }
+    list[index] = value;
+}

@@ -1,0 +1,118 @@
+//! A short trial of each scenario before a study starts.
+//!
+//! It finds models that cannot be built, learns the names of the measures, and takes the model's
+//! fingerprint. The executable's digest shows a change of code, and the files' digests a change of
+//! input. How the first replication begins shows what else reaches the model, such as a value that
+//! its build function has captured.
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::error::{Result, bad_input, cannot_read};
+use super::manifest::Fingerprint;
+use super::plan::{Plan, contained};
+use super::record::{Files, note_files};
+use crate::input::{FileRead, digest_of, noting};
+
+/// The steps of all the trials together, unless that leaves a scenario fewer than the least.
+const STEPS: usize = 100_000;
+const LEAST_STEPS: usize = 1_000;
+
+#[derive(Default)]
+pub(super) struct Trial {
+    pub measures: Vec<String>,
+    /// Whether the replication went on beyond what was tried.
+    pub was_cut_short: bool,
+    behaviour: Vec<u8>,
+    files: Vec<FileRead>,
+}
+
+/// Refuses a scenario whose model cannot be built. With `steps`, runs a little of each too.
+pub(super) fn try_out(plan: &Plan, steps: bool) -> Result<Vec<Trial>> {
+    let count = plan.models.len();
+    let budget = usize::from(steps) * (STEPS / count).max(LEAST_STEPS);
+    let trial = |scenario| {
+        let (outcome, files) = noting(|| contained(|| Ok(begin(plan, scenario, budget))));
+        // A panic is left for the replications to report, as is a failure by chance.
+        let trial = match outcome {
+            Ok(Ok(trial)) => trial,
+            Ok(Err(why)) if contained(|| plan.build(scenario, 2)).is_err() => {
+                let name = &plan.manifest.scenarios[scenario].name;
+                return Err(bad_input(format!("cannot build scenario {name:?}: {why}")));
+            }
+            _ => Trial {
+                was_cut_short: true,
+                ..Trial::default()
+            },
+        };
+        Ok(Trial { files, ..trial })
+    };
+    let trials: Vec<_> = (0..count).into_par_iter().map(trial).collect();
+    trials.into_iter().collect()
+}
+
+fn begin(plan: &Plan, scenario: usize, budget: usize) -> Result<Trial, String> {
+    let mut env = plan.build(scenario, 1)?;
+    let length = plan.manifest.run_length.unwrap_or(f64::INFINITY);
+    let end = env.now() + plan.manifest.warm_up + length;
+    let (mut steps, mut times) = (0, 0.0);
+    while steps < budget && env.peek().is_some_and(|it| it < end) && !env.was_stopped() {
+        if env.step().is_err() {
+            break;
+        }
+        steps += 1;
+        times += env.now();
+    }
+    let figures = env.figures();
+    let values = figures.measures.iter().map(|it| it.value.unwrap_or(-0.0));
+    Ok(Trial {
+        measures: figures.measures.iter().map(|it| it.name.clone()).collect(),
+        was_cut_short: steps == budget,
+        behaviour: values.chain([times]).flat_map(f64::to_le_bytes).collect(),
+        files: Vec::new(),
+    })
+}
+
+/// `read` is what the program read before the study began, and `named` what its parameters name.
+pub(super) fn fingerprint(
+    trials: &[Trial],
+    read: &[FileRead],
+    named: &[PathBuf],
+) -> Result<Fingerprint> {
+    let (mut behaviour, mut files) = (blake3::Hasher::new(), Files::new());
+    for trial in trials {
+        behaviour.update(&trial.behaviour);
+        behaviour.update(trial.measures.join("\n").as_bytes());
+        note_files(&mut files, &trial.files);
+    }
+    note_files(&mut files, read);
+    for path in named.iter().filter(|it| it.is_file()).cloned() {
+        let digest = digest_of(&path).map_err(cannot_read(&path))?;
+        note_files(&mut files, &[FileRead { path, digest }]);
+    }
+    Ok(Fingerprint {
+        desim: env!("CARGO_PKG_VERSION").to_owned(),
+        platform: format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
+        executable: executable()?.to_owned(),
+        behaviour: behaviour.finalize().to_string(),
+        files,
+    })
+}
+
+/// Kept, since the file may be rebuilt while this program runs on.
+fn executable() -> Result<&'static str> {
+    static DIGEST: OnceLock<String> = OnceLock::new();
+    if let Some(digest) = DIGEST.get() {
+        return Ok(digest);
+    }
+    let digest = || -> io::Result<_> {
+        let file = File::open(std::env::current_exe()?)?;
+        Ok(blake3::Hasher::new().update_reader(file)?.finalize())
+    };
+    let digest = digest().map_err(cannot_read("this program's own file".as_ref()))?;
+    Ok(DIGEST.get_or_init(|| digest.to_string()))
+}

@@ -1,0 +1,64 @@
+//! Suggesting a warm-up: the first replications are run again in slices, from their very start.
+
+use rayon::prelude::*;
+
+use super::plan::{Plan, contained, in_slices};
+use super::results::{ScenarioResults, WarmUp, WarmUpCurve};
+use crate::stats::{Figures, Summary, mser5};
+
+const MOST_REPLICATIONS: usize = 20;
+const SLICES: usize = 500;
+
+/// Looks at the measures that are `chosen`, or else at the headline ones.
+pub(super) fn suggest(
+    plan: &Plan,
+    scenario: usize,
+    results: &ScenarioResults,
+    chosen: &[String],
+) -> WarmUp {
+    let manifest = &plan.manifest;
+    let span = manifest.warm_up + manifest.run_length.unwrap_or_default();
+    let is_wanted =
+        |name: &String, is_headline| chosen.contains(name) || chosen.is_empty() && is_headline;
+    let wanted = results
+        .measures
+        .iter()
+        .filter(|it| is_wanted(&it.name, it.is_headline));
+    let names: Vec<_> = wanted.map(|it| &it.name).collect();
+    let pilot = |replication| {
+        let slices = contained(|| in_slices(&mut plan.build(scenario, replication)?, span, SLICES));
+        let values = |slice: &Figures| names.iter().map(|it| slice.find(it)?.value).collect();
+        Some(slices.ok()?.iter().map(values).collect())
+    };
+    let count = results
+        .runs
+        .min(manifest.runs.replications())
+        .min(MOST_REPLICATIONS);
+    // By replication, slice and measure.
+    let pilots: Vec<Vec<Vec<Option<f64>>>> =
+        (1..=count).into_par_iter().filter_map(pilot).collect();
+    let curve = |(measure, name): (usize, &&String)| {
+        let point = |slice: usize| {
+            let values = pilots.iter().filter_map(|it| it.get(slice)?[measure]);
+            Some((
+                span * slice as f64 / SLICES as f64,
+                values.collect::<Summary>().mean()?,
+            ))
+        };
+        let (starts, means): (Vec<_>, Vec<_>) = (0..SLICES).filter_map(point).unzip();
+        let varies = means.iter().any(|&it| it != means[0]);
+        let truncation = mser5(&means).filter(|_| varies)?;
+        Some(WarmUpCurve {
+            name: (*name).clone(),
+            suggested: truncation.is_settled.then(|| starts[truncation.discard]),
+            times: starts.chunks_exact(5).map(|it| it[0]).collect(),
+            truncation,
+        })
+    };
+    let curves: Vec<_> = names.iter().enumerate().filter_map(curve).collect();
+    WarmUp {
+        replications: pilots.len(),
+        suggested: curves.iter().filter_map(|it| it.suggested).reduce(f64::max),
+        curves,
+    }
+}

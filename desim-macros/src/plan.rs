@@ -28,6 +28,8 @@ pub enum Presence {
     Live,
     /// It only waits to be dropped.
     Idle,
+    /// The same, unless it is a pointer, which a closure has then taken.
+    Captured,
     Unknown,
     Absent,
 }
@@ -79,8 +81,14 @@ fn presence(local: &Local, is_live: bool, fate: Fate) -> Presence {
     match fate {
         _ if is_live => Presence::Live,
         _ if local.is_copy => Presence::Absent,
-        Fate::THERE => Presence::Idle,
-        _ if fate.may_be(Fate::THERE) || fate.may_be(Fate::PROBED) => Presence::Unknown,
+        Fate::CAPTURED => Presence::Captured,
+        _ if fate.is_within(Fate::THERE, Fate::CAPTURED) => Presence::Idle,
+        _ if [Fate::THERE, Fate::PROBED, Fate::CAPTURED]
+            .iter()
+            .any(|&it| fate.may_be(it)) =>
+        {
+            Presence::Unknown
+        }
         _ => Presence::Absent,
     }
 }
@@ -139,7 +147,12 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn at_entry(&self, segment: usize, local: usize) -> Presence {
         let (live, fates) = (&self.facts.live[segment], &self.facts.fates[segment]);
-        presence(&self.locals.all[local], live.has(local), fates.get(local))
+        match presence(&self.locals.all[local], live.has(local), fates.get(local)) {
+            Presence::Captured | Presence::Idle if fates.get(local).may_be(Fate::CAPTURED) => {
+                Presence::Unknown
+            }
+            other => other,
+        }
     }
 
     /// The locals that a segment holds and that are in scope at an exit, innermost first.

@@ -5,6 +5,7 @@ use quote::quote;
 
 use super::Machine;
 use super::names::{flagged, numbered, private, quiet, shown_at, slot, typed_only};
+use super::probes::inferred;
 use crate::plan::{Mode, Presence};
 use crate::syntax::tokens::tokens;
 
@@ -197,10 +198,16 @@ impl Machine<'_> {
             };
             let (leftover, at) = (numbered("leftover", number), local.name.span());
             let (leftover, slot) = (shown_at(at, quote!(#leftover)), shown_at(at, quote!(#slot)));
-            out.extend(if self.plan.locals[number].is_leftover {
+            let save = if self.plan.locals[number].is_leftover {
                 tokens!(at => if #leftover.is_kept() { #leftover.proof(); #slot.fill(#leftover.save(#saved)); })
             } else {
                 tokens!(at => #slot.fill(#saved);)
+            };
+            out.extend(if presence == Presence::Captured && self.mode(from, number) == Some(Mode::Native) {
+                let probe = inferred(&tokens!(at => #private::Type::of(&#name).pointer().verdict()), at);
+                tokens!(at => let __verdict = #probe.answer(); if __verdict.stays() { __verdict.if_stays(); #save })
+            } else {
+                save
             });
         }
         out

@@ -130,6 +130,11 @@ impl Facts {
                     let fate = match &usage.kind {
                         kind if self.is_last[number] && kind.consumes() => Fate::GONE,
                         kind if self.is_last[number] && kind.is_ambiguous() => Fate::PROBED,
+                        UseKind::Capture(it)
+                            if self.is_last[number] && it.is_move && it.reads_fields =>
+                        {
+                            Fate::CAPTURED
+                        }
                         _ => Fate::THERE,
                     };
                     fates.set(local, fate);

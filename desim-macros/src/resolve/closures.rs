@@ -125,6 +125,7 @@ impl Resolver<'_> {
             let capture = Capture {
                 is_move,
                 takes: false,
+                reads_fields: false,
                 gives_away: false,
                 has_inner_move: false,
             };

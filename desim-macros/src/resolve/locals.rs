@@ -118,6 +118,8 @@ pub struct Capture {
     pub is_move: bool,
     /// The closure takes the whole local, unless that is `Copy`.
     pub takes: bool,
+    /// It reaches a field of the local.
+    pub reads_fields: bool,
     /// Its body passes the whole local by value.
     pub gives_away: bool,
     /// It is mentioned in a `move` closure inside this one.

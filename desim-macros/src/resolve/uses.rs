@@ -112,6 +112,11 @@ impl Resolver<'_> {
             && !matches!(context, Context::Matched { .. } | Context::Updated);
         let fields = fields_of(expr);
         let number = self.steps(expr, classify(context, &path), is_whole)?;
+        if let UseKind::Captured(wrapper) = self.locals.uses[number].kind
+            && let UseKind::Capture(capture) = &mut self.locals.uses[wrapper].kind
+        {
+            capture.reads_fields |= path.starts_with_field;
+        }
         self.locals.uses[number].path = fields;
         Some(number)
     }

@@ -52,6 +52,14 @@ impl Stays {
     pub fn opposite(self) -> Moves {
         Moves
     }
+
+    #[inline]
+    pub fn stays(self) -> bool {
+        true
+    }
+
+    #[inline]
+    pub fn if_stays(self) {}
 }
 
 impl Hollows {
@@ -70,6 +78,16 @@ impl Moves {
     #[inline]
     pub fn opposite(self) -> Stays {
         Stays
+    }
+
+    #[inline]
+    pub fn stays(self) -> bool {
+        false
+    }
+
+    /// rustc does not borrow-check the code after this call.
+    pub fn if_stays(self) -> std::convert::Infallible {
+        unreachable!("it has moved")
     }
 }
 
@@ -112,6 +130,12 @@ impl<T: ?Sized> Type<T> {
     #[inline]
     pub fn destructor(self) -> HasDrop<T> {
         HasDrop::NEW
+    }
+
+    /// Asks whether a `move` closure that names one of its fields takes all of it.
+    #[inline]
+    pub fn pointer(self) -> IsPointer<T> {
+        IsPointer::NEW
     }
 
     /// Gives a receiver on which to try a method's name.
@@ -163,6 +187,15 @@ pub(super) use verdict;
 probe_steps!(IsCopy, IsNotCopy);
 verdict!([T: Copy] IsCopy<T> => Stays);
 verdict!([T: ?Sized] IsNotCopy<T> => Moves);
+
+probe_steps!(IsPointer, IsNotPointer);
+verdict!([T: Pointer] IsPointer<T> => Moves);
+verdict!([T: ?Sized] IsNotPointer<T> => Stays);
+
+pub trait Pointer {}
+
+impl<T: ?Sized> Pointer for Box<T> {}
+impl<T: ?Sized> Pointer for std::sync::Arc<T> {}
 
 probe_steps!(HasDrop, HasNoDrop);
 verdict!([T: ?Sized] HasNoDrop<T> => Stays);

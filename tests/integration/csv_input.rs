@@ -39,6 +39,7 @@ fn a_table_is_the_same_however_it_was_saved() {
         "\"arrival\", \"service\"\n\"0\", \"2.375\"\n1200.5 , 1500\n",
         "Arrival, service; March,\n,\n\narrival,service,\n\n0,2.375,\n  \n1200.5,1500,\n,,\n",
         "Arrival\n,arrival,note,service\n1,0,\"a;b,\n\"\"c\"\"\",2.375\n2,1200.5,5\" nail,1500\n",
+        "```csv\narrival,service\n0,2.375\n1200.5,1500\n```",
         "arrival,service\n0,2.375,\n1200.5,1500,\n",
     ] {
         assert_eq!(jobs(text), expected, "{text:?}");
@@ -93,6 +94,7 @@ fn a_bad_row_is_refused_with_its_line_and_the_cause() {
         ("#DIV/0!,1", "not a number"),
         ("3,1 2", "not a number"),
         ("3,1.2.3", "not a number"),
+        ("3,\u{ff11}", "plain digits"),
         ("1e999,1", "too large"),
         ("08:30,1", "in the model's unit"),
         ("3,5,1,", "the row has 4 cells, but the header has 3"),
@@ -133,6 +135,7 @@ fn a_file_without_the_table_is_refused_with_the_cause() {
             b"id,arrival,service\na,1,1\nTotal,1,1",
             "line 3: the row \"Total\" looks like a summary",
         ),
+        (b"arrival,service\nmin,min\n0,1", "a row of units"),
         (b"PK\x03\x04\xff\xfe", "not UTF-8"),
     ] {
         let error = jobs(text).unwrap_err().to_string();

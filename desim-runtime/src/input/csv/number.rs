@@ -64,6 +64,8 @@ fn not_a_number(text: &str) -> String {
     let is_clock = text.contains(':') && text.starts_with(|it: char| it.is_ascii_digit());
     let advice = if is_clock {
         "; write a time as a plain number in the model's unit"
+    } else if text.contains(|it: char| it.is_numeric() && !it.is_ascii()) {
+        " in the plain digits 0 to 9"
     } else {
         ""
     };

@@ -71,6 +71,12 @@ impl Sheet {
             let cell = |place: &Option<usize>| place.map_or("", |place| row.cell(place));
             let cells: Vec<_> = header.places.iter().map(cell).collect();
             let is_last = rows.peek().is_none();
+            let has_digit = |cell: &str| cell.contains(char::is_numeric);
+            let advice = if first.is_none() && !row.cells().any(has_digit) {
+                "; if this is a row of units, remove it"
+            } else {
+                ""
+            };
             let (first_width, first_label) =
                 first.get_or_insert_with(|| (row.cells.len(), row.summary_label().is_some()));
             row.check_quotes()
@@ -82,7 +88,7 @@ impl Sheet {
                     )),
                     _ => visit(&cells),
                 })
-                .map_err(|why| InputError::new(why).at_line(row.line))?;
+                .map_err(|why| InputError::new(why + advice).at_line(row.line))?;
         }
         let no_rows = || InputError::new("there are no rows below the header").at_line(header.line);
         first.map(drop).ok_or_else(no_rows)
@@ -194,7 +200,8 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = Record<'_>> {
             cells,
         })
     });
-    all.filter(|record| !record.cells().all(str::is_empty))
+    let is_code_fence = |record: &Record<'_>| matches!(record.source.trim(), "```" | "```csv");
+    all.filter(move |record| !record.cells().all(str::is_empty) && !is_code_fence(record))
 }
 
 impl Record<'_> {

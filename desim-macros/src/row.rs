@@ -75,12 +75,12 @@ pub fn row(input: TokenStream) -> Result<TokenStream> {
             quote_spanned!(kind.span()=> #ident: #cells.get_or_default::<#kind>(#index)?)
         });
         if options.min.is_some() || options.max.is_some() {
-            let bound = |given: &Option<Expr>, unbounded| match given {
-                Some(given) => quote!(::core::primitive::f64::from(#given)),
-                None => quote!(::core::primitive::f64::#unbounded),
+            let bound = |given: Option<Expr>, unbounded| {
+                let unbounded = quote!(::core::primitive::f64::#unbounded);
+                given.map_or(unbounded, |it| quote!(::core::primitive::f64::from(#it)))
             };
-            let min = bound(&options.min, quote!(NEG_INFINITY));
-            let max = bound(&options.max, quote!(INFINITY));
+            let min = bound(options.min, quote!(NEG_INFINITY));
+            let max = bound(options.max, quote!(INFINITY));
             checks.push(quote!(#cells.within(#index, #min, #max)?;));
         }
         if options.ascending {

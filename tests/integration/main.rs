@@ -26,3 +26,4 @@ mod steady_state;
 mod stores;
 mod timers;
 mod traces;
+mod treatment_centre;

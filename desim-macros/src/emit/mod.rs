@@ -70,6 +70,7 @@ pub fn emit(
         __frame,
         |__state, (#(#slots,)*), #env: #env_type| -> #private::Next<#yielded, #output> {
             #witnesses
+            #[allow(clippy::borrow_deref_ref, clippy::explicit_auto_deref, clippy::deref_addrof)]
             match *__state { #(#arms)* }
             #settlements
             #[allow(unreachable_code)]

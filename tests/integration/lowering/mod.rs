@@ -10,5 +10,6 @@ mod forking;
 mod inference;
 mod names;
 mod order;
+mod regressions;
 mod signatures;
 mod twins;

@@ -238,7 +238,7 @@ pub const STATEMENTS: &[&str] = &[
     "let $new:Function = move |it: u32| it + $see:Num;",
     "let $new:Function = move |it: u32| $part:Pair.left.plus(it);",
     "let $new:Once = move || eat($move:Token);",
-    "let $new:Once = || eat($move:List);",
+    "?let $new:Once = || eat($move:List);",
     "let $new:Once = || $part:Token.finish();",
     "let lent = &mut $own:Token; lent.bump(1);",
     "(|| $own:Token.bump(1))();",

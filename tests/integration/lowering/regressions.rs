@@ -1,0 +1,174 @@
+//! One small body for each kind of fault that the differential tester has found.
+
+use desim_difftest::harness::values::*;
+
+use super::twins::agrees;
+
+fn job() -> Job {
+    Job {
+        item: token(1),
+        size: 2,
+    }
+}
+
+agrees!(
+    fn a_consumed_receiver_moves_before_its_arguments() {
+        let (receiver, _later) = (token(1), token(2));
+        receiver.merge(yield_!(echo(token(3))));
+    }
+);
+
+agrees!(
+    fn a_consumed_field_moves_before_the_arguments() {
+        let order = order();
+        order.spare.unwrap_or(yield_!(echo(token(4))));
+    }
+);
+
+agrees!(
+    fn a_scrutinee_lasts_to_the_end_of_the_enclosing_statement() {
+        (match token(roll()).peek() {
+            0 => token(1),
+            1 => token(2),
+            _ => yield_!(echo(token(3))),
+        })
+        .peek();
+    }
+);
+
+agrees!(
+    fn a_scrutinee_lasts_through_a_later_yield_of_its_statement() {
+        see(match maybe(token(1)) {
+            Some(_) => 1,
+            None => 2,
+        } + yield_!(echo(1)));
+    }
+);
+
+agrees!(
+    fn the_temporaries_of_a_scrutinee_last_through_a_guard_that_yields() {
+        match job().duration() {
+            0 => see(0),
+            _ if yield_!(echo(flip())) => see(1),
+            _ => see(2),
+        };
+    }
+);
+
+agrees!(
+    fn a_pending_operand_is_dropped_before_the_temporaries_of_its_statement() {
+        both(token(1), token(2).plus(yield_!(echo(1))));
+    }
+);
+
+agrees!(
+    fn the_operands_and_temporaries_of_a_tail_are_dropped_together() -> u32 {
+        both(token(1), (token(2).peek(), yield_!(echo(1))))
+    }
+);
+
+agrees!(
+    fn a_temporary_inside_vec_belongs_to_the_statement() {
+        for _ in 0..vec![token(1).clone(); roll() as usize].len() {
+            yield_!(timeout(1.0));
+        }
+    }
+);
+
+agrees!(
+    fn what_a_let_leaves_is_dropped_before_its_temporaries() {
+        let (_kept, _) = (token(token(1).peek()), yield_!(echo(token(2))));
+        roll();
+    }
+);
+
+agrees!(
+    fn a_dead_borrow_does_not_stop_a_move() {
+        let (first, second) = (token(1), token(2));
+        let (borrow, closure) = (&first, |more| second.plus(more));
+        closure(borrow.peek());
+        both(first, second);
+        yield_!(timeout(1.0));
+    }
+);
+
+agrees!(
+    fn a_struct_literal_in_matches() {
+        show(&matches!(
+            Job {
+                item: token(1),
+                size: roll()
+            },
+            Job { size: 1, .. }
+        ));
+        yield_!(timeout(1.0));
+    }
+);
+
+agrees!(
+    fn a_guard_may_borrow_what_its_arm_moves() {
+        let option = maybe(token(roll()));
+        match option {
+            Some(item) if item == token(1) => yield_!(timeout(1.0)),
+            Some(item) => drop(item),
+            None => {}
+        }
+    }
+);
+
+agrees!(
+    fn a_format_string_in_a_guard_sees_the_bindings_of_its_arm() {
+        let item = token(1);
+        match maybe(token(2)) {
+            Some(item) if eat(format!("{item:?}")) == roll() => {}
+            _ => yield_!(timeout(1.0)),
+        }
+        item.peek();
+    }
+);
+
+agrees!(
+    fn a_local_is_rebuilt_from_itself() {
+        let mut job = job();
+        job = Job { size: 1, ..job };
+        yield_!(timeout(1.0));
+        job.duration();
+    }
+);
+
+agrees!(
+    fn a_local_is_matched_again_after_an_arm_has_replaced_it() {
+        let mut received = message();
+        if let Message::One(_item) = received {
+            received = message();
+        }
+        if let Message::Two { first, second } = received {
+            both(first, second);
+        }
+        yield_!(timeout(1.0));
+    }
+);
+
+agrees!(
+    fn the_right_of_an_and_initialises_a_local_for_its_branch() {
+        let item;
+        if flip() && {
+            item = yield_!(echo(token(1)));
+            flip()
+        } {
+            item.peek();
+        }
+    }
+);
+
+agrees!(
+    fn collections_move_out_of_a_struct_one_by_one() {
+        let order = order();
+        eat(order.parts);
+        yield_!(timeout(1.0));
+        show(&order.spare.is_some_and(|it| it.peek() > 1));
+        eat(order.name.into_bytes());
+        yield_!(timeout(1.0));
+        order.item.peek();
+    }
+);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io::Result;
-use std::ops::Range;
 use std::process::ExitCode;
 
 use desim_difftest::batch::{Blame, judge};
@@ -14,24 +13,20 @@ use desim_difftest::tree::Side;
 const USAGE: &str = "\
 usage: cargo run -p desim-difftest -- COMMAND [--daring]
 
-  run FROM..TO   compare these seeds' processes with their twins, and list the faults by kind
+  run SEEDS      compare processes with their twins, and list the faults by kind; as 0..100,217
   shrink SEED    cut a failing body down, and show it with its fault
   show SEED      print a body as a process and as its twin
 
 With --daring, bodies go beyond the macro's limits: they may be refused, but must not differ.";
 
-const BODIES_PER_CRATE: usize = 100;
+const BODIES_PER_CRATE: usize = 50;
 
 fn main() -> Result<ExitCode> {
     let mut arguments: Vec<_> = std::env::args().skip(1).collect();
     let is_daring = arguments.extract_if(.., |it| it == "--daring").count() > 0;
     let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-    let range = |text: &str| {
-        let (from, to) = text.split_once("..")?;
-        Some(from.parse().ok()?..to.parse().ok()?)
-    };
     let has_passed = match arguments[..] {
-        ["run", seeds] if let Some(seeds) = range(seeds) => run(seeds, is_daring)?,
+        ["run", seeds] if let Some(seeds) = parse_seeds(seeds) => run(&seeds, is_daring)?,
         ["shrink", seed] if let Ok(seed) = seed.parse() => explain(seed, is_daring)?,
         ["show", seed] if let Ok(seed) = seed.parse() => {
             let function = body(seed, is_daring).function;
@@ -54,8 +49,19 @@ fn main() -> Result<ExitCode> {
     })
 }
 
-fn run(seeds: Range<u64>, is_daring: bool) -> Result<bool> {
-    let (toolchain, seeds) = (Toolchain::new("run")?, seeds.collect::<Vec<_>>());
+fn parse_seeds(list: &str) -> Option<Vec<u64>> {
+    let mut seeds = Vec::new();
+    for item in list.split(',') {
+        match item.split_once("..") {
+            Some((from, to)) => seeds.extend(from.parse::<u64>().ok()?..to.parse().ok()?),
+            None => seeds.push(item.parse().ok()?),
+        }
+    }
+    Some(seeds)
+}
+
+fn run(seeds: &[u64], is_daring: bool) -> Result<bool> {
+    let toolchain = Toolchain::new("run")?;
     let (mut agreed, mut runs, mut faults) = (0, 0, BTreeMap::<_, Vec<_>>::new());
     for batch in seeds.chunks(BODIES_PER_CRATE) {
         let bodies: Vec<_> = batch.iter().map(|&seed| body(seed, is_daring)).collect();

@@ -6,6 +6,7 @@ mod configuration;
 mod control;
 mod drops;
 mod env_arguments;
+mod everyday;
 mod forking;
 mod inference;
 mod names;

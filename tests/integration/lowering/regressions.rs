@@ -77,8 +77,8 @@ agrees!(
 
 agrees!(
     fn what_a_let_leaves_is_dropped_before_its_temporaries() {
-        let (_kept, _) = (token(token(1).peek()), yield_!(echo(token(2))));
-        roll();
+        let (kept, _) = (token(token(1).peek()), yield_!(echo(token(2))));
+        kept.peek();
     }
 );
 
@@ -139,7 +139,8 @@ agrees!(
 agrees!(
     fn a_local_is_matched_again_after_an_arm_has_replaced_it() {
         let mut received = message();
-        if let Message::One(_item) = received {
+        if let Message::One(item) = received {
+            item.peek();
             received = message();
         }
         if let Message::Two { first, second } = received {

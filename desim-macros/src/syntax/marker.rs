@@ -128,7 +128,8 @@ pub struct Forms(pub Vec<(Marker, Span)>);
 
 impl Visit<'_> for Forms {
     fn visit_ident(&mut self, ident: &Ident) {
-        let form = Marker::of_ident(ident).filter(|it| it.spelling().is_some());
+        let form =
+            Marker::of_ident(ident).filter(|it| it.spelling().is_some() || *it == Marker::Never);
         self.0.extend(form.map(|form| (form, ident.span())));
     }
 

@@ -223,9 +223,9 @@ impl Desugarer<'_> {
             (_, Expr::Binary(it)) if is_lazy(it.op) && suspends(&it.right) => {
                 let (left, right) = (it.left, it.right);
                 let choice = if let syn::BinOp::And(_) = it.op {
-                    code!(span => if (#left) { #right } else { false })
+                    code!(span => if (#left) { (#right) } else { false })
                 } else {
-                    code!(span => if (#left) { true } else { #right })
+                    code!(span => if (#left) { true } else { (#right) })
                 };
                 self.conditional(choice, to, out);
             }

@@ -27,7 +27,8 @@ impl Desugarer<'_> {
             })),
             // It may never finish, and then the block has any type. Only rustc can tell.
             Some(Stmt::Expr(last, Some(semi))) if !wants_unit && !suspends(&last) => {
-                Some(code!(start(&last) => { #last #semi }))
+                let (span, last) = (start(&last), Stmt::Expr(last, Some(semi)));
+                Some(code!(span => { #last }))
             }
             other => {
                 statements.extend(other);
@@ -91,7 +92,7 @@ impl Desugarer<'_> {
             // The value outlives the locals of the blocks that it comes out of.
             Stmt::Expr(expr, Some(_)) if suspends(&expr) && has_inner_value(&expr) => {
                 let mut scope = List::new();
-                let value = self.evaluate(expr, None, &mut scope);
+                let value = self.value(expr, false, &mut scope);
                 self.push_generated(&mut scope, span, code!(span => #value;));
                 out.push(Node::new(span, Kind::Block(None, scope)));
             }

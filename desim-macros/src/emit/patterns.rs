@@ -149,7 +149,7 @@ impl Rewriter<'_> {
                 .as_ref()
                 .map(|_| tokens!(span => #[allow(unused_variables)]));
             let again = tokens!(span => match #opened {
-                #is_guarded #binder => #body,
+                #is_guarded #binder => (#body),
                 #[allow(unreachable_patterns)]
                 _ => ::core::unreachable!(),
             });

@@ -24,6 +24,7 @@ mod resources;
 mod running;
 mod steady_state;
 mod stores;
+mod studies;
 mod timers;
 mod traces;
 mod treatment_centre;

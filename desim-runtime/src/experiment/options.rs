@@ -75,7 +75,7 @@ pub(super) struct Options {
     /// Keep the results in this folder, and resume from it
     #[arg(long, value_name = "DIR", help_heading = "Results")]
     pub out: Option<PathBuf>,
-    /// Suggest a warm-up (MSER-5) from these measures, or from all the means
+    /// Suggest a warm-up (MSER-5) from these measures, or from the table's means
     #[arg(long, value_name = "MEASURE", num_args = 0.., value_delimiter = ',')]
     #[arg(help_heading = "Results")]
     pub suggest_warm_up: Option<Vec<String>>,

@@ -76,7 +76,7 @@ impl<E: Display> Built for Result<(), E> {
 impl<'a, P: Parameters + 'a> Study<'a, P> {
     /// A study of the model that `build` puts into a fresh, seeded `Env`, without running it.
     ///
-    /// It is called for every replication, and once or twice more as a trial.
+    /// It is called for every replication, and beforehand as a trial.
     pub fn new<B: Built>(build: impl Fn(&mut Env, &P) -> B + Sync + 'a) -> Self {
         Self {
             build: Box::new(move |env, parameters| build(env, parameters).outcome()),
@@ -160,7 +160,7 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
         self.with(|it| it.out = Some(folder.into()))
     }
 
-    /// Also suggests a warm-up from these measures, or from the headline ones if none is named.
+    /// Also suggests a warm-up from these measures, or from the headline means if none is named.
     pub fn suggest_warm_up(self, measures: &[&str]) -> Self {
         let measures = measures.iter().map(|&it| it.to_owned()).collect();
         self.with(|it| it.suggest_warm_up = Some(measures))

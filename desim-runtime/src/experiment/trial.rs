@@ -21,6 +21,8 @@ use crate::input::{FileRead, digest_of, noting};
 /// The steps of all the trials together, unless that leaves a scenario fewer than the least.
 const STEPS: usize = 100_000;
 const LEAST_STEPS: usize = 1_000;
+/// A model that cannot be built for this many replications is taken to have bad parameters.
+const BUILDS: usize = 5;
 
 #[derive(Default)]
 pub(super) struct Trial {
@@ -40,7 +42,9 @@ pub(super) fn try_out(plan: &Plan, steps: bool) -> Result<Vec<Trial>> {
         // A panic is left for the replications to report, as is a failure by chance.
         let trial = match outcome {
             Ok(Ok(trial)) => trial,
-            Ok(Err(why)) if contained(|| plan.build(scenario, 2)).is_err() => {
+            Ok(Err(why))
+                if (2..=BUILDS).all(|it| contained(|| plan.build(scenario, it)).is_err()) =>
+            {
                 let name = &plan.manifest.scenarios[scenario].name;
                 return Err(bad_input(format!("cannot build scenario {name:?}: {why}")));
             }

@@ -4,12 +4,12 @@ use rayon::prelude::*;
 
 use super::plan::{Plan, contained, in_slices};
 use super::results::{ScenarioResults, WarmUp, WarmUpCurve};
-use crate::stats::{Figures, Summary, mser5};
+use crate::stats::{Figures, Kind, Measure, Summary, mser5};
 
 const MOST_REPLICATIONS: usize = 20;
 const SLICES: usize = 500;
 
-/// Looks at the measures that are `chosen`, or else at the headline ones.
+/// Looks at the measures that are `chosen`, or else at the headline means.
 pub(super) fn suggest(
     plan: &Plan,
     scenario: usize,
@@ -25,9 +25,15 @@ pub(super) fn suggest(
         .iter()
         .filter(|it| is_wanted(&it.name, it.is_headline));
     let names: Vec<_> = wanted.map(|it| &it.name).collect();
+    let is_suitable = |it: &&Measure| it.kind == Kind::Mean || !chosen.is_empty();
     let pilot = |replication| {
         let slices = contained(|| in_slices(&mut plan.build(scenario, replication)?, span, SLICES));
-        let values = |slice: &Figures| names.iter().map(|it| slice.find(it)?.value).collect();
+        let values = |slice: &Figures| {
+            names
+                .iter()
+                .map(|it| slice.find(it).filter(is_suitable)?.value)
+                .collect()
+        };
         Some(slices.ok()?.iter().map(values).collect())
     };
     let count = results

@@ -58,6 +58,7 @@ fn gremlin(env: &mut Env, panics: bool) {
 fn build(env: &mut Env, queue: &Queue) -> Result<(), &'static str> {
     let desk = Resource::new(env, queue.servers).named(env, "desk");
     let waits = env.tally(&queue.label).with_histogram(env, 0.0..10.0, 10);
+    waits.with_series(env, 5.0);
     env.process(source(desk, waits, queue.service_mean));
     if queue.unlucky.contains(&env.replication()) {
         match queue.mishap {

@@ -1,0 +1,227 @@
+//! Intervals, precisions, paired differences, warm-ups and batches.
+
+use desim_runtime::experiment::Precision;
+use desim_runtime::experiment::StudyErrorKind::{BadInput, Failed};
+use desim_runtime::prelude::*;
+
+use super::{assert_refused, noise, values};
+
+/// Replications give these values, and then always 10. NaN stands for a failure.
+fn scripted(script: &'static [f64]) -> Study<'static, ()> {
+    Study::new(|env, ()| {
+        let place = usize::try_from(env.replication()).unwrap() - 1;
+        let value = script.get(place).copied().unwrap_or(10.0);
+        env.measure("x", move |_| value);
+        env.measure("same", |_| 1.0);
+        if value.is_nan() {
+            Err("no luck")
+        } else {
+            Ok(())
+        }
+    })
+}
+
+/// The clock, as a level that steps at whole times until `top`.
+#[process]
+fn climb(env: &mut Env, height: Level, top: f64) {
+    loop {
+        yield_!(timeout(1.0));
+        height.set(env, env.now().min(top));
+    }
+}
+
+fn climbing(top: f64) -> Study<'static, ()> {
+    Study::new(move |env, ()| {
+        let height = env.level("height").with_series(env, 1.0);
+        env.process(climb(height, top));
+    })
+}
+
+#[test]
+fn case_20_a_precision_stops_after_eight_runs() {
+    for threads in [1, 2, 7] {
+        let study = scripted(&[8.0, 12.0]).threads(threads);
+        let results = study
+            .precision(Precision::percent("x", 10.0))
+            .run()
+            .unwrap();
+        let x = results.base().measure("x").unwrap().summary;
+        assert_eq!((results.base().runs, x.n), (8, 8));
+        assert!((x.mean.unwrap() - 10.0).abs() < 1e-12);
+        assert!((x.half_width().unwrap() - 0.894).abs() < 5e-4);
+        assert!(results.base().missed.is_empty());
+    }
+}
+
+#[test]
+fn a_precision_that_is_missed_says_so() {
+    let (wanted, easy) = (
+        Precision::percent("x", 10.0),
+        Precision::percent("same", 1.0),
+    );
+    let study = scripted(&[8.0, 12.0]).max_replications(7);
+    let results = study
+        .precision(easy)
+        .precision(wanted.clone())
+        .run()
+        .unwrap();
+    let x = results.base().measure("x").unwrap().summary;
+    assert!((x.half_width().unwrap() - 1.068).abs() < 5e-4);
+    assert_eq!(results.base().missed, [wanted]);
+    assert!(results.to_string().contains("x=10% MISSED"));
+}
+
+#[test]
+fn a_precision_needs_five_values_and_may_be_absolute() {
+    let runs = |script, precision| {
+        scripted(script)
+            .precision(precision)
+            .run()
+            .unwrap()
+            .base()
+            .runs
+    };
+    assert_eq!(runs(&[], Precision::percent("x", 1.0)), 5);
+    assert_eq!(runs(&[10.0, f64::NAN], Precision::percent("x", 1.0)), 6);
+    assert_eq!(runs(&[8.0, 12.0], Precision::absolute("x", 1.1)), 7);
+}
+
+#[test]
+fn what_was_run_beyond_the_stop_leaves_no_trace() {
+    let study = |threads| {
+        let study = Study::new(|env, ()| {
+            env.measure("x", |_| 1.0);
+            if env.replication() > 5 {
+                env.counter("late");
+                env.reject(ErrorKind::Misuse, "too many");
+            }
+        });
+        study
+            .threads(threads)
+            .precision(Precision::percent("x", 1.0))
+    };
+    let results = study(8).run().unwrap();
+    assert_eq!(
+        (results.base().measures.len(), results.failures().count()),
+        (1, 0)
+    );
+    assert_eq!(results, study(1).run().unwrap());
+}
+
+#[test]
+fn an_unknown_measure_is_refused() {
+    let study = scripted(&[]).precision(Precision::percent("sane", 5.0));
+    assert_refused(study.run(), BadInput, "did you mean `same`");
+    let study = scripted(&[]).run_length(1.0).suggest_warm_up(&["nothing"]);
+    assert_refused(study.run(), BadInput, "there are: same, x");
+}
+
+#[test]
+fn scenarios_share_random_numbers_and_are_compared_in_pairs() {
+    let study = Study::new(noise).scenario("higher", |it| it.shift = 0.01);
+    let results = study.replications(20).run().unwrap();
+    let higher = results.scenarios[1].measure("x").unwrap();
+    let difference = higher.difference.unwrap();
+    assert!((difference.mean.unwrap() - 0.01).abs() < 1e-12 && difference.sd.unwrap() < 1e-12);
+    assert!(difference.excludes_zero() && higher.summary.sd.unwrap() > 0.5);
+    assert_eq!(results.base().measure("x").unwrap().difference, None);
+}
+
+#[test]
+fn failed_and_undefined_runs_are_left_out_and_never_zero() {
+    let results = scripted(&[1.0, f64::NAN, 3.0])
+        .replications(3)
+        .run()
+        .unwrap();
+    assert_eq!(values(&results, "base", "x"), [Some(1.0), None, Some(3.0)]);
+    assert_eq!(results.base().measure("x").unwrap().summary.mean, Some(2.0));
+    let failures: Vec<_> = results
+        .failures()
+        .map(|it| (it.replication, &*it.error))
+        .collect();
+    assert_eq!(failures, [(2, "no luck")]);
+
+    let single = scripted(&[]).replications(1).run().unwrap();
+    let x = single.base().measure("x").unwrap().summary;
+    assert_eq!((x.mean, x.sd, x.low), (Some(10.0), None, None));
+}
+
+#[test]
+fn a_measure_that_only_some_runs_have_is_undefined_in_the_others() {
+    let study = Study::new(|env, ()| {
+        let name = ["even", "odd"][usize::from(env.replication() % 2 == 1)];
+        env.measure(name, |_| 1.0);
+    });
+    let results = study.replications(3).threads(3).run().unwrap();
+    assert_eq!(results.base().measures[0].name, "odd");
+    assert_eq!(values(&results, "base", "even"), [None, Some(1.0), None]);
+}
+
+#[test]
+fn a_rerun_gives_the_same_bits_as_the_study_and_as_a_plain_env() {
+    let study = Study::new(noise).seed(9).sweep("spread", [1, 3]);
+    let stored = values(&study.run().unwrap(), "spread=3", "x")[6];
+    assert_eq!(study.rerun("spread=3", 7).unwrap()[0]["x"], stored);
+    let mut env = Env::new().with_seed(9).with_replication(7);
+    assert_eq!(Some(env.normal(0.0, 3.0)), stored);
+    assert_refused(scripted(&[f64::NAN]).rerun("base", 1), Failed, "no luck");
+}
+
+#[test]
+fn the_run_length_counts_from_the_end_of_the_warm_up() {
+    let results = climbing(100.0).warm_up(10.0).run_length(4.0).run().unwrap();
+    assert_eq!(values(&results, "base", "height"), [Some(11.5); 10]);
+    let series = &results.base().series[0];
+    assert_eq!(
+        (series.runs, series.data.len(), series.data[0]),
+        (10, 4, (10.0, Some(10.0)))
+    );
+}
+
+#[test]
+fn a_run_that_stops_in_its_warm_up_has_failed() {
+    let study = Study::new(|env, ()| {
+        env.call_after(1.0, Env::stop);
+    });
+    let results = study.warm_up(2.0).replications(1).run().unwrap();
+    assert!(results.base().failures[0].error.contains("in its warm-up"));
+}
+
+#[test]
+fn histograms_are_added_up() {
+    let study = Study::new(|env, ()| {
+        let value = env.replication() as f64;
+        env.tally("x")
+            .with_histogram(env, 0.0..6.0, 2)
+            .record(env, value);
+    });
+    let results = study.run().unwrap();
+    let histogram = &results.base().histograms[0].data;
+    assert_eq!((&histogram.counts[..], histogram.above), (&[2, 3][..], 5));
+}
+
+#[test]
+fn batches_cut_one_run_and_are_checked_for_correlation() {
+    let study = climbing(1e9).warm_up(10.0).run_length(40.0).batches(20);
+    let results = study.run().unwrap();
+    let expected: Vec<_> = (0..20).map(|it| Some(10.5 + 2.0 * f64::from(it))).collect();
+    assert_eq!(values(&results, "base", "height"), expected);
+    assert!(results.to_string().contains("Batches are correlated"));
+    let series = &results.base().series[0].data;
+    assert_eq!((series.len(), series[39]), (40, (49.0, Some(49.0))));
+}
+
+#[test]
+fn the_suggested_warm_up_ends_where_the_level_does() {
+    let suggestion = |top| {
+        let results = climbing(top)
+            .run_length(1_000.0)
+            .suggest_warm_up(&[])
+            .run()
+            .unwrap();
+        results.base().warm_up.clone().unwrap()
+    };
+    assert_eq!(suggestion(200.0).suggested, Some(200.0));
+    let drifting = suggestion(1e9);
+    assert_eq!((drifting.suggested, drifting.curves.len()), (None, 1));
+}

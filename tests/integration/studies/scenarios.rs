@@ -1,0 +1,248 @@
+//! Parameters, and the ways to vary them.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use desim_runtime::experiment::StudyErrorKind::BadInput;
+use desim_runtime::experiment::{Precision, Results, StudyError};
+use desim_runtime::prelude::*;
+
+use super::assert_refused;
+
+#[derive(Clone, Copy, Debug, PartialEq, Choice)]
+enum Order {
+    FirstIn,
+    LastIn,
+}
+
+/// A shop,
+/// with a second line.
+///
+/// And more.
+#[derive(Debug, PartialEq, Parameters)]
+struct Shop {
+    /// Open tills.
+    #[param(default = 1, range = 1..=9)]
+    tills: u8,
+    #[param(default = 2.0, range = 0.0..)]
+    mean: f64,
+    #[param(default = f64::INFINITY)]
+    patience: f64,
+    #[param(default = None, range = 0.0..=f64::INFINITY)]
+    limit: Option<f64>,
+    #[param(default = [1.0, 2.0], range = 0.0..)]
+    rates: [f64; 2],
+    #[param(default = Order::FirstIn)]
+    order: Order,
+    #[param(default = false)]
+    r#loop: bool,
+    #[param(default = "none.csv")]
+    file: PathBuf,
+}
+
+fn shop() -> Study<'static, Shop> {
+    Study::new(|_, _| ()).replications(1)
+}
+
+/// Each scenario's name, and how it differs from the base.
+fn listing(results: &Results) -> Vec<String> {
+    let scenarios = results.manifest.scenarios.iter();
+    scenarios
+        .map(|it| format!("{}: {:?}", it.name, it.changes).replace('"', ""))
+        .collect()
+}
+
+fn with_file(study: Study<Shop>, bytes: impl AsRef<[u8]>) -> Result<Results, StudyError> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("what-if.toml");
+    std::fs::write(&path, bytes).unwrap();
+    study.scenarios(path).run()
+}
+
+#[test]
+fn every_type_is_set_from_text_and_shown_as_text_that_sets_it() {
+    let mut shop = Shop::default();
+    let settings = [
+        ("tills", " 3"),
+        ("mean", "1e-1"),
+        ("patience", "inf"),
+        ("limit", "inf"),
+        ("rates", "[0, 4.5]"),
+        ("order", "last-in"),
+        ("loop", "TRUE"),
+        ("file", "a b.csv"),
+    ];
+    for (name, text) in settings {
+        shop.set(name, text).unwrap();
+    }
+    let expected = Shop {
+        tills: 3,
+        mean: 0.1,
+        patience: f64::INFINITY,
+        limit: Some(f64::INFINITY),
+        rates: [0.0, 4.5],
+        order: Order::LastIn,
+        r#loop: true,
+        file: "a b.csv".into(),
+    };
+    assert_eq!(shop, expected);
+    let mut copy = Shop::default();
+    for field in shop.fields() {
+        copy.set(field.name, &field.value).unwrap();
+    }
+    assert_eq!(copy, expected);
+    assert_eq!(
+        (Shop::ABOUT, shop.fields()[0].about),
+        ("A shop, with a second line.", "Open tills.")
+    );
+}
+
+#[test]
+fn a_struct_may_have_its_own_default() {
+    #[derive(Default, Parameters)]
+    struct Plain {
+        count: u32,
+    }
+    assert_eq!(Plain::default().fields()[0].value, "0");
+}
+
+#[test]
+fn a_bad_name_or_value_is_refused_before_anything_is_built() {
+    let built = AtomicUsize::new(0);
+    let study = || Study::new(|_, _: &Shop| _ = built.fetch_add(1, Ordering::Relaxed));
+    for (name, text, words) in [
+        ("till", "2", "did you mean `tills`"),
+        ("zebra", "2", "there are: tills, mean"),
+        ("tills", "0", "in the range 1..=9"),
+        ("tills", "-1", "must not be negative"),
+        ("tills", "300", "at most 255"),
+        ("tills", "1.5", "whole number"),
+        ("mean", "-1", "at least 0.0"),
+        ("mean", "NaN", "must be a number"),
+        ("mean", "inf", "must be finite"),
+        ("limit", "never", "or `none`"),
+        ("rates", "[1]", "2 items, not 1"),
+        ("rates", "[1,-1]", "at least 0.0"),
+        ("order", "random", "one of FirstIn, LastIn"),
+    ] {
+        assert_refused(study().set(name, text).run(), BadInput, words);
+        assert_refused(study().sweep(name, [text]).run(), BadInput, words);
+    }
+    assert_refused(
+        study().scenario("shut", |it| it.tills = 0).run(),
+        BadInput,
+        "scenario `shut`",
+    );
+    assert_eq!(built.into_inner(), 0);
+}
+
+#[test]
+fn settings_that_cannot_work_are_refused() {
+    let huge = shop().sweep("mean", 0..1_000).sweep("patience", 0..1_000);
+    for (study, words) in [
+        (shop().replications(0), "at least 1"),
+        (shop().replications(usize::MAX), "at most 100000000"),
+        (shop().threads(0), "--threads"),
+        (shop().warm_up(-1.0), "--warm-up"),
+        (shop().run_length(f64::NAN), "--run-length"),
+        (shop().batches(10), "needs a --run-length"),
+        (shop().suggest_warm_up(&[]), "needs a --run-length"),
+        (shop().max_replications(10), "needs a --precision"),
+        (shop().precision(Precision::percent("x", 0.0)), "above 0"),
+        (shop().sweep("mean", ["1", "1.0"]), "twice"),
+        (shop().scenario("base", |_| ()), "two scenarios"),
+        (huge, "the limit is 100000"),
+    ] {
+        assert_refused(study.run(), BadInput, words);
+    }
+}
+
+#[test]
+fn a_scenario_that_cannot_be_built_is_refused() {
+    let study = Study::new(|env, shop: &Shop| {
+        Resource::new(env, usize::from(shop.tills) - 1);
+    });
+    assert_refused(
+        study.sweep("tills", [2, 1]).run(),
+        BadInput,
+        "cannot build scenario \"tills=1\"",
+    );
+}
+
+#[test]
+fn set_changes_the_base_which_runs_alone() {
+    let results = shop().set("tills", 2).run().unwrap();
+    assert_eq!(listing(&results), ["base: {}"]);
+    assert_eq!(results.manifest.parameters[0].value, "2");
+}
+
+#[test]
+fn sweeps_make_a_grid_that_has_the_base_once() {
+    let grid = shop().sweep("tills", [2, 1]).sweep("mean", ["2.0", "3"]);
+    let expected = [
+        "tills=1 mean=2: {}",
+        "tills=2 mean=2: {tills: 2}",
+        "tills=2 mean=3: {mean: 3, tills: 2}",
+        "tills=1 mean=3: {mean: 3}",
+    ];
+    assert_eq!(listing(&grid.run().unwrap()), expected);
+    let apart = shop().sweep("tills", [2]).run().unwrap();
+    assert_eq!(listing(&apart), ["base: {}", "tills=2: {tills: 2}"]);
+}
+
+#[test]
+fn a_file_gives_scenarios_in_its_order_however_it_was_saved() {
+    let text = "mean = 5\n[zulu]\ntills = 0x2\nrates = [3, 1_000]\n['a b']\norder = 'LastIn'\n[base]\nloop = true\n";
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), windows.as_bytes(), &wide] {
+        let results = with_file(shop(), bytes).unwrap();
+        let expected = [
+            "base: {}",
+            "zulu: {rates: [3,1000], tills: 2}",
+            "a b: {order: LastIn}",
+        ];
+        assert_eq!(listing(&results), expected);
+        let base = &results.manifest.parameters;
+        assert_eq!((&*base[1].value, &*base[6].value), ("5", "true"));
+    }
+}
+
+#[test]
+fn a_sweep_is_crossed_with_the_other_scenarios() {
+    let results = with_file(shop().sweep("tills", [1, 2]), "[slow]\nmean = 9").unwrap();
+    assert_eq!(
+        listing(&results)[2..],
+        [
+            "slow tills=1: {mean: 9}",
+            "slow tills=2: {mean: 9, tills: 2}"
+        ]
+    );
+    let clash = with_file(shop().sweep("mean", [1]), "[slow]\nmean = 9");
+    assert_refused(clash, BadInput, "`mean` is swept, and also set by");
+}
+
+#[test]
+fn a_mistake_in_a_file_is_given_with_its_line() {
+    for (bytes, words) in [
+        (
+            &b"[a]\n\ntils = 2"[..],
+            "line 3: there is no parameter `tils`",
+        ),
+        (b"[a]\ntills = 'two'", "line 2: `tills` cannot be `two`"),
+        (b"[a]\nmean = 1,5", "line 2"),
+        (b"[a]\n[a]", "line 2"),
+        (b"[a]\n[caf\xe9]", "line 2: this is not UTF-8"),
+        (
+            b"[[scenario]]\nname = 'a'",
+            "a scenario is a line `[its name]`",
+        ),
+        (
+            b"[scenarios.a]\ntills = 2",
+            "a scenario is a line `[its name]`",
+        ),
+        (b"# nothing", "has no scenarios"),
+    ] {
+        assert_refused(with_file(shop(), bytes), BadInput, words);
+    }
+}

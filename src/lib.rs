@@ -25,6 +25,8 @@ pages! {
     memory: "docs/memory.md",
     process_bodies: "docs/process-bodies.md",
     randomness: "docs/randomness.md",
+    studies: "docs/studies.md",
+    study_folders: "docs/study-folders.md",
 }
 
 #[test]

@@ -123,8 +123,8 @@ impl Folder {
 
 pub(super) fn journal_path(folder: &Path, shard: Option<Shard>) -> PathBuf {
     folder.join(JOURNALS).join(match shard {
-        Some(Shard { index, count }) => format!("share-{index}-of-{count}.log"),
-        None => "whole.log".to_owned(),
+        Some(Shard { index, count }) => format!("share-{index}-of-{count}.bin"),
+        None => "whole.bin".to_owned(),
     })
 }
 
@@ -166,7 +166,7 @@ pub(super) fn open_journal(path: &Path, manifest: &Manifest) -> Result<Option<(H
 
 pub(super) fn other_study(folder: &Path, why: &str) -> StudyError {
     conflict(format!(
-        "{} holds another study: {why}.\nNothing in it was changed. Give another --out.",
+        "{} holds another study: {why}.\nNothing in it was changed. Give another --out, or move it away.",
         folder.display()
     ))
 }

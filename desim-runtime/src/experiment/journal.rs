@@ -8,6 +8,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
@@ -18,7 +19,7 @@ use super::options::Shard;
 use super::record::Batch;
 
 const PREFIX: usize = 16;
-/// The most work that a power cut can cost. A kill costs only what was not yet appended.
+/// This bounds what a power cut can cost. A kill costs only what was not yet appended.
 const SYNC_EVERY: Duration = Duration::from_secs(5);
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -96,7 +97,7 @@ impl Reader {
 pub(super) struct Writer {
     path: PathBuf,
     file: File,
-    synced: Instant,
+    synced: Mutex<Instant>,
 }
 
 impl Writer {
@@ -114,25 +115,30 @@ impl Writer {
         Ok(Self {
             path: path.to_owned(),
             file: open().map_err(cannot_write(path))?,
-            synced: Instant::now(),
+            synced: Mutex::new(Instant::now()),
         })
     }
 
     /// After an error, the file may end in part of a frame, and nothing more may be appended.
-    pub fn append(&mut self, frame: &[u8]) -> Result<()> {
-        self.file
+    pub fn append(&self, frame: &[u8]) -> Result<()> {
+        (&self.file)
             .write_all(frame)
-            .map_err(cannot_write(&self.path))?;
-        if self.synced.elapsed() > SYNC_EVERY {
+            .map_err(cannot_write(&self.path))
+    }
+
+    /// One thread waits for the disk, and the others carry on.
+    pub fn sync_if_due(&self) -> Result<()> {
+        if let Ok(mut synced) = self.synced.try_lock()
+            && synced.elapsed() > SYNC_EVERY
+        {
             self.sync()?;
+            *synced = Instant::now();
         }
         Ok(())
     }
 
-    pub fn sync(&mut self) -> Result<()> {
-        self.file.sync_data().map_err(cannot_write(&self.path))?;
-        self.synced = Instant::now();
-        Ok(())
+    pub fn sync(&self) -> Result<()> {
+        self.file.sync_data().map_err(cannot_write(&self.path))
     }
 }
 

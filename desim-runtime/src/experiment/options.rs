@@ -112,11 +112,9 @@ impl Options {
                 over.precision = old.precision;
             }
         }
-        let is_kept = |(name, _): &(String, _)| over.sweep.iter().all(|it| it.0 != *name);
-        let kept: Vec<_> = old.sweep.into_iter().filter(is_kept).collect();
         *self = Self {
-            set: [old.set, over.set].concat(),
-            sweep: [kept, over.sweep].concat(),
+            set: by_name(old.set, over.set),
+            sweep: by_name(old.sweep, over.sweep),
             scenarios: over.scenarios.or(old.scenarios),
             warm_up: over.warm_up.or(old.warm_up),
             run_length: over.run_length.or(old.run_length),
@@ -174,6 +172,13 @@ impl Options {
         }
         words
     }
+}
+
+/// Laying the result over `old` again changes nothing, so a saved command is the same study.
+fn by_name<T>(mut old: Vec<(String, T)>, over: Vec<(String, T)>) -> Vec<(String, T)> {
+    old.retain(|(name, _)| over.iter().all(|it| it.0 != *name));
+    old.extend(over);
+    old
 }
 
 fn pair(text: &str) -> Result<(String, String), String> {

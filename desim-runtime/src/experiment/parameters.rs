@@ -57,7 +57,7 @@ impl Field {
         Self {
             name,
             about,
-            allowed: range.to_owned() + &V::CHOICES.join(", "),
+            allowed: in_words(range) + &V::CHOICES.join(", "),
             value: value.show(),
             files: value.files(),
         }
@@ -90,11 +90,27 @@ pub fn assign_within<V: Value + Numbers>(
 ) -> Result<(), String> {
     let value = V::parse(text)?;
     if !value.all(&|number| range.contains(number)) {
-        return Err(match written.strip_suffix("..") {
-            Some(least) => format!("it must be at least {least}"),
-            None => format!("it must be in the range {written}"),
-        });
+        return Err(format!("it must be {}", in_words(written)));
     }
     let is_closed = ![range.start_bound(), range.end_bound()].contains(&Bound::Unbounded);
     assign(place, text, if is_closed { &value } else { default })
+}
+
+/// A range for those who use the program and do not read Rust.
+fn in_words(range: &str) -> String {
+    let Some((low, high)) = range.split_once("..") else {
+        return if range.is_empty() {
+            String::new()
+        } else {
+            format!("within {range}")
+        };
+    };
+    let [low, high] = [low, high].map(|it| it.strip_suffix(".0").unwrap_or(it));
+    match (low, high.strip_prefix('=')) {
+        ("", Some(high)) => format!("at most {high}"),
+        (_, Some(high)) => format!("from {low} to {high}"),
+        ("", None) => format!("below {high}"),
+        (_, None) if high.is_empty() => format!("at least {low}"),
+        (_, None) => format!("at least {low} and below {high}"),
+    }
 }

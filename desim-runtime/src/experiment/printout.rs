@@ -1,11 +1,14 @@
 //! Results as a table for a terminal.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
+
+use unicode_width::UnicodeWidthStr;
 
 use super::manifest::Runs;
 use super::results::{Estimate, MeasureResults, Results, ScenarioResults, WarmUp};
 
-/// Shows the headline measures, or all of them with `{:#}`.
+/// Shows the base's headline measures and those that differ from it, or all with `{:#}`.
 impl Display for Results {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let manifest = &self.manifest;
@@ -26,7 +29,7 @@ impl Display for Results {
         let all = self.scenarios.iter().flat_map(|it| &it.measures);
         let is_target = |name: &String| targets.iter().any(|it| it.measure == *name);
         let shown = all.filter(|it| shows_all || it.is_headline || is_target(&it.name));
-        let shown: std::collections::HashSet<_> = shown.map(|it| &it.name).collect();
+        let shown: HashSet<_> = shown.map(|it| &it.name).collect();
         for (index, scenario) in self.scenarios.iter().enumerate() {
             let role = if index == 0 && scenario.name != "base" {
                 " (base)"
@@ -38,8 +41,21 @@ impl Display for Results {
                 .measures
                 .iter()
                 .filter(|it| shown.contains(&it.name));
-            let measures: Vec<_> = measures.collect();
+            let is_as_base = |it: &&MeasureResults| {
+                let base = self.base().measure(&it.name);
+                index > 0 && !shows_all && base.is_some_and(|base| base.values().eq(it.values()))
+            };
+            let (same, measures): (Vec<_>, Vec<_>) = measures.partition(is_as_base);
             table(f, &measures, index > 0)?;
+            let shown = measures.len() + same.len();
+            match same.len() {
+                _ if scenario.measures.is_empty() => writeln!(f, "  No measures were recorded.")?,
+                0 => {}
+                count => writeln!(
+                    f,
+                    "  The same as the base in every run: {count} of {shown} measures."
+                )?,
+            }
             notes(f, scenario, &measures, &manifest.runs)?;
         }
         if self.scenarios.len() > 1 {
@@ -54,7 +70,7 @@ impl Display for Results {
 
 fn table(f: &mut Formatter<'_>, measures: &[&MeasureResults], compares: bool) -> fmt::Result {
     if measures.is_empty() {
-        return writeln!(f, "  No measures were recorded.");
+        return Ok(());
     }
     let header = ["measure", "n", "mean", "± 95%", "from base", "± 95%", ""].map(String::from);
     let row = |it: &&MeasureResults| {
@@ -76,14 +92,18 @@ fn table(f: &mut Formatter<'_>, measures: &[&MeasureResults], compares: bool) ->
         .into_iter()
         .chain(measures.iter().map(row))
         .collect();
-    let width = |column: usize| rows.iter().map(|it| it[column].chars().count()).max();
+    let width = |column: usize| rows.iter().map(|it| it[column].width()).max();
     let widths: Vec<_> = (0..if compares { 7 } else { 4 })
         .filter_map(width)
         .collect();
     for row in &rows {
-        let pad = |(column, (text, &width)): (usize, (&String, &usize))| match column {
-            0 => format!("{text:<width$}"),
-            _ => format!("{text:>width$}"),
+        let pad = |(column, (text, width)): (usize, (&String, &usize))| {
+            let gap = " ".repeat(width - text.width());
+            if column == 0 {
+                format!("{text}{gap}")
+            } else {
+                gap + text
+            }
         };
         let cells: Vec<_> = row.iter().zip(&widths).enumerate().map(pad).collect();
         writeln!(f, "  {}", cells.join("  ").trim_end())?;
@@ -160,6 +180,7 @@ fn suggestion(f: &mut Formatter<'_>, warm_up: &WarmUp) -> fmt::Result {
         warm_up.suggested,
         curves.find(|it| it.suggested == warm_up.suggested),
     ) {
+        (Some(0.0), _) => writeln!(f, "  Suggested warm-up (MSER-5): 0.")?,
         (Some(time), Some(slowest)) => {
             let (time, name) = (rounded(time, 4), printable(&slowest.name));
             writeln!(

@@ -95,7 +95,7 @@ fn parameter_help(fields: &[Field]) -> String {
     let width = widths.filter(|&it| it <= 48).max().unwrap_or(0);
     let line = |field: &Field| {
         let allowed = Some(&field.allowed).filter(|it| !it.is_empty());
-        let allowed = allowed.map(|it| format!("[{it}]")).unwrap_or_default();
+        let allowed = allowed.map(|it| format!("({it})")).unwrap_or_default();
         let about = format!("{} {allowed}", field.about);
         format!("\n  {:width$}  {}", setting(field), about.trim())
             .trim_end()

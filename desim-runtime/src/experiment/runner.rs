@@ -42,7 +42,9 @@ pub(super) struct Progress {
 
 struct Queue<'a, J> {
     jobs: J,
-    progress: &'a mut Progress,
+    table: &'a mut Table,
+    files: &'a mut Files,
+    journal: Option<&'a Writer>,
     stopping: Stopping<'a>,
     error: Option<StudyError>,
 }
@@ -66,24 +68,25 @@ pub(super) fn run(
         bar.set_position(jobs(&plan.manifest, shard).filter(is_done).count() as u64);
         bar.reset_eta();
     }
-    let stores = progress.journal.is_some();
+    let journal = progress.journal.as_ref();
     let queue = Mutex::new(Queue {
         jobs: all,
-        progress,
+        table: &mut progress.table,
+        files: &mut progress.files,
+        journal,
         stopping,
         error: None,
     });
-    rayon::broadcast(|_| work(plan, &queue, stores, bar));
+    rayon::broadcast(|_| work(plan, &queue, journal, bar));
     bar.finish_and_clear();
-    let mut queue = lock(&queue);
-    queue.error.take().map_or(Ok(()), Err)?;
-    queue.progress.journal.as_mut().map_or(Ok(()), Writer::sync)
+    lock(&queue).error.take().map_or(Ok(()), Err)?;
+    journal.map_or(Ok(()), Writer::sync)
 }
 
 fn work<J: Iterator<Item = Job>>(
     plan: &Plan,
     queue: &Mutex<Queue<J>>,
-    stores: bool,
+    journal: Option<&Writer>,
     bar: &ProgressBar,
 ) {
     let mut wanted = 1;
@@ -103,11 +106,14 @@ fn work<J: Iterator<Item = Job>>(
                     break;
                 }
             }
-            let frame = stores.then(|| frame(&batch));
+            let frame = journal.map(|_| frame(&batch));
             if !lock(queue).hand_in(&mut batch, frame.as_deref()) {
                 return;
             }
             bar.inc(count);
+            if let Some(Err(error)) = journal.map(Writer::sync_if_due) {
+                lock(queue).error.get_or_insert(error);
+            }
         }
         wanted = if began.elapsed() < STRETCH / 2 {
             wanted * 2
@@ -125,7 +131,7 @@ impl<J: Iterator<Item = Job>> Queue<'_, J> {
             return Vec::new();
         }
         let is_needed = |&(scenario, row): &Job| {
-            let state = self.progress.table.sheets[scenario].state(row);
+            let state = self.table.sheets[scenario].state(row);
             state == State::Missing && !self.stopping.is_met(scenario)
         };
         self.jobs.by_ref().filter(is_needed).take(wanted).collect()
@@ -140,9 +146,8 @@ impl<J: Iterator<Item = Job>> Queue<'_, J> {
     }
 
     fn store(&mut self, batch: &mut Batch, frame: Option<&[u8]>) -> Result<()> {
-        let progress = &mut *self.progress;
         for (path, digest) in &batch.files {
-            if progress
+            if self
                 .files
                 .entry(path.clone())
                 .or_insert_with(|| digest.clone())
@@ -153,13 +158,13 @@ impl<J: Iterator<Item = Job>> Queue<'_, J> {
                 )));
             }
         }
-        if let Some((journal, frame)) = progress.journal.as_mut().zip(frame) {
+        if let Some((journal, frame)) = self.journal.zip(frame) {
             journal.append(frame)?;
         }
-        progress.table.absorb(batch);
+        self.table.absorb(batch);
         for run in &batch.runs {
             self.stopping
-                .advance(run.scenario, &progress.table.sheets[run.scenario]);
+                .advance(run.scenario, &self.table.sheets[run.scenario]);
         }
         Ok(())
     }

@@ -9,7 +9,8 @@ use super::error::{Result, bad_input};
 use super::scenarios::{BASE, Change, Recipe};
 use super::value::join;
 
-const FORM: &str = "a scenario is a line `[its name]`, and then lines `parameter = value`";
+const FORM: &str = "a scenario is a line `[its_name]`, and then lines `parameter = value`; \
+    put quotes around text values, and around a name with spaces or dots";
 
 /// The file's scenarios in its order. Values above the first table belong to the base.
 pub(super) fn read(path: &Path) -> Result<Vec<Recipe>> {
@@ -27,7 +28,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<Recipe>> {
             "{name}, line {line}: this is not UTF-8, which TOML is"
         )));
     }
-    let document = DeTable::parse(&text).map_err(|why| bad_input(format!("{name}: {why}")))?;
+    let document =
+        DeTable::parse(&text).map_err(|why| bad_input(format!("{name}: {why}note: {FORM}")))?;
     let ends: Vec<_> = text.match_indices('\n').map(|it| it.0).collect();
     let change = |(key, value): Entry| {
         let line = ends.partition_point(|&end| end < key.span().start) + 1;

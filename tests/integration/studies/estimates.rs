@@ -128,6 +128,24 @@ fn scenarios_share_random_numbers_and_are_compared_in_pairs() {
 }
 
 #[test]
+fn the_table_leaves_out_what_a_scenario_does_not_change() {
+    let study = Study::new(noise)
+        .scenario("twin", |_| ())
+        .scenario("higher", |it| it.shift = 1.0);
+    let results = study.run().unwrap();
+    let rows = |table: String| table.matches("\n  x ").count();
+    assert_eq!(
+        (rows(format!("{results}")), rows(format!("{results:#}"))),
+        (2, 3)
+    );
+    assert!(
+        results
+            .to_string()
+            .contains("twin\n  The same as the base in every run: 1 of 1")
+    );
+}
+
+#[test]
 fn failed_and_undefined_runs_are_left_out_and_never_zero() {
     let results = scripted(&[1.0, f64::NAN, 3.0])
         .replications(3)

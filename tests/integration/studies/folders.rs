@@ -30,7 +30,7 @@ fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 }
 
 fn journal(folder: &Path, name: &str) -> PathBuf {
-    folder.join("journal").join(name).with_extension("log")
+    folder.join("journal").join(name).with_extension("bin")
 }
 
 #[test]
@@ -55,11 +55,11 @@ fn a_journal_that_is_cut_or_damaged_anywhere_resumes_to_the_same_results() {
 fn a_raised_count_runs_only_what_is_new() {
     let (grown, fresh, built) = (tempdir().unwrap(), tempdir().unwrap(), AtomicUsize::new(0));
     let counting = |folder: &Path| {
-        let build = |env: &mut Env, parameters: &Noise| {
+        let model = |env: &mut Env, parameters: &Noise| {
             built.fetch_add(1, Ordering::Relaxed);
             noise(env, parameters);
         };
-        Study::new(build).out(folder)
+        Study::new(model).out(folder)
     };
     counting(grown.path()).replications(20).run().unwrap();
     built.store(0, Ordering::Relaxed);
@@ -240,7 +240,7 @@ fn a_merge_refuses_missing_doubled_and_foreign_shares() {
 
     self::study(other.path()).seed(1).run_shard(2, 2).unwrap();
     fs::copy(journal(other.path(), "share-2-of-2"), &second).unwrap();
-    assert_refused(study.merge(), Conflict, "share-2-of-2.log is foreign");
+    assert_refused(study.merge(), Conflict, "share-2-of-2.bin is foreign");
     assert_refused(study.run_shard(2, 2), Conflict, "foreign");
 
     fs::remove_file(&second).unwrap();
@@ -284,6 +284,16 @@ fn a_manifest_is_enough_to_repeat_a_study() {
     let again = Study::new(noise).repeat(first.path().join("manifest.json"));
     again.out(second.path()).run().unwrap();
     assert_eq!(files(first.path()), files(second.path()));
+}
+
+#[test]
+fn a_setting_replaces_an_earlier_one_in_the_saved_arguments() {
+    let study = Study::new(noise)
+        .set("shift", 1)
+        .set("spread", 2)
+        .set("shift", -3);
+    let arguments = study.run().unwrap().manifest.arguments;
+    assert_eq!(arguments, ["--set", "spread=2", "--set", "shift=-3"]);
 }
 
 #[test]

@@ -113,16 +113,16 @@ fn a_bad_name_or_value_is_refused_before_anything_is_built() {
     for (name, text, words) in [
         ("till", "2", "did you mean `tills`"),
         ("zebra", "2", "there are: tills, mean"),
-        ("tills", "0", "in the range 1..=9"),
+        ("tills", "0", "from 1 to 9"),
         ("tills", "-1", "must not be negative"),
         ("tills", "300", "at most 255"),
         ("tills", "1.5", "whole number"),
-        ("mean", "-1", "at least 0.0"),
+        ("mean", "-1", "at least 0"),
         ("mean", "NaN", "must be a number"),
         ("mean", "inf", "must be finite"),
         ("limit", "never", "or `none`"),
         ("rates", "[1]", "2 items, not 1"),
-        ("rates", "[1,-1]", "at least 0.0"),
+        ("rates", "[1,-1]", "at least 0"),
         ("order", "random", "one of FirstIn, LastIn"),
     ] {
         assert_refused(study().set(name, text).run(), BadInput, words);
@@ -235,12 +235,13 @@ fn a_mistake_in_a_file_is_given_with_its_line() {
         (b"[a]\n[caf\xe9]", "line 2: this is not UTF-8"),
         (
             b"[[scenario]]\nname = 'a'",
-            "a scenario is a line `[its name]`",
+            "a scenario is a line `[its_name]`",
         ),
         (
             b"[scenarios.a]\ntills = 2",
-            "a scenario is a line `[its name]`",
+            "a scenario is a line `[its_name]`",
         ),
+        (b"[two tills]", "around a name with spaces"),
         (b"# nothing", "has no scenarios"),
     ] {
         assert_refused(with_file(shop(), bytes), BadInput, words);

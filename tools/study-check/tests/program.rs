@@ -191,8 +191,8 @@ fn a_failure_is_named_with_a_command_that_repeats_it() {
 fn a_study_that_is_killed_again_and_again_ends_in_the_same_bytes() {
     for study in [LONG, "--precision wait=3% --max-replications 3000"] {
         let (reference, folder) = (done(study), tempdir().unwrap());
-        let (path, journal) = (folder.path(), folder.path().join("journal/whole.log"));
-        let whole = size(&reference.path().join("journal/whole.log"));
+        let (path, journal) = (folder.path(), folder.path().join("journal/whole.bin"));
+        let whole = size(&reference.path().join("journal/whole.bin"));
         let exists = |name: &'static str| -> Box<dyn Fn() -> bool> {
             Box::new(move || path.join(name).exists())
         };
@@ -226,7 +226,7 @@ fn a_study_that_runs_out_of_room_resumes() {
     let study = "--replications 200";
     let reference = done(study);
     let blocks = |name| size(&reference.path().join(name)) / 512;
-    let (journal, runs) = (blocks("journal/whole.log"), blocks("runs.csv"));
+    let (journal, runs) = (blocks("journal/whole.bin"), blocks("runs.csv"));
     // With the signal ignored, a write fails part of the way, as on a full disk.
     for trap in ["trap '' XFSZ;", ""] {
         let folder = tempdir().unwrap();
@@ -258,7 +258,7 @@ fn a_second_program_is_kept_out_of_a_folder() {
     ] {
         let folder = tempdir().unwrap();
         let mut child = start(&format!("{endless} {first}"), folder.path());
-        let journal = folder.path().join(format!("journal/{log}.log"));
+        let journal = folder.path().join(format!("journal/{log}.bin"));
         assert!(reaches(&mut child, || journal.exists()));
         let statuses = rivals.map(|rival| {
             let mut rival = start(&format!("{endless} {rival}"), folder.path());

@@ -48,9 +48,16 @@ impl Visit<'_> for Writes<'_> {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        match Arguments::of_known(call).filter(|it| it.family != Family::Write) {
-            Some(arguments) => arguments.exprs.iter().for_each(|it| self.visit_expr(it)),
-            None => self.found |= mentions(&call.tokens, self.name),
+        let Some(arguments) = Arguments::of_known(call) else {
+            return self.found |= mentions(&call.tokens, self.name);
+        };
+        let destination = arguments
+            .exprs
+            .first()
+            .filter(|_| arguments.family == Family::Write);
+        self.found |= destination.is_some_and(|it| mentions(it, self.name));
+        for argument in &arguments.exprs {
+            self.visit_expr(argument);
         }
     }
 }

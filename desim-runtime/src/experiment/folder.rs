@@ -107,7 +107,8 @@ impl Folder {
     /// Makes or replaces a file, so that it is never seen in part.
     pub fn write(&self, name: &str, fill: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<()> {
         let path = self.path.join(name);
-        let draft = self.path.join(JOURNALS).join(format!("{name}.draft"));
+        let draft = format!("{}.draft", name.replace('/', "-"));
+        let draft = self.path.join(JOURNALS).join(draft);
         let attempt = || {
             let mut out = BufWriter::new(File::create(&draft)?);
             fill(&mut out)?;

@@ -26,12 +26,14 @@ mod trial;
 mod analysis;
 mod csv;
 mod printout;
+mod report;
 mod results;
 mod warm_up;
 
 // The ways in.
 mod program;
 mod session;
+mod slurm;
 mod study;
 
 pub use error::{StudyError, StudyErrorKind};

@@ -98,6 +98,14 @@ pub(super) struct Options {
     /// Join the shares in DIR
     #[arg(long, help_heading = "Several machines")]
     pub merge: bool,
+    /// Run nothing, but write Slurm scripts into DIR: an array of N shares, then the merge
+    #[arg(long, value_name = "N", help_heading = "Several machines")]
+    #[arg(conflicts_with_all = ["shard", "merge", "rerun"])]
+    pub slurm: Option<usize>,
+    /// The last index that the cluster allows in an array [default: 1000]
+    #[arg(long, value_name = "INDEX", requires = "slurm")]
+    #[arg(help_heading = "Several machines")]
+    pub max_array_index: Option<usize>,
 }
 
 impl Options {

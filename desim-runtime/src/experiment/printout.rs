@@ -125,7 +125,7 @@ fn numbers(estimate: &Estimate) -> [String; 2] {
 }
 
 /// To this many significant digits, or to a whole number if that has more.
-fn rounded(number: f64, digits: usize) -> String {
+pub(super) fn rounded(number: f64, digits: usize) -> String {
     let size = number.abs();
     if size != 0.0 && !(1e-4..1e15).contains(&size) {
         return format!("{number:.*e}", digits - 1);

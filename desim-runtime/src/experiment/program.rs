@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use clap::{Arg, Args, Command, FromArgMatches};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::csv;
 use super::error::{Result, StudyError, StudyErrorKind};
 use super::manifest::{Manifest, USUAL_CAP, USUAL_REPLICATIONS};
 use super::options::{Options, Rerun, shell_command};
@@ -15,6 +14,7 @@ use super::plan::Plan;
 use super::results::FailedRun;
 use super::session::Session;
 use super::study::{Study, rerun};
+use super::{csv, slurm};
 
 /// The rest are in `failures.csv`, when there is one.
 const MOST_FAILURES_SHOWN: usize = 50;
@@ -119,6 +119,13 @@ fn carry_out(plan: Plan, options: &Options) -> Result<bool> {
         warn(format_args!(
             "warning: the results may not repeat, since {why}"
         ));
+    }
+    if let Some(shares) = options.slurm {
+        let submit = slurm::write(&session, options, shares)?;
+        say(format_args!(
+            "The job scripts are written. To submit them:\n  {submit}\n"
+        ))?;
+        return Ok(true);
     }
     if let Some(shard) = options.shard {
         let failures = session.share(shard, &progress_bar())?;

@@ -18,7 +18,7 @@ use super::results::{FailedRun, Results};
 use super::runner::{self, Progress};
 use super::table::Table;
 use super::trial::{Trial, fingerprint, try_out};
-use super::{csv, warm_up};
+use super::{csv, report, warm_up};
 use crate::input::files_read;
 
 const MOST_THREADS: usize = 4_096;
@@ -134,6 +134,7 @@ impl<'a> Session<'a> {
         }
         if let Some(folder) = folder {
             csv::write_all(folder, &results)?;
+            folder.write("report.html", |out| report::write(out, &results))?;
         }
         Ok(results)
     }

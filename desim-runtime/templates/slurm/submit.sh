@@ -1,0 +1,33 @@
+#!/bin/sh
+# Submits a study's {{ shares }} shares as a job array, and a merge that waits for them.
+#
+#   sh submit.sh                every share
+#   sh submit.sh --array=2,5    only these, which resume where they stopped
+#
+# Any other option, such as --time=2:00:00, is passed to sbatch for both jobs.
+set -eu
+here={{ here }}
+# The folder of logs, as a file name pattern of Slurm's.
+logs={{ logs }}
+
+indices=1-{{ shares }}
+for word; do
+    shift
+    case $word in
+        --array=*) indices=${word#*=} ;;
+        -a* | --ar*) echo "error: write the indices as --array=2,5" >&2; exit 2 ;;
+        *) set -- "$@" "$word" ;;
+    esac
+done
+
+array=$(sbatch --parsable --output="$logs/share-%a-%A.out" "$@" \
+    --array="$indices" "$here/shares.sbatch")
+array=${array%%;*}
+echo "Submitted shares $indices as job $array"
+
+# afterany: a share with a failed replication is still complete, and the merge names what is not.
+# singleton: the shares of an earlier submission, which has the same name, may still be running.
+merge=$(sbatch --parsable --output="$logs/merge-%j.out" "$@" \
+    --dependency="afterany:$array,singleton" "$here/merge.sbatch")
+echo "Submitted the merge as job ${merge%%;*}"
+printf 'Their logs will be in %s\n' "$here/logs"

@@ -172,7 +172,8 @@ fn check_measures(named: &[&String], trials: &[Trial]) -> Result<()> {
 
 fn pool(threads: Option<usize>) -> Result<ThreadPool> {
     // Where Slurm does not confine a job to its cores, all of the node's would seem available.
-    let allocation = || std::env::var("SLURM_CPUS_PER_TASK").ok()?.parse().ok();
+    let cpus = |variable| std::env::var(variable).ok()?.parse().ok();
+    let allocation = || cpus("SLURM_CPUS_PER_TASK").or_else(|| cpus("SLURM_CPUS_ON_NODE"));
     let threads = threads.or_else(allocation);
     let threads = threads.unwrap_or_else(|| available_parallelism().map_or(1, Into::into));
     if !(1..=MOST_THREADS).contains(&threads) {

@@ -57,7 +57,7 @@ fn by_interest(warm_up: &WarmUp) -> impl Iterator<Item = &WarmUpCurve> {
 }
 
 fn row(key: Key, warm_up: &WarmUp) -> Row {
-    let slowest = by_interest(warm_up).find(|it| it.suggested.is_some());
+    let slowest = by_interest(warm_up).find(|it| it.suggested > Some(0.0));
     let unsettled = warm_up.curves.iter().filter(|it| it.suggested.is_none());
     Row {
         key,

@@ -75,7 +75,8 @@ def a_failed_index_is_resubmitted_alone(program: Path, home: Path) -> None:
     label = f"label={AWKWARD} \\\n#SBATCH --array=1"
     words = ["--replications", "101", "--scenarios", "what if.toml", "--set", label]
     study = Study(program, home, [*words, "--suggest-warm-up"], shares=4, status=0)
-    obstacle = study.out / "journal/share-3-of-4.log"
+    # A folder in the place of its journal makes one share fail.
+    obstacle = study.out / "journal/share-3-of-4.bin"
     obstacle.mkdir()
 
     array, merge = study.submit("--cpus-per-task=3")

@@ -8,7 +8,7 @@ use syn::{Expr, ExprMacro};
 
 use super::Desugarer;
 use super::tree::{List, TRANSIENT};
-use crate::syntax::macro_call::{Arguments, Family, family, names};
+use crate::syntax::macro_call::{Arguments, Family, family};
 use crate::syntax::marker::{Marker, suspends};
 use crate::syntax::methods;
 use crate::syntax::pattern::guard;
@@ -223,15 +223,15 @@ impl Desugarer<'_> {
 
     /// Evaluates an operand now, for use after those that follow it.
     fn spill(&mut self, mut operand: Expr, out: &mut List) -> Expr {
-        let may_change = |it: &Expr| names(it).iter().any(|name| self.mutable.contains(name));
+        let may_change = |it: &Expr| idents(it).iter().any(|name| self.mutable.contains(name));
         match &mut operand {
             it if (is_constant(it) && !may_change(it))
                 || plain_name(it) == Some(&self.function.env) =>
             {
                 operand
             }
-            // Moved out of its call, a closure would lose the types of its parameters.
-            Expr::Closure(it) if it.capture.is_none() || !may_change(&it.body) => operand,
+            // What it borrows cannot change meanwhile, and a borrow could not be saved.
+            Expr::Closure(it) if it.capture.is_none() => operand,
             Expr::Reference(it) => {
                 *it.expr = self.place(take(&mut it.expr), true, true, out);
                 operand

@@ -1,12 +1,12 @@
 //! The arguments of macro calls. Only of std's macros is it known how they are evaluated.
 
-use proc_macro2::{Ident, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::Ident;
+use quote::quote;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, ExprLit, Lit, LitStr, Macro, Pat, Token};
 
-use super::tokens::{code, each_token, start};
+use super::tokens::{code, start};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {
@@ -218,17 +218,4 @@ pub fn expand_matches(call: &Macro) -> Option<Expr> {
         )
     };
     (is_std(call) && name(call) == "matches").then(|| call.parse_body_with(parts).ok())?
-}
-
-/// Every name in some code, and those that its strings may capture.
-pub fn names(code: &impl ToTokens) -> Vec<Ident> {
-    let mut found = Vec::new();
-    each_token(code.to_token_stream(), &mut |token| match token {
-        TokenTree::Ident(name) => found.push(name),
-        TokenTree::Literal(literal) if let Lit::Str(text) = Lit::new(literal.clone()) => {
-            found.extend(captures(&text));
-        }
-        _ => {}
-    });
-    found
 }

@@ -27,6 +27,7 @@ pages! {
     randomness: "docs/randomness.md",
     studies: "docs/studies.md",
     study_folders: "docs/study-folders.md",
+    statistics: "docs/statistics.md",
 }
 
 #[test]

@@ -48,6 +48,16 @@ fn car() {
     assert_eq!(column(&text, "road", 0), [3.0, 10.0]);
 }
 
+/// `tests/theory/law.rs` checks every cost against the book.
+#[test]
+fn inventory() {
+    let text = run("inventory");
+    assert_eq!(
+        rows(&text, ".")[0],
+        [20.0, 40.0, 126.61, 99.26, 9.25, 18.10]
+    );
+}
+
 #[test]
 fn bank() {
     let text = run("bank");

@@ -22,6 +22,7 @@ mod rate_tables;
 mod real_time;
 mod resources;
 mod running;
+mod statistics;
 mod steady_state;
 mod stores;
 mod studies;

@@ -13,9 +13,11 @@ use crate::stats::{Meter, Observations};
 pub(super) struct Recorder {
     pub(super) queue: QueueRecorder,
     pub(super) in_use: Meter,
-    /// The latest grants and their waits, which are not in `queue` yet. A customer whose patience
-    /// ends in the instant of its grant may still leave without it.
-    unconfirmed: Vec<(Hold, f64)>,
+    /// The latest grant from the line and its wait, which is not in `queue` yet: a customer whose
+    /// patience ends in the instant of its grant may still leave without it.
+    latest: Option<(Hold, f64)>,
+    /// The other grants of that instant.
+    tied: Vec<(Hold, f64)>,
     granted_at: f64,
     pub(super) released: u64,
     /// How many of those had never taken up their unit.
@@ -29,7 +31,8 @@ impl Recorder {
         Self {
             queue: QueueRecorder::new(now),
             in_use: Meter::new(now),
-            unconfirmed: Vec::new(),
+            latest: None,
+            tied: Vec::new(),
             granted_at: now,
             released: 0,
             forfeited: 0,
@@ -40,27 +43,36 @@ impl Recorder {
 
     #[inline]
     pub(super) fn grant(&mut self, now: f64, hold: Hold, wait: f64) {
-        if wait == 0.0 {
-            return self.queue.serve_at_once();
+        if wait > 0.0 {
+            let previous = self.latest.replace((hold, wait));
+            let is_new_instant = std::mem::replace(&mut self.granted_at, now) < now;
+            match previous {
+                Some((_, wait)) if is_new_instant && self.tied.is_empty() => self.queue.serve(wait),
+                _ => self.put_aside(previous, is_new_instant),
+            }
+        } else {
+            self.queue.serve_at_once();
         }
-        if now > self.granted_at {
-            self.granted_at = now;
-            self.confirm();
-        }
-        self.unconfirmed.push((hold, wait));
     }
 
-    #[inline]
-    fn confirm(&mut self) {
-        while let Some((_, wait)) = self.unconfirmed.pop() {
-            self.queue.serve(wait);
+    #[cold]
+    fn put_aside(&mut self, grant: Option<(Hold, f64)>, is_final: bool) {
+        self.tied.extend(grant);
+        if is_final {
+            for (_, wait) in self.tied.drain(..) {
+                self.queue.serve(wait);
+            }
         }
     }
 
     pub(super) fn forfeit(&mut self, hold: Hold) {
         self.forfeited += 1;
-        match self.unconfirmed.iter().position(|it| it.0 == hold) {
-            Some(position) => self.queue.abandon(self.unconfirmed.swap_remove(position).1),
+        let grant = self.latest.take_if(|it| it.0 == hold).or_else(|| {
+            let position = self.tied.iter().rposition(|it| it.0 == hold)?;
+            Some(self.tied.swap_remove(position))
+        });
+        match grant {
+            Some((_, wait)) => self.queue.abandon(wait),
             None => self.queue.balk_after_all(),
         }
     }
@@ -70,7 +82,7 @@ impl Units {
     fn read_queue(&self, now: f64) -> QueueStatistics {
         let arrivals = self.waiting.iter().map(|it| it.since);
         let mut queue = self.recorder.queue.read(now, arrivals);
-        for &(_, wait) in &self.recorder.unconfirmed {
+        for &(_, wait) in self.recorder.tied.iter().chain(&self.recorder.latest) {
             queue.wait.record(wait);
         }
         queue
@@ -100,7 +112,8 @@ impl Measured for Units {
         let recorder = &mut self.recorder;
         recorder.queue.restart(now);
         recorder.in_use.restart(now);
-        recorder.unconfirmed.clear();
+        recorder.latest = None;
+        recorder.tied.clear();
         (recorder.released, recorder.forfeited, recorder.evicted) = (0, 0, 0);
     }
 
@@ -137,7 +150,11 @@ impl Resource {
 impl Observed for Resource {
     fn observations(self, env: &mut Env) -> &mut Observations {
         let recorder = &mut env[self.0].recorder;
-        recorder.confirm();
+        // A histogram can be added only while this is empty, so it must miss no earlier wait.
+        if recorder.queue.waits().count() == 0 {
+            let latest = recorder.latest.take();
+            recorder.put_aside(latest, true);
+        }
         recorder.queue.waits()
     }
 }

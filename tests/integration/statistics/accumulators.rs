@@ -1,0 +1,113 @@
+//! The plain accumulators agree with working from the whole list, however they are merged.
+
+use desim_runtime::prelude::*;
+use desim_runtime::stats::{Histogram, Observations, Quantiles, Summary};
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+fn observed(values: &[f64]) -> Observations {
+    let mut env = Env::new();
+    let tally = env.tally("value").with_quantiles(&mut env, &[]);
+    tally.with_histogram(&mut env, -10.0..30.0, 8);
+    for &value in values {
+        tally.record(&mut env, value);
+    }
+    tally.statistics(&env).clone()
+}
+
+fn sketch(values: &[f64]) -> Quantiles {
+    let mut sketch = Quantiles::default();
+    for &value in values {
+        sketch.record(value);
+    }
+    sketch
+}
+
+proptest! {
+    #[test]
+    fn two_parts_merge_to_the_whole(
+        first in vec(prop_oneof![-40.0..40.0, 1e-4..1e5, Just(0.0)], 0..30),
+        second in vec(-40.0..40.0, 2..30),
+        percent in 0..=100_usize,
+    ) {
+        let mut merged = observed(&first);
+        merged.merge(&observed(&second)).unwrap();
+        let mut all = [first, second].concat();
+        all.sort_by(f64::total_cmp);
+        let count = all.len() as f64;
+        let mean = all.iter().sum::<f64>() / count;
+        let variance = all.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / (count - 1.0);
+        prop_assert!((merged.mean().unwrap() - mean).abs() < 1e-9);
+        prop_assert!((merged.variance().unwrap() / variance - 1.0).abs() < 1e-9);
+        prop_assert_eq!((merged.min(), merged.max()), (all.first().copied(), all.last().copied()));
+
+        let histogram = merged.histogram().unwrap();
+        prop_assert_eq!(histogram.count(), merged.count());
+        for (bin, &count) in histogram.counts.iter().enumerate() {
+            let low = -10.0 + 5.0 * bin as f64;
+            let inside = all.iter().filter(|&it| (low..low + 5.0).contains(it));
+            prop_assert_eq!(inside.count() as u64, count);
+        }
+
+        let exact = all[(all.len() * percent).div_ceil(100).max(1) - 1];
+        let found = merged.quantile(percent as f64 / 100.0).unwrap();
+        prop_assert!((found - exact).abs() <= 0.004 * exact.abs(), "{} {}", found, exact);
+    }
+
+    #[test]
+    fn a_sketch_is_the_same_in_any_order(
+        mut values in vec(proptest::num::f64::NORMAL | proptest::num::f64::SUBNORMAL | proptest::num::f64::NEGATIVE | proptest::num::f64::POSITIVE, 4..20),
+    ) {
+        let whole = sketch(&values);
+        values.reverse();
+        let mut merged = sketch(&values[..2]);
+        merged.merge(&sketch(&values[2..]));
+        prop_assert_eq!(merged, whole);
+    }
+}
+
+#[test]
+fn the_spread_of_large_close_values_is_kept() {
+    let summary: Summary = [1.0, 2.0, 3.0].iter().map(|it| 1e12 + it).collect();
+    assert_eq!(summary.sd(), Some(1.0));
+    let constant: Summary = [0.1; 1_000].into_iter().collect();
+    assert_eq!((constant.mean(), constant.sd()), (Some(0.1), Some(0.0)));
+}
+
+#[test]
+fn small_whole_numbers_have_exact_quantiles() {
+    let values: Vec<_> = (1..=200).map(f64::from).collect();
+    let sketch = sketch(&values);
+    assert!(
+        values
+            .iter()
+            .all(|&it| sketch.quantile(it / 200.0) == Some(it))
+    );
+    assert_eq!(Quantiles::default().quantile(0.5), None);
+}
+
+#[test]
+fn a_value_on_an_edge_goes_into_the_bin_that_starts_there() {
+    for bins in 1..60 {
+        let mut histogram = Histogram::new(-0.3..0.7, bins).unwrap();
+        for bin in 0..=bins {
+            histogram.record(histogram.edge(bin));
+            histogram.record(histogram.edge(bin).next_down());
+        }
+        assert_eq!((histogram.below, histogram.above), (1, 1));
+        assert_eq!(histogram.counts, vec![2; bins]);
+    }
+}
+
+#[test]
+fn unlike_accumulators_refuse_to_merge() {
+    let mut histogram = Histogram::new(0.0..1.0, 2).unwrap();
+    assert!(
+        histogram
+            .merge(&Histogram::new(0.0..2.0, 2).unwrap())
+            .is_err()
+    );
+    let mut plain = Observations::default();
+    assert!(plain.merge(&observed(&[1.0])).is_err());
+    assert_eq!(plain.count(), 0);
+}

@@ -174,7 +174,9 @@ macro_rules! wait {
         $crate::wait!($wait, else break $catcher Err($crate::harness::twin::Interrupt))
     };
     ($wait:expr, else $interrupted:expr) => {{
-        let wait = $wait;
+        // The braces make the argument a temporary scope of its own, as the manual says it is.
+        #[allow(unused_braces)]
+        let wait = { $wait };
         match $crate::harness::twin::Wait::wait(wait) {
             Ok(output) => output,
             Err(_) => $interrupted,

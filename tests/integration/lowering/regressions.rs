@@ -173,3 +173,24 @@ agrees!(
         order.item.peek();
     }
 );
+
+agrees!(
+    fn a_let_else_that_binds_nothing_may_yield_on_either_side() {
+        let (0 | 1) = yield_!(echo(roll())) else {
+            return;
+        };
+        let 0 = roll() else {
+            yield_!(timeout(1.0));
+            return;
+        };
+        roll();
+    }
+);
+
+agrees!(
+    fn a_move_closure_takes_the_whole_of_an_arc() {
+        let shared = Arc::new(job());
+        apply(move |more| shared.item.plus(more), 1);
+        yield_!(timeout(1.0));
+    }
+);

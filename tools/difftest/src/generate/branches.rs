@@ -103,12 +103,16 @@ impl Writer {
 
     /// The condition of an `if` or a `while`, whose bindings are left in scope. Also gives the
     /// flow if it fails.
-    pub(super) fn condition(&mut self) -> (Node, Flow) {
+    pub(super) fn condition(&mut self, is_in_chain: bool) -> (Node, Flow) {
         let mut node = Node::new(Kind::Value(Type::Bool), Grip::Head);
         let (depth, mut failed) = (self.scope.locals.len(), None);
         let parts = self.dice.weighted(&[(8, 1), (2, 2), (1, 3)]);
         for part in 0..parts {
-            let grip = if parts > 1 { Grip::Tight } else { Grip::Head };
+            let grip = if parts > 1 || is_in_chain {
+                Grip::Tight
+            } else {
+                Grip::Head
+            };
             let subject = self.dice.percent(65).then(|| self.subject(true)).flatten();
             node = node.text(if part > 0 { " && " } else { "" });
             let boolean = subject.is_none().then(|| self.value(Type::Bool));
@@ -128,7 +132,7 @@ impl Writer {
 
     pub(super) fn conditional(&mut self, ty: Type) -> Option<Node> {
         let depth = self.scope.locals.len();
-        let (condition, failed) = self.condition();
+        let (condition, failed) = self.condition(false);
         let mut node = Node::new(Kind::Value(ty), Grip::Loose)
             .text("if ")
             .operand(condition, Grip::Head);

@@ -86,7 +86,7 @@ impl Writer {
         if self.dice.percent(75) {
             let pays_first = self.dice.percent(50);
             self.scope.targets[target].has_paid = pays_first;
-            let (condition, failed) = self.condition();
+            let (condition, failed) = self.condition(true);
             let it = &mut self.scope.targets[target];
             it.exit = join(it.exit.take(), failed);
             head = if pays_first {

@@ -194,3 +194,30 @@ agrees!(
         yield_!(timeout(1.0));
     }
 );
+
+agrees!(
+    fn the_value_of_a_match_statement_is_dropped_before_its_scrutinee() {
+        match order() {
+            Order { parts, .. } if parts.is_empty() => token(4),
+            Order { spare: _spare, .. } => yield_!(echo(token(5))),
+        };
+        match maybe(token(6)) {
+            Some(_) => yield_!(echo(token(7))),
+            None => token(8),
+        };
+    }
+);
+
+agrees!(
+    fn matches_may_begin_an_expression() -> bool {
+        yield_!(timeout(1.0));
+        matches!(message(), Stop | Message::One(_)) && flip()
+    }
+);
+
+agrees!(
+    fn a_move_closure_takes_its_captures_before_a_later_argument() {
+        let (captured, _later) = (token(1), token(2));
+        apply(move |more| captured.plus(more), yield_!(echo(1)));
+    }
+);

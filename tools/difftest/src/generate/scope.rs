@@ -37,6 +37,7 @@ pub enum Construct {
 
 /// Something that control can leave early.
 #[derive(Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Target {
     pub construct: Construct,
     pub label: String,

@@ -9,9 +9,12 @@
 //! from there, which is one pass instead of two. And siblings are stored together, padded with
 //! [`HeapKey::LAST`], so the least of them is found with one cache miss and no branch.
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, cold_path, select_unpredictable};
 
 const ARITY: usize = 4;
+
+/// The children of earlier places are read so often that they stay in the cache.
+const CACHED_PLACES: usize = 1_364;
 
 const NO_HOLE: usize = usize::MAX;
 
@@ -76,10 +79,22 @@ impl<K: HeapKey> Heap<K> {
         self.root
     }
 
+    /// How many keys it has, give or take one.
+    #[inline]
+    pub(crate) fn size(&self) -> usize {
+        self.len
+    }
+
+    /// The keys below the root, level by level, and perhaps some pads.
+    pub(crate) fn descendants(&self) -> impl Iterator<Item = K> {
+        self.groups.iter().flat_map(|group| group.0)
+    }
+
     /// Removes the least key, if there is one.
     #[inline]
     pub(crate) fn pop(&mut self) {
         if self.hole != NO_HOLE {
+            cold_path();
             self.fill_hole();
         }
         (self.hole, self.root) = match self.groups.first() {
@@ -93,17 +108,25 @@ impl<K: HeapKey> Heap<K> {
     #[inline(always)]
     pub(crate) fn push(&mut self, key: K) {
         debug_assert!(self.get(key.id()).is_none());
+        let ids = [self.root.id(), key.id()];
         let other;
         (self.root, other) =
             select_unpredictable(key < self.root, (key, self.root), (self.root, key));
         if self.hole != NO_HOLE {
             let hole = std::mem::replace(&mut self.hole, NO_HOLE);
+            // The remainder changes nothing, but shows the compiler that it is in the first group.
+            let hole = hole % ARITY;
             if hole + 1 < self.groups.len() {
                 self.sift_down(hole, other);
             } else {
-                self.set(hole, other);
+                self.groups[0].0[hole] = other;
+                // The root's place is never read, so neither store need wait for the comparison.
+                for id in ids {
+                    self.set_place(id, hole);
+                }
             }
         } else if other.id() != K::LAST.id() {
+            cold_path();
             self.append(other);
         }
     }
@@ -189,6 +212,9 @@ impl<K: HeapKey> Heap<K> {
     #[inline(never)]
     fn sift_down(&mut self, mut place: usize, key: K) {
         while let Some(children) = self.groups.get(place + 1) {
+            if place >= CACHED_PLACES {
+                self.prefetch_grandchildren(place);
+            }
             let (child, least) = children.least();
             if key < least {
                 break;
@@ -199,10 +225,24 @@ impl<K: HeapKey> Heap<K> {
         self.set(place, key);
     }
 
+    /// Lets the cache misses of two levels overlap. Safe Rust can prefetch only by reading.
     #[inline]
-    #[expect(clippy::cast_possible_truncation, reason = "ids have 30 bits")]
+    fn prefetch_grandchildren(&self, place: usize) {
+        let first = (place + 1) * ARITY + 1;
+        if let Some(groups) = self.groups.get(first..first + ARITY) {
+            black_box(groups.iter().fold(0, |sum, group| sum ^ group.0[0].id()));
+        }
+    }
+
+    #[inline]
     fn set(&mut self, place: usize, key: K) {
         self.groups[place / ARITY].0[place % ARITY] = key;
-        self.places[key.id()] = place as u32;
+        self.set_place(key.id(), place);
+    }
+
+    #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "ids have 30 bits")]
+    fn set_place(&mut self, id: usize, place: usize) {
+        self.places[id] = place as u32;
     }
 }

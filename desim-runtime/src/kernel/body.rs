@@ -25,6 +25,9 @@ pub(super) trait Body: Any + Send {
         unreachable!("only processes and callbacks run")
     }
 
+    /// Reads a little of it, to bring it into the cache.
+    fn prefetch(&self) {}
+
     /// The [`Cell`] with an event's value or a process's result.
     fn cell(&mut self) -> &mut dyn Any {
         unreachable!("only events and processes have an outcome")

@@ -1,5 +1,7 @@
 //! What happens when an entry comes off the schedule.
 
+use std::hint::cold_path;
+
 use super::body::Progress;
 use super::cause::AnyCause;
 use super::env::{Env, Turn};
@@ -10,29 +12,39 @@ use super::schedule::{Entry, Id, NONE};
 
 impl Env {
     #[inline]
-    pub(super) fn dispatch(&mut self, Entry { id, errand }: Entry) {
-        match errand {
-            NONE => {}
-            DELIVER => self.deliver_interrupt(),
-            _ => self.run_scan(errand),
+    pub(super) fn dispatch(&mut self, entry: Entry) {
+        let (id, errand) = (entry.id(), entry.errand());
+        if errand != NONE {
+            self.run_errand(errand);
+            if id == NONE {
+                return;
+            }
         }
-        let Some(node) = self.nodes.get(id) else {
-            return;
-        };
-        let process = if node.role == Role::Process && node.phase == Phase::Pending {
+        let node = &self.nodes[id];
+        let process = if (node.role, node.phase) == (Role::Process, Phase::Pending) {
             id
         } else if node.role == Role::Hold && self.nodes.has_one_waiter(id) {
             // As `process_event`, with none of what only events and crowds need.
-            self.nodes[id].phase = Phase::Processed;
-            let waiter = self.nodes.dequeue_only(id);
+            let waiter = self.nodes.process_for_one(id);
             if self.nodes[waiter].role == Role::Arm {
                 return self.count_arm(waiter, None);
             }
             waiter
         } else {
+            cold_path();
             return self.fire(id);
         };
         self.resume(process);
+    }
+
+    #[inline]
+    fn run_errand(&mut self, errand: u32) {
+        if errand == DELIVER {
+            cold_path();
+            self.deliver_interrupt();
+        } else {
+            self.run_scan(errand);
+        }
     }
 
     #[inline(never)]
@@ -125,15 +137,15 @@ impl Env {
             && self.turn.obstacles == 0
             && matches!(progress, Progress::Returned);
         if !leaves_no_trace {
+            cold_path();
             return self.end_in_full(id, progress);
         }
         let estate = node.owner;
-        if !node.has(flag::UNIT)
-            && let Some(body) = &mut node.body
-        {
+        let has_result = !node.has(flag::UNIT);
+        self.nodes.free(id);
+        if has_result && let Some(body) = &mut self.nodes[id].body {
             body.clear();
         }
-        self.nodes.free(id);
         if estate != NONE {
             self.leave_estate(estate);
         }

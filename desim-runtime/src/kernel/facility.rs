@@ -80,10 +80,8 @@ impl Env {
         waiter: Option<Waiter>,
     ) {
         self.pin(me);
-        self.schedule.push_normal(Entry {
-            id: waiter.map_or(NONE, |it| it.0),
-            errand: me.0.id << 1 | side as u32,
-        });
+        let (id, errand) = (waiter.map_or(NONE, |it| it.0), me.0.id << 1 | side as u32);
+        self.schedule.push_normal(Entry::new(id, errand));
     }
 
     /// Keeps something from being reclaimed until the matching [`unpin`](Self::unpin). A wait

@@ -3,6 +3,7 @@
 //! They do not rest on `Drop`, which cannot reach the `Env`. Each process has a ring of them, and
 //! the macro ends the newest scoped one on every way out of a block.
 
+use std::hint::cold_path;
 use std::panic::Location;
 
 use super::env::Env;
@@ -87,10 +88,11 @@ impl Env {
     #[track_caller]
     fn add_to_ring(&mut self, role: Role, source: Id, flags: u16, stamp: u64) -> Id {
         self.claim(source);
-        let Some(process) = self.active_process().map(|it| it.key().id) else {
-            self.raise(ErrorKind::Misuse, "only a process can make a request");
+        let process = self.turn.active;
+        let ring = match self.nodes.get(process) {
+            Some(node) if node.role == Role::Process => node.holds,
+            _ => self.raise(ErrorKind::Misuse, "only a process can make a request"),
         };
-        let ring = self.nodes[process].holds;
         let fresh = Fresh {
             role,
             flags,
@@ -99,31 +101,43 @@ impl Env {
             source,
             count: NONE,
         };
-        let id = self.allocate(BARE, fresh).0;
-        self.nodes[process].holds = self.nodes.link(ring, id);
+        let (id, node) = self.allocate(BARE, fresh);
+        if ring == NONE {
+            node.start_ring(id);
+            self.nodes[process].holds = id;
+        } else {
+            cold_path();
+            _ = self.nodes.link(ring, id);
+        }
         id
     }
 
     /// Gives a hold a number that comes back in [`Facility::release`]. It is `u32::MAX` at first.
     #[inline]
     pub fn set_ticket(&mut self, hold: Hold, ticket: u32) {
-        let id = self.expect_live(hold.0);
-        self.nodes[id].count = ticket;
+        self.node_of(hold).count = ticket;
     }
 
     /// Grants a waiting hold. Its waiter resumes later in this instant.
     #[inline]
     pub fn grant(&mut self, hold: Hold) {
-        let id = self.expect_live(hold.0);
-        debug_assert_eq!(self.nodes[id].phase, Phase::Pending);
-        self.nodes[id].phase = Phase::Triggered;
-        self.schedule.push_normal(Entry::of(id));
+        let node = self.node_of(hold);
+        debug_assert_eq!(node.phase, Phase::Pending);
+        node.phase = Phase::Triggered;
+        self.schedule.push_normal(Entry::of(hold.0.id));
     }
 
     /// Marks a granted hold as having lost its unit. Its process still releases it.
     pub fn revoke(&mut self, hold: Hold) {
-        let id = self.expect_live(hold.0);
-        self.nodes[id].flags |= flag::REVOKED;
+        self.node_of(hold).flags |= flag::REVOKED;
+    }
+
+    #[inline]
+    fn node_of(&mut self, hold: Hold) -> &mut Node {
+        if !self.is_live(hold.0) {
+            self.raise(ErrorKind::NotHeld, NOT_HELD);
+        }
+        &mut self.nodes[hold.0.id]
     }
 
     /// The holds on `facility` that have a unit, oldest first. It searches the whole model.
@@ -160,6 +174,7 @@ impl Env {
             self.nodes.free(first);
             self.give_back(loan);
         } else {
+            cold_path();
             self.nodes[self.turn.active].holds = first;
             self.close_innermost_scope();
         }

@@ -68,10 +68,7 @@ impl Env {
             sent_at: Location::caller(),
         };
         self.interrupts.push_back((target, interrupt));
-        self.schedule.push_urgent(Entry {
-            id: NONE,
-            errand: DELIVER,
-        });
+        self.schedule.push_urgent(Entry::new(NONE, DELIVER));
     }
 
     #[cold]

@@ -25,6 +25,7 @@ pub(crate) mod lowered;
 mod node;
 mod panic;
 mod pool;
+mod prefetch;
 pub(crate) mod process;
 pub(crate) mod run;
 pub(crate) mod sampling;

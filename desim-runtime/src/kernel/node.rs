@@ -74,6 +74,8 @@ pub(super) mod flag {
     pub(in crate::kernel) const SPARED: u16 = 1 << 15;
 }
 
+/// It fills one cache line.
+#[repr(align(64))]
 pub(super) struct Node {
     /// Matches the handles to this node, and is zero when there are none.
     pub(super) stamp: u64,
@@ -102,6 +104,12 @@ impl Node {
     #[inline]
     pub(super) fn has(&self, flags: u16) -> bool {
         self.flags & flags != 0
+    }
+
+    /// Makes this node, whose id is `id`, a ring by itself.
+    #[inline]
+    pub(super) fn start_ring(&mut self, id: Id) {
+        (self.previous, self.next) = (id, id);
     }
 
     /// Whether this node, whose id is `id`, is the only one in its ring.
@@ -266,9 +274,13 @@ impl Nodes {
         let first = self[event].waiters;
         if first == NONE {
             self[event].waiters = waiter;
+            let node = &mut self[waiter];
+            node.source = event;
+            node.start_ring(waiter);
+        } else {
+            self[waiter].source = event;
+            _ = self.link(first, waiter);
         }
-        self[waiter].source = event;
-        _ = self.link(first, waiter);
     }
 
     /// Takes `waiter` off the event that it is queued on, if any.
@@ -287,10 +299,12 @@ impl Nodes {
             .is_some_and(|waiter| waiter.is_alone_in_ring(first))
     }
 
-    /// Takes the only waiter off `event`, and returns it.
+    /// Marks `event` as processed, and takes off and returns its only waiter.
     #[inline]
-    pub(super) fn dequeue_only(&mut self, event: Id) -> Id {
-        let waiter = std::mem::replace(&mut self[event].waiters, NONE);
+    pub(super) fn process_for_one(&mut self, event: Id) -> Id {
+        let node = &mut self[event];
+        node.phase = Phase::Processed;
+        let waiter = std::mem::replace(&mut node.waiters, NONE);
         self[waiter].source = NONE;
         waiter
     }

@@ -92,6 +92,10 @@ impl<P: Process> Body for Running<P> {
         progress
     }
 
+    fn prefetch(&self) {
+        std::hint::black_box((self.process.is_some(), self.is_err));
+    }
+
     fn cell(&mut self) -> &mut dyn Any {
         &mut self.result
     }

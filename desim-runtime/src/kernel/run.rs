@@ -7,6 +7,7 @@ use super::error::{ErrorKind, SimError};
 use super::event::EventLike;
 use super::node::{BARE, Fresh, Phase, Role, flag};
 use super::panic::watch_for_panics;
+use super::prefetch::BATCH;
 use super::schedule::{Moment, NONE};
 use crate::heap::HeapKey;
 
@@ -91,9 +92,15 @@ impl Env {
             if let Some(event) = env.unfinished.take() {
                 env.process_event(event);
             }
+            let mut batch = BATCH;
             while !env.was_stopped()
                 && let Some(entry) = env.schedule.pop_before(limit)
             {
+                batch -= 1;
+                if batch == 0 {
+                    batch = BATCH;
+                    env.prefetch();
+                }
                 env.dispatch(entry);
             }
         })

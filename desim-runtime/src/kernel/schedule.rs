@@ -5,8 +5,14 @@
 //!
 //! Most entries are for the present instant, so urgent and normal ones skip the heap and join a
 //! FIFO lane. A heap entry of the same time and class was scheduled before that instant began, so
-//! it goes first. A cancelled lane entry becomes a blank, which is gone before the clock moves.
+//! it goes first.
 
+mod lane;
+
+use std::hint::cold_path;
+
+pub(crate) use self::lane::Entry;
+use self::lane::Lane;
 use crate::heap::{Heap, HeapKey};
 
 /// Where an entry stands among those of its instant.
@@ -48,7 +54,11 @@ impl HeapKey for Moment {
 /// Makes the bits of floats order as integers do, apart from -0. It is its own inverse.
 #[inline]
 fn ordered(bits: i64) -> i64 {
-    bits ^ ((bits >> 63) & i64::MAX)
+    if bits >= 0 {
+        return bits;
+    }
+    cold_path();
+    bits ^ i64::MAX
 }
 
 impl Moment {
@@ -91,94 +101,6 @@ impl Moment {
     }
 }
 
-/// A node to fire, an errand to run before that, or both. The errand outlives a cancellation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Entry {
-    pub(crate) id: Id,
-    pub(crate) errand: u32,
-}
-
-impl Entry {
-    const BLANK: Self = Self::of(NONE);
-
-    pub(crate) const fn of(id: Id) -> Self {
-        Self { id, errand: NONE }
-    }
-}
-
-/// A queue that starts afresh whenever it empties, which is cheaper than a ring.
-#[derive(Clone, Default)]
-struct Lane {
-    /// Empty unless it has work in it.
-    entries: Vec<Entry>,
-    /// The next to leave, which is never a blank.
-    head: usize,
-}
-
-impl Lane {
-    #[inline]
-    fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
-    #[inline]
-    #[expect(clippy::cast_possible_truncation, reason = "it is checked on growing")]
-    fn push(&mut self, places: &mut [u32], entry: Entry) {
-        if self.entries.len() == self.entries.capacity() {
-            return self.make_room_and_push(places, entry);
-        }
-        let place = self.entries.len();
-        self.entries.push(entry);
-        if entry.id != NONE {
-            places[entry.id as usize] = place as u32;
-        }
-    }
-
-    /// Reuses the room of those that have left, since an endless instant may never empty the lane.
-    #[cold]
-    #[inline(never)]
-    fn make_room_and_push(&mut self, places: &mut [u32], entry: Entry) {
-        self.entries.drain(..std::mem::take(&mut self.head));
-        self.entries.push(entry);
-        self.entries.reserve(self.entries.len());
-        assert!(
-            u32::try_from(self.entries.capacity()).is_ok(),
-            "too much is due in one instant"
-        );
-        for (entry, place) in self.entries.iter().zip(0..) {
-            if entry.id != NONE {
-                places[entry.id as usize] = place;
-            }
-        }
-    }
-
-    /// Takes the head of a lane that is not empty.
-    #[inline]
-    fn pop(&mut self) -> Entry {
-        let entry = self.entries[self.head];
-        self.head += 1;
-        self.skip_blanks();
-        entry
-    }
-
-    #[inline]
-    fn skip_blanks(&mut self) {
-        while let Some(&entry) = self.entries.get(self.head) {
-            if entry != Entry::BLANK {
-                return;
-            }
-            self.head += 1;
-        }
-        self.entries.clear();
-        self.head = 0;
-    }
-
-    #[inline]
-    fn has(&self, place: usize, id: Id) -> bool {
-        self.entries.get(place).is_some_and(|it| it.id == id) && place >= self.head
-    }
-}
-
 #[derive(Clone)]
 pub(crate) struct Schedule {
     now: f64,
@@ -188,8 +110,6 @@ pub(crate) struct Schedule {
     sequence: u32,
     urgent: Lane,
     normal: Lane,
-    /// By id. A place counts only if the entry standing there has that id.
-    lane_places: Vec<u32>,
 }
 
 impl Schedule {
@@ -199,9 +119,8 @@ impl Schedule {
             instant: Moment::start_of(now).instant(),
             heap: Heap::default(),
             sequence: 0,
-            urgent: Lane::default(),
-            normal: Lane::default(),
-            lane_places: Vec::new(),
+            urgent: Lane::EMPTY,
+            normal: Lane::EMPTY,
         }
     }
 
@@ -219,15 +138,14 @@ impl Schedule {
 
     /// Makes room for an id, before its first entry.
     pub(crate) fn admit(&mut self, id: Id) {
-        let id = id as usize;
-        self.heap.admit(id);
-        self.lane_places
-            .resize(self.lane_places.len().max(id + 1), 0);
+        self.heap.admit(id as usize);
+        self.urgent.admit(id);
+        self.normal.admit(id);
     }
 
     /// The usual case of [`insert`](Self::insert): a normal entry after a delay that is finite
     /// and moves the clock. It refuses any other.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn insert_after(&mut self, id: Id, delay: f64) -> bool {
         let time = self.now + delay;
         let is_usual = time > self.now && time < f64::INFINITY && self.sequence < u32::MAX;
@@ -262,12 +180,12 @@ impl Schedule {
 
     #[inline]
     pub(crate) fn push_urgent(&mut self, entry: Entry) {
-        self.urgent.push(&mut self.lane_places, entry);
+        self.urgent.push(entry);
     }
 
     #[inline]
     pub(crate) fn push_normal(&mut self, entry: Entry) {
-        self.normal.push(&mut self.lane_places, entry);
+        self.normal.push(entry);
     }
 
     /// Makes room when the sequence numbers run out, once in four billion entries.
@@ -291,23 +209,25 @@ impl Schedule {
         if let Some(moment) = self.heap.remove(id as usize) {
             return Some(moment.time());
         }
-        let place = self.lane_places[id as usize] as usize;
-        for lane in [&mut self.normal, &mut self.urgent] {
-            if lane.has(place, id) {
-                lane.entries[place].id = NONE;
-                lane.skip_blanks();
-                return Some(self.now);
-            }
-        }
-        None
+        (self.normal.cancel(id) || self.urgent.cancel(id)).then_some(self.now)
     }
 
     pub(crate) fn time_of(&self, id: Id) -> Option<f64> {
         if let Some(moment) = self.heap.get(id as usize) {
             return Some(moment.time());
         }
-        let place = self.lane_places[id as usize] as usize;
-        (self.normal.has(place, id) || self.urgent.has(place, id)).then_some(self.now)
+        (self.normal.has(id) || self.urgent.has(id)).then_some(self.now)
+    }
+
+    /// Roughly how many entries are due after this instant.
+    #[inline]
+    pub(crate) fn backlog(&self) -> usize {
+        self.heap.size()
+    }
+
+    /// The ids of those entries, roughly the soonest first.
+    pub(crate) fn upcoming(&self) -> impl Iterator<Item = Id> {
+        self.heap.descendants().map(Moment::node)
     }
 
     /// The time of the next entry.
@@ -328,7 +248,7 @@ impl Schedule {
     /// Takes `id`'s entry if it is the next to leave, is due now and has no errand.
     #[inline]
     pub(crate) fn take_if_next(&mut self, id: Id) -> bool {
-        let is_next = self.normal.entries.get(self.normal.head) == Some(&Entry::of(id))
+        let is_next = self.normal.starts_with(Entry::of(id))
             && self.urgent.is_empty()
             && !self.heap_is_ahead_of(Class::Normal);
         if is_next {
@@ -350,6 +270,7 @@ impl Schedule {
         }
         let moment = self.heap.least();
         if moment.instant() >= limit.instant() {
+            cold_path();
             return None;
         }
         self.heap.pop();
@@ -367,7 +288,11 @@ impl Schedule {
     #[inline]
     fn heap_is_ahead_of(&self, class: Class) -> bool {
         let least = self.heap.least();
-        least.instant() == self.instant && least.class() <= class
+        if least.instant() != self.instant {
+            return false;
+        }
+        cold_path();
+        least.class() <= class
     }
 }
 

@@ -41,9 +41,7 @@ impl Wait for Timeout {
 
     #[inline]
     fn arm(self, env: &mut Env, waiter: Waiter) -> Sleeping {
-        if !env.schedule.insert_after(waiter.0, self.0) {
-            env.sleep(waiter, self.0);
-        }
+        env.sleep(waiter, self.0);
         Sleeping
     }
 }
@@ -85,10 +83,18 @@ impl Armed for Sleeping {
 }
 
 impl Env {
-    /// A timeout whose delay may be zero, infinite or wrong.
     #[inline(never)]
     #[track_caller]
     fn sleep(&mut self, waiter: Waiter, delay: f64) {
+        if !self.schedule.insert_after(waiter.0, delay) {
+            self.sleep_with_care(waiter, delay);
+        }
+    }
+
+    /// For a delay that may be zero, infinite or wrong.
+    #[inline(never)]
+    #[track_caller]
+    fn sleep_with_care(&mut self, waiter: Waiter, delay: f64) {
         let time = self.time_after(delay);
         self.schedule_if_finite(waiter.0, time, Class::Normal);
     }

@@ -72,12 +72,13 @@ proptest! {
     #[test]
     fn agrees_with_a_sorted_map(
         start in -20..20,
-        // Starting near the top makes the sequence numbers run out.
+        // Starting near the top makes the sequence numbers and the lanes' places wrap.
         counters in prop_oneof![Just(0), u32::MAX - 200..=u32::MAX],
         ops in prop::collection::vec(op(), 0..500),
     ) {
         let mut schedule = Schedule::new(f64::from(start));
         schedule.sequence = counters;
+        schedule.normal.departed = counters;
         schedule.admit(60);
         let mut model = Model { now: start, ..Model::default() };
         for op in ops.into_iter().chain(vec![Op::Pop; 61]) {

@@ -1,0 +1,141 @@
+//! A queue of entries for the present instant, any of which can be cancelled in O(1).
+//!
+//! It seldom has more than one, so the first is kept apart. A cancelled entry further back becomes
+//! a blank, which is skipped.
+
+use std::collections::VecDeque;
+use std::hint::cold_path;
+
+use super::{Id, NONE};
+
+/// A node to fire, an errand to run before that, or both. The errand outlives a cancellation.
+///
+/// The two share a word, so that an entry is stored and read back in one piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Entry(u64);
+
+impl Entry {
+    const BLANK: Self = Self::of(NONE);
+
+    #[inline]
+    pub(crate) const fn new(id: Id, errand: u32) -> Self {
+        Self((errand as u64) << 32 | id as u64)
+    }
+
+    #[inline]
+    pub(crate) const fn of(id: Id) -> Self {
+        Self::new(id, NONE)
+    }
+
+    #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "it is the low half")]
+    pub(crate) fn id(self) -> Id {
+        self.0 as Id
+    }
+
+    #[inline]
+    pub(crate) fn errand(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Lane {
+    /// A blank only if the lane is empty.
+    first: Entry,
+    rest: VecDeque<Entry>,
+    /// How many have left `rest`, wrapping. An entry's place is this plus its index.
+    pub(super) departed: u32,
+    /// By id. A place counts only if the entry standing there has that id.
+    places: Vec<u32>,
+}
+
+impl Lane {
+    pub(super) const EMPTY: Self = Self {
+        first: Entry::BLANK,
+        rest: VecDeque::new(),
+        departed: 0,
+        places: Vec::new(),
+    };
+
+    pub(super) fn admit(&mut self, id: Id) {
+        self.places
+            .resize(self.places.len().max(id as usize + 1), 0);
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.first == Entry::BLANK
+    }
+
+    #[inline]
+    pub(super) fn starts_with(&self, entry: Entry) -> bool {
+        self.first == entry
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, entry: Entry) {
+        if self.is_empty() {
+            self.first = entry;
+        } else {
+            cold_path();
+            self.push_behind(entry);
+        }
+    }
+
+    #[inline(never)]
+    #[expect(clippy::cast_possible_truncation, reason = "places wrap")]
+    fn push_behind(&mut self, entry: Entry) {
+        if entry.id() != NONE {
+            self.places[entry.id() as usize] = self.departed.wrapping_add(self.rest.len() as u32);
+        }
+        self.rest.push_back(entry);
+    }
+
+    /// Takes the first entry of a lane that is not empty.
+    #[inline]
+    pub(super) fn pop(&mut self) -> Entry {
+        let entry = std::mem::replace(&mut self.first, Entry::BLANK);
+        if !self.rest.is_empty() {
+            cold_path();
+            self.move_up();
+        }
+        entry
+    }
+
+    #[inline(never)]
+    fn move_up(&mut self) {
+        while self.is_empty()
+            && let Some(next) = self.rest.pop_front()
+        {
+            self.first = next;
+            self.departed = self.departed.wrapping_add(1);
+        }
+    }
+
+    pub(super) fn has(&self, id: Id) -> bool {
+        self.first.id() == id || self.index_of(id).is_some()
+    }
+
+    /// Says whether `id` had an entry.
+    #[inline]
+    pub(super) fn cancel(&mut self, id: Id) -> bool {
+        let entry = if self.first.id() == id {
+            &mut self.first
+        } else if !self.rest.is_empty()
+            && let Some(index) = self.index_of(id)
+        {
+            &mut self.rest[index]
+        } else {
+            return false;
+        };
+        *entry = Entry::new(NONE, entry.errand());
+        self.move_up();
+        true
+    }
+
+    fn index_of(&self, id: Id) -> Option<usize> {
+        let index = self.places[id as usize].wrapping_sub(self.departed) as usize;
+        (self.rest.get(index)?.id() == id).then_some(index)
+    }
+}

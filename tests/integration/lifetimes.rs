@@ -310,3 +310,46 @@ fn state_whose_handle_stays_in_its_block_is_dropped_at_the_end_of_it() {
     let owner = env.process(owner(Arc::new(())));
     assert_eq!(env.run_until(owner).unwrap(), [2, 1]);
 }
+
+#[test]
+fn values_that_were_made_together_can_be_read_again_after_their_maker_has_gone() {
+    #[process]
+    fn task(env: &mut Env, before: Event<u32>, done: Event<u32>) {
+        let finished = yield_!(before);
+        yield_!(timeout(1.0));
+        done.succeed(env, finished + 1);
+    }
+
+    #[process]
+    fn plan(env: &mut Env) -> Vec<Event<u32>> {
+        let done: Vec<_> = (0..5_000).map(|_| env.event()).collect();
+        for pair in done.windows(2) {
+            env.process(task(pair[0], pair[1]));
+        }
+        done[0].succeed(env, 0);
+        done
+    }
+
+    let mut env = Env::new();
+    let plan = env.process(plan());
+    env.run().unwrap();
+    let done = env.run_until(plan).unwrap();
+    let values = done.into_iter().map(|it| env.run_until(it).unwrap());
+    assert!(values.eq(0..5_000));
+}
+
+#[test]
+fn the_results_of_one_phase_can_be_read_again_after_the_next() {
+    #[process]
+    fn phases(env: &mut Env) -> bool {
+        let first: Vec<_> = (0..5_000).map(|n| env.process(answer(1.0, n))).collect();
+        yield_!(all_of(first.clone()));
+        let second: Vec<_> = (0..5_000).map(|n| env.process(answer(1.0, n))).collect();
+        yield_!(all_of(second));
+        yield_!(all_of(first)).into_iter().eq(0..5_000)
+    }
+
+    let mut env = Env::new();
+    let phases = env.process(phases());
+    assert!(env.run_until(phases).unwrap());
+}

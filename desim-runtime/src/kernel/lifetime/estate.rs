@@ -130,6 +130,7 @@ impl Env {
     fn sweep(&mut self, estate: u32) {
         let mut keys = std::mem::take(&mut self.estate(estate).keys);
         let is_overfull = keys.len() > 2 * FULL;
+        self.estates.grace.begin_batch();
         keys.retain(|&key| {
             if is_overfull && self.is_live(key) && self.nodes[key.id].has(flag::READ) {
                 self.spare(key);
@@ -190,6 +191,7 @@ impl Env {
             if self.estate(estate).heirs > 0 {
                 return;
             }
+            self.estates.grace.begin_batch();
             while let Some(key) = self.estate(estate).keys.pop() {
                 if self.is_live(key) {
                     self.spare(key);

@@ -26,6 +26,10 @@ const MARGIN: u64 = 4;
 /// No more than this count in one instant, so that a large population does not age itself.
 const BURST: u32 = 1_024;
 
+/// The same for values that have been read. They age even if the clock never moves, so their burst
+/// is what one estate lets go of at once.
+const BURST_ONCE_READ: u32 = 256;
+
 /// What the nodes that age together have in common.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Origin {
@@ -44,8 +48,8 @@ struct Cohort {
     /// How many have joined, which is the clock that they age by.
     count: u64,
     period: Cell<u64>,
-    /// The latest instant in which one joined, and how many more may count in it.
-    burst: (f64, u32),
+    /// The latest instant or batch in which one joined, and how many more may count in it.
+    burst: (Option<u64>, u32),
     /// Each with the count at which it was queued. Some may have been reclaimed already.
     queue: VecDeque<(Key, u64)>,
 }
@@ -62,9 +66,15 @@ pub(super) struct Grace {
     numbers: BTreeMap<Origin, usize>,
     /// By id, for the nodes that are flagged as spared.
     members: Vec<Member>,
+    batches: u64,
 }
 
 impl Grace {
+    /// Comes before an estate lets go of things.
+    pub(super) fn begin_batch(&mut self) {
+        self.batches += 1;
+    }
+
     fn cohort_of(&mut self, origin: Origin) -> usize {
         let period = if origin.is_read {
             PERIOD_ONCE_READ
@@ -75,17 +85,22 @@ impl Grace {
             self.cohorts.push(Cohort {
                 count: 0,
                 period: Cell::new(period),
-                burst: (f64::NAN, 0),
+                burst: (None, 0),
                 queue: VecDeque::new(),
             });
             self.cohorts.len() - 1
         })
     }
 
-    fn join(&mut self, number: usize, key: Key, now: f64, always_counts: bool) {
+    fn join(&mut self, number: usize, key: Key, now: f64, is_read: bool) {
+        let (occasion, burst) = if is_read {
+            (self.batches, BURST_ONCE_READ)
+        } else {
+            (now.to_bits(), BURST)
+        };
         let cohort = &mut self.cohorts[number];
-        if cohort.burst.0 != now || always_counts {
-            cohort.burst = (now, BURST);
+        if cohort.burst.0 != Some(occasion) {
+            cohort.burst = (Some(occasion), burst);
         }
         if let Some(left) = cohort.burst.1.checked_sub(1) {
             cohort.burst.1 = left;

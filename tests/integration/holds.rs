@@ -219,3 +219,22 @@ fn a_scoped_hold_cannot_be_handed_on() {
     env.process(smuggler(desk));
     assert_eq!(env.run().unwrap_err().kind(), ErrorKind::Misuse);
 }
+
+#[test]
+fn a_request_that_somebody_else_has_cancelled_just_loses_its_race() {
+    #[process]
+    fn caller(env: &mut Env, desk: Resource) -> bool {
+        let (hold, _) = yield_!(desk.request() | timeout(5.0));
+        let Some(hold) = hold else { return false };
+        yield_!(timeout(2.0));
+        hold.release(env);
+        true
+    }
+
+    let mut env = Env::new();
+    let desk = Resource::new(&mut env, 1);
+    let callers = [(); 2].map(|()| env.process(caller(desk)));
+    env.call_after(1.0, move |env| desk.queue(env)[0].release(env));
+    assert_eq!(callers.map(|it| env.run_until(it).unwrap()), [true, false]);
+    assert_eq!((env.now(), desk.count(&env)), (5.0, 0));
+}

@@ -356,3 +356,36 @@ fn a_mistake_stops_the_model_for_good_and_an_unhandled_failure_does_not() {
     assert_eq!(env.step().unwrap_err().to_string(), first);
     assert_eq!(log.take(&mut env), "after the failure@1");
 }
+
+#[test]
+fn evicting_oneself_names_the_request() {
+    #[process]
+    fn mistake(env: &mut Env, crane: Resource) {
+        let first = yield_!(crane.request().priority(5));
+        yield_!(timeout(3.0));
+        let second = yield_!(crane.request().priority(1));
+        first.release(env);
+        second.release(env);
+    }
+
+    let mut env = Env::new();
+    let crane = Resource::preemptive(&mut env, 1);
+    check(env, mistake(crane), ErrorKind::Misuse, "priority(1)");
+}
+
+#[test]
+fn giving_back_more_than_a_containers_type_can_count() {
+    #[process]
+    fn mistake(env: &mut Env, tank: Container<u8>) {
+        let me = env.active_process().unwrap();
+        env.call_after(3.0, move |env| {
+            tank.put_now(env, 100);
+            me.interrupt(env);
+        });
+        let _ = yield_!((tank.get(100) & timeout(9.0)).interruptible());
+    }
+
+    let mut env = Env::new();
+    let tank = Container::new(&mut env, 200, 200);
+    check(env, mistake(tank), ErrorKind::BadArgument, "get(100)");
+}

@@ -331,6 +331,13 @@ impl Hold {
         }
     }
 
+    /// Whether it has yet to be released.
+    #[must_use]
+    #[track_caller]
+    pub fn is_open(self, env: &Env) -> bool {
+        self.find(env).is_some()
+    }
+
     /// Whether it has a unit now.
     #[must_use]
     #[track_caller]

@@ -109,6 +109,10 @@ impl<A: Amount> Stock for Tank<A> {
         (self.level >= *amount).then(|| self.level = self.level - *amount)
     }
 
+    fn can_restore(&self, amount: &A) -> bool {
+        self.level <= A::UNBOUNDED - *amount
+    }
+
     fn restore(&mut self, amount: &A, (): ()) {
         self.add(*amount);
     }

@@ -52,6 +52,11 @@ pub trait Stock: Goods<Item: Send, Want: Send, Got: Send> + Send + 'static {
 
     fn take(&mut self, want: &Self::Want) -> Option<Self::Got>;
 
+    /// Whether it could count what it would have after a `restore`.
+    fn can_restore(&self, _want: &Self::Want) -> bool {
+        true
+    }
+
     /// Undoes a `take`, even if the stock has filled up since.
     fn restore(&mut self, want: &Self::Want, got: Self::Got);
 
@@ -448,6 +453,15 @@ impl<S: Stock> Armed for Getting<S> {
     /// A granted get is withdrawn only from an unfinished `&`. What it took then goes back.
     fn withdraw(self, env: &mut Env, _: Waiter) {
         if self.has_moved(env) {
+            let Exchange { stock, gets, .. } = &env[self.0.me];
+            if !stock.can_restore(&gets[self.0.ticket].want) {
+                let message = format!(
+                    "giving back what this wait took would overflow the level of {}; \
+                     use a wider type of amount",
+                    self.0.me.name(env)
+                );
+                env.raise(ErrorKind::BadArgument, message);
+            }
             env.schedule_scan(self.0.me, Side::Gets, None);
         }
         self.0.withdraw(env, Side::Gets, |exchange, now| {

@@ -216,6 +216,7 @@ impl Units {
     }
 
     #[inline(never)]
+    #[track_caller]
     fn scan_preemptive(env: &mut Env, me: Shared<Self>, head: u32) {
         if let Some(victim) = env[me].victim() {
             Self::evict(env, me, victim, head);
@@ -236,11 +237,18 @@ impl Units {
         }
     }
 
+    /// The scan of a new request, whose line an eviction names.
     #[inline(never)]
+    #[track_caller]
     fn scan_out_of_line(env: &mut Env, me: Shared<Self>) {
-        Self::scan(env, me, Side::Puts);
+        let units = &env[me];
+        match (units.discipline, units.waiting.head()) {
+            (Discipline::Preemptive, Some(head)) => Self::scan_preemptive(env, me, head),
+            _ => Self::scan(env, me, Side::Puts),
+        }
     }
 
+    #[track_caller]
     fn evict(env: &mut Env, me: Shared<Self>, victim: u32, head: u32) {
         let now = env.now();
         let units = &mut env[me];
@@ -429,6 +437,9 @@ impl Armed for Requesting {
     }
 
     fn withdraw(self, env: &mut Env, _: Waiter) {
-        self.0.release(env);
+        // Somebody else may have cleared the line.
+        if self.0.is_open(env) {
+            self.0.release(env);
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use crate::kernel::env::Env;
 use crate::kernel::error::{ErrorKind, SimError};
 use crate::kernel::event::EventLike;
+use crate::kernel::run::Driver;
 
 /// Paces an [`Env`], so that each unit of simulated time takes `factor` seconds.
 ///
@@ -107,15 +108,10 @@ impl RealTime {
         env: &mut Env,
         event: E,
     ) -> Result<E::Value, SimError> {
-        // The caller is waiting for it, so its failure comes back from `run_until` below.
-        event.defuse(env);
-        if !self.run_while(env, |env| !event.is_processed(env))? && !event.is_processed(env) {
-            return Err(env.error(ErrorKind::Unreached, "the run was stopped before its event"));
-        }
-        env.run_until(event)
+        env.drive_until(event, self)
     }
 
-    /// Steps while `goes_on` and there are entries. Says `false` if the model stopped the run.
+    /// Steps while `goes_on` and there are entries. Says `false` if the run ended early.
     #[track_caller]
     fn run_while(
         &mut self,
@@ -123,7 +119,7 @@ impl RealTime {
         goes_on: impl Fn(&Env) -> bool,
     ) -> Result<bool, SimError> {
         while goes_on(env) && self.step(env)? {
-            if env.was_stopped() {
+            if env.is_halted() {
                 return Ok(false);
             }
         }
@@ -145,5 +141,11 @@ impl RealTime {
         }
         std::thread::sleep(sleep);
         Ok(())
+    }
+}
+
+impl Driver for RealTime {
+    fn drive(&mut self, env: &mut Env) -> Result<(), SimError> {
+        self.run(env)
     }
 }

@@ -61,3 +61,22 @@ fn thousands_of_names_stay_apart() {
         assert_eq!(state.name(&env), format!("no. {}", env[state]));
     }
 }
+
+#[test]
+fn a_given_name_outlasts_its_process_and_never_passes_to_another() {
+    #[process]
+    fn worker(env: &mut Env) {
+        yield_!(timeout(1.0));
+    }
+
+    let mut env = Env::new();
+    let ada = env.process(worker()).named(&mut env, "Ada");
+    env.run().unwrap();
+    assert_eq!(ada.name(&env), "Ada");
+    let next = env.process(worker()).indexed(&mut env, 4);
+    env.run().unwrap();
+    assert_eq!(ada.name(&env), "a former worker");
+    next.interrupt(&mut env);
+    let error = env.run().unwrap_err().to_string();
+    assert!(error.contains("cannot interrupt worker[4],"), "{error}");
+}

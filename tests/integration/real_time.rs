@@ -93,3 +93,13 @@ fn a_factor_must_be_positive_and_finite() {
         assert_eq!(error.unwrap_err().kind(), ErrorKind::BadArgument);
     }
 }
+
+#[test]
+fn an_event_that_was_not_reached_can_still_fail_unhandled() {
+    let mut env = Env::new();
+    let event = env.event::<()>();
+    let error = lenient(0.001).run_until_event(&mut env, event).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unreached);
+    event.fail(&mut env, "late");
+    assert_eq!(env.run().unwrap_err().kind(), ErrorKind::Unhandled);
+}

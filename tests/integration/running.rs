@@ -148,3 +148,40 @@ fn a_model_can_move_to_another_thread_in_the_middle_of_its_run() {
     });
     assert_eq!(finish.join().unwrap(), "a@1 b@3");
 }
+
+#[test]
+fn reaching_an_event_or_a_failure_is_not_a_stop() {
+    let mut env = Env::new();
+    let process = env.process(answer(1.0, 7));
+    env.run_until(process).unwrap();
+    assert!(!env.was_stopped());
+    env.event::<()>().fail(&mut env, "no");
+    assert_eq!(env.run().unwrap_err().kind(), ErrorKind::Unhandled);
+    assert!(!env.was_stopped());
+}
+
+#[test]
+fn a_handle_that_run_until_refuses_names_the_callers_line_and_does_no_harm() {
+    struct Parcel;
+
+    let mut env = Env::new();
+    let (foreign, stale) = (Env::new().event::<()>(), env.event::<u8>());
+    stale.discard(&mut env);
+    let taken = env.event_no_fork();
+    taken.succeed(&mut env, Parcel);
+    assert!(env.run_until(taken).is_ok());
+    let mut pace = RealTime::new(1.0);
+    for (error, kind) in [
+        (env.run_until(foreign).err(), ErrorKind::ForeignHandle),
+        (env.run_until(stale).err(), ErrorKind::StaleHandle),
+        (env.run_until(taken).err(), ErrorKind::StaleHandle),
+        (
+            pace.run_until_event(&mut env, foreign).err(),
+            ErrorKind::ForeignHandle,
+        ),
+    ] {
+        let error = error.unwrap();
+        assert_eq!((error.kind(), error.location().0), (kind, file!()));
+    }
+    env.run().unwrap();
+}

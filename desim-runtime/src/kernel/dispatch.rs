@@ -72,7 +72,7 @@ impl Env {
             if self.nodes[waiter].role == Role::Stop {
                 self.nodes[waiter].phase = Phase::Processed;
                 self.nodes[id].flags |= flag::HANDLED;
-                self.stop();
+                self.turn.obstacles |= Turn::STOPPING;
                 if has_more {
                     self.unfinished = Some(id);
                     self.nodes[id].phase = Phase::Triggered;

@@ -61,6 +61,8 @@ pub struct Env {
 /// What holds only during a run.
 pub(super) struct Turn {
     pub(super) running: bool,
+    /// The model has called `stop`.
+    pub(super) stopped: bool,
     /// The process or callback that is running.
     pub(super) active: Id,
     /// Reasons why a wait that is met at once must still go through the schedule.
@@ -83,6 +85,7 @@ impl Turn {
 
     pub(super) const IDLE: Self = Self {
         running: false,
+        stopped: false,
         active: NONE,
         obstacles: 0,
         met: false,

@@ -7,7 +7,7 @@ use std::panic::Location;
 use super::body::{Cell, Cloner};
 use super::cause::{AnyCause, Cause};
 use super::env::Env;
-use super::error::ErrorKind;
+use super::error::{ErrorKind, SimError};
 use super::failure::{Failure, Reason};
 use super::handle::{Handle, Key, handle};
 use super::node::{Phase, Role, flag};
@@ -77,26 +77,46 @@ impl Env {
     #[track_caller]
     pub(super) fn find_outcome<T: 'static>(&self, key: Key) -> Option<Id> {
         let found = self.find(key);
-        if found.is_none() && !(unit::<T>().is_some() && self.is_known_success(key)) {
+        if found.is_none() && !self.is_known_unit::<T>(key) {
             self.raise_gone(key);
         }
         found
+    }
+
+    /// Whether a reclaimed event or process is known to have succeeded with `()`.
+    #[inline]
+    pub(super) fn is_known_unit<T: 'static>(&self, key: Key) -> bool {
+        unit::<T>().is_some() && self.is_known_success(key)
     }
 
     /// The value of an event or process that has one.
     #[inline]
     #[track_caller]
     pub(super) fn read_value<T: 'static>(&mut self, key: Key) -> T {
+        match self.try_read_value(key) {
+            Some(value) => value,
+            None => self.unwind(self.taken(key)),
+        }
+    }
+
+    /// As `read_value`, but `None` if the value has been taken.
+    #[inline]
+    #[track_caller]
+    pub(super) fn try_read_value<T: 'static>(&mut self, key: Key) -> Option<T> {
         if let Some(unit) = unit() {
-            return unit;
+            return Some(unit);
         }
         let id = self.expect_live(key);
         self.nodes[id].flags |= flag::READ;
-        self.cell::<T>(id).read().unwrap_or_else(|| {
-            let name = self.describe(id);
-            let message = format!("the value of {name} is not `Clone`, and has been taken already");
-            self.raise(ErrorKind::StaleHandle, message)
-        })
+        self.cell::<T>(id).read()
+    }
+
+    #[cold]
+    #[track_caller]
+    pub(super) fn taken(&self, key: Key) -> SimError {
+        let name = self.describe(key.id);
+        let message = format!("the value of {name} is not `Clone`, and has been taken already");
+        self.error(ErrorKind::StaleHandle, message)
     }
 
     fn cell<T: 'static>(&mut self, id: Id) -> &mut Cell<T> {
@@ -125,8 +145,7 @@ impl Env {
     #[track_caller]
     fn trigger(&mut self, key: Key, class: Class) -> bool {
         if self.phase(key) != Phase::Pending {
-            let name = self.find(key).map(|id| self.describe(id));
-            let name = name.as_deref().unwrap_or("this event");
+            let name = self.recall(key);
             let message = format!("{name} has been triggered already, and can happen only once");
             self.reject(ErrorKind::AlreadyTriggered, message);
             return false;

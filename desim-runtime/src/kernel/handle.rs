@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::env::Env;
-use super::error::ErrorKind;
+use super::error::{ErrorKind, SimError};
 use super::node::flag;
 use super::schedule::Id;
 
@@ -78,11 +78,8 @@ impl Env {
         if self.touch(key) {
             return Some(key.id);
         }
-        if !self.stamps.has_issued(key.stamp) {
-            self.raise(
-                ErrorKind::ForeignHandle,
-                "this handle belongs to another `Env`",
-            );
+        if !self.is_own(key) {
+            self.raise_gone(key);
         }
         None
     }
@@ -100,9 +97,24 @@ impl Env {
     #[cold]
     #[track_caller]
     pub(super) fn raise_gone(&self, key: Key) -> ! {
-        self.find(key);
+        self.unwind(self.gone(key))
+    }
+
+    /// Whether this `Env`, or one that it was forked from, made the handle.
+    pub(super) fn is_own(&self, key: Key) -> bool {
+        self.stamps.has_issued(key.stamp)
+    }
+
+    /// The error for a handle that names nothing here.
+    #[cold]
+    #[track_caller]
+    pub(super) fn gone(&self, key: Key) -> SimError {
+        if !self.is_own(key) {
+            let message = "this handle belongs to another `Env`";
+            return self.error(ErrorKind::ForeignHandle, message);
+        }
         let kind = self.kind_name(key.id);
-        self.raise(
+        self.error(
             ErrorKind::StaleHandle,
             format_args!(
                 "this handle is stale: its `{kind}` was discarded, or went unused long after its \
@@ -124,8 +136,8 @@ pub trait Handle: Copy {
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     fn named(self, env: &mut Env, name: &str) -> Self {
-        let id = env.expect_live(self.key());
-        env.labels.set_name(id, name);
+        env.expect_live(self.key());
+        env.labels.set_name(self.key(), name);
         self
     }
 
@@ -133,21 +145,20 @@ pub trait Handle: Copy {
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     fn indexed(self, env: &mut Env, index: impl TryInto<u64>) -> Self {
-        let id = env.expect_live(self.key());
+        env.expect_live(self.key());
         match index.try_into() {
-            Ok(index) => env.labels.set_index(id, index),
+            Ok(index) => env.labels.set_index(self.key(), index),
             Err(_) => env.reject(ErrorKind::BadArgument, "an index cannot be negative"),
         }
         self
     }
 
-    /// What messages call it. Once it has been reclaimed, that is only "a former" of its kind.
+    /// What messages call it. Once it has been reclaimed, that is "a former" of its kind, but a
+    /// name or index that the model gave it lasts until a new one of that kind takes its place.
     #[track_caller]
     fn name(self, env: &Env) -> String {
-        match env.find(self.key()) {
-            Some(id) => env.describe(id),
-            None => format!("a former {}", env.kind_name(self.key().id)),
-        }
+        env.find(self.key());
+        env.recall(self.key())
     }
 
     /// Makes it stay until it is [discarded](Self::discard), whatever becomes of its maker.

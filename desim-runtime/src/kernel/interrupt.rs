@@ -77,8 +77,7 @@ impl Env {
         let message = if self.is_alive(target) {
             "a process cannot interrupt itself".to_owned()
         } else {
-            let name = self.find(target).map(|id| self.describe(id));
-            let name = name.as_deref().unwrap_or("a process");
+            let name = self.recall(target);
             format!("cannot interrupt {name}, which has ended; ask `is_alive` first")
         };
         self.reject(ErrorKind::Misuse, message);

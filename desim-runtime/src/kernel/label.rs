@@ -21,6 +21,13 @@ pub(super) struct Label {
     number: u64,
     is_named: bool,
     is_indexed: bool,
+    /// Tells which occupant of the node was named or indexed, since a label outlasts it.
+    mark: u32,
+}
+
+#[expect(clippy::cast_possible_truncation, reason = "it only chooses a name")]
+fn mark(key: Key) -> u32 {
+    key.serial() as u32
 }
 
 /// Kept apart from the nodes, since a run hardly reads them. Those of one name share its text.
@@ -40,6 +47,7 @@ impl Labels {
             number: serial,
             is_named: false,
             is_indexed: false,
+            mark: 0,
         };
         match self.by_id.get_mut(id as usize) {
             Some(old) => *old = label,
@@ -51,7 +59,8 @@ impl Labels {
         self.by_id[id as usize]
     }
 
-    pub(super) fn set_name(&mut self, id: Id, name: &str) {
+    pub(super) fn set_name(&mut self, key: Key, name: &str) {
+        let id = key.id;
         let name = self
             .known
             .get(name)
@@ -61,7 +70,8 @@ impl Labels {
             self.names.resize(id as usize + 1, None);
         }
         self.names[id as usize] = Some(name);
-        self.by_id[id as usize].is_named = true;
+        let label = &mut self.by_id[id as usize];
+        (label.is_named, label.mark) = (true, mark(key));
     }
 
     fn learn(&mut self, name: &str) -> Arc<str> {
@@ -73,9 +83,9 @@ impl Labels {
         name
     }
 
-    pub(super) fn set_index(&mut self, id: Id, index: u64) {
-        let label = &mut self.by_id[id as usize];
-        (label.number, label.is_indexed) = (index, true);
+    pub(super) fn set_index(&mut self, key: Key, index: u64) {
+        let label = &mut self.by_id[key.id as usize];
+        (label.number, label.is_indexed, label.mark) = (index, true, mark(key));
     }
 }
 
@@ -122,6 +132,18 @@ impl Env {
     /// A node keeps its kind when it is reused.
     pub(super) fn kind_name(&self, id: Id) -> &'static str {
         self.nodes.kinds[self.nodes[id].kind as usize].name
+    }
+
+    /// As `describe`, for something that may have been reclaimed. A name that the model gave it
+    /// lasts until its node is reused.
+    pub(super) fn recall(&self, key: Key) -> String {
+        let label = self.labels.get(key.id);
+        let is_remembered = (label.is_named || label.is_indexed) && label.mark == mark(key);
+        if is_remembered || self.is_live(key) {
+            self.describe(key.id)
+        } else {
+            format!("a former {}", self.kind_name(key.id))
+        }
     }
 
     pub(super) fn describe(&self, id: Id) -> String {

@@ -5,10 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::env::{Env, Turn};
 use super::error::{ErrorKind, SimError};
 use super::event::EventLike;
+use super::handle::Key;
 use super::node::{BARE, Fresh, Phase, Role, flag};
 use super::panic::watch_for_panics;
 use super::prefetch::BATCH;
-use super::schedule::{Moment, NONE};
+use super::schedule::{Id, Moment, NONE};
 use crate::heap::HeapKey;
 
 /// What [`Env::run_until`] takes: a time, or an event, timer or process.
@@ -77,12 +78,19 @@ impl Env {
     pub fn stop(&mut self) {
         if self.turn.running {
             self.turn.obstacles |= Turn::STOPPING;
+            self.turn.stopped = true;
         }
     }
 
     /// Whether the latest run or step was ended by [`stop`](Self::stop).
     #[must_use]
     pub fn was_stopped(&self) -> bool {
+        self.turn.stopped
+    }
+
+    /// Whether the run is over early: it was stopped, has reached its event, or met a failure.
+    #[inline]
+    pub(crate) fn is_halted(&self) -> bool {
         self.turn.obstacles & Turn::STOPPING != 0
     }
 
@@ -93,7 +101,7 @@ impl Env {
                 env.process_event(event);
             }
             let mut batch = BATCH;
-            while !env.was_stopped()
+            while !env.is_halted()
                 && let Some(entry) = env.schedule.pop_before(limit)
             {
                 batch -= 1;
@@ -154,38 +162,81 @@ impl<E: EventLike> Until for E {
     type Output = E::Value;
 
     fn run(self, env: &mut Env) -> Result<E::Value, SimError> {
-        let key = self.key();
-        let mut found = None;
-        env.guarded(|env| found = env.find_outcome::<E::Value>(key))?;
-        let Some(id) = found else {
-            return Ok(env.read_value(key));
-        };
-        env.claim(id);
-        let mut outcome = Ok(());
-        if env.nodes[id].phase != Phase::Processed {
-            let marker = env.allocate(BARE, Fresh::new(Role::Stop)).0;
-            env.nodes.enqueue(id, marker);
-            outcome = env.run();
-            if outcome.is_ok() && env.nodes[marker].phase != Phase::Processed {
-                let why = if env.was_stopped() {
-                    "the run was stopped"
-                } else {
-                    "nothing is left to happen"
-                };
-                let message = format!("{why}, and {} has not happened", env.describe(id));
-                outcome = Err(env.error(ErrorKind::Unreached, message));
+        env.drive_until(self, &mut FullSpeed)
+    }
+}
+
+/// A way to run a model until it halts or nothing is scheduled.
+pub(crate) trait Driver {
+    #[track_caller]
+    fn drive(&mut self, env: &mut Env) -> Result<(), SimError>;
+}
+
+struct FullSpeed;
+
+impl Driver for FullSpeed {
+    fn drive(&mut self, env: &mut Env) -> Result<(), SimError> {
+        env.run()
+    }
+}
+
+impl Env {
+    /// Has `driver` run the model, which halts at `event`.
+    #[track_caller]
+    pub(crate) fn drive_until<E: EventLike>(
+        &mut self,
+        event: E,
+        driver: &mut impl Driver,
+    ) -> Result<E::Value, SimError> {
+        let key = event.key();
+        self.guarded(|_| {})?;
+        if !self.is_live(key) {
+            if self.is_own(key) && self.is_known_unit::<E::Value>(key) {
+                return Ok(self.read_value(key));
             }
-            env.nodes.dequeue(marker);
-            env.nodes.free(marker);
+            return Err(self.gone(key));
         }
-        let value = outcome.and_then(|()| {
-            let flags = env.find(key).map_or(0, |id| env.nodes[id].flags);
-            if flags & (flag::FAILED | flag::RETURNED_ERR) == flag::FAILED {
-                return Err(env.unhandled(id));
-            }
-            Ok(env.read_value(key))
-        });
-        env.unclaim_if_live(key);
+        self.pin(event);
+        let mut outcome = Ok(());
+        if self.nodes[key.id].phase != Phase::Processed {
+            outcome = self.drive_to(key.id, driver);
+        }
+        let value = match outcome {
+            Ok(()) => self.final_value(key),
+            Err(error) => Err(error),
+        };
+        self.unpin(event);
         value
+    }
+
+    #[track_caller]
+    fn drive_to(&mut self, id: Id, driver: &mut impl Driver) -> Result<(), SimError> {
+        let marker = self.allocate(BARE, Fresh::new(Role::Stop)).0;
+        self.nodes.enqueue(id, marker);
+        let mut outcome = driver.drive(self);
+        if outcome.is_ok() && self.nodes[marker].phase != Phase::Processed {
+            let why = if self.was_stopped() {
+                "the run was stopped"
+            } else {
+                "nothing is left to happen"
+            };
+            let message = format!("{why}, and {} has not happened", self.describe(id));
+            outcome = Err(self.error(ErrorKind::Unreached, message));
+        }
+        self.nodes.dequeue(marker);
+        self.nodes.free(marker);
+        outcome
+    }
+
+    #[track_caller]
+    fn final_value<T: 'static>(&mut self, key: Key) -> Result<T, SimError> {
+        let flags = self.find(key).map_or(0, |id| self.nodes[id].flags);
+        if flags & (flag::FAILED | flag::RETURNED_ERR) == flag::FAILED {
+            return Err(self.unhandled(key.id));
+        }
+        match self.try_read_value(key) {
+            Some(value) => Ok(value),
+            None => Err(self.taken(key)),
+        }
     }
 }

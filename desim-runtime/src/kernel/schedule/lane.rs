@@ -61,6 +61,10 @@ impl Lane {
     pub(super) fn admit(&mut self, id: Id) {
         self.places
             .resize(self.places.len().max(id as usize + 1), 0);
+        // A model's first tie may come long after it is otherwise warm.
+        if self.rest.capacity() == 0 {
+            self.rest.reserve(8);
+        }
     }
 
     #[inline]

@@ -260,7 +260,8 @@ impl Desugarer<'_> {
     ) -> Expr {
         if let Expr::Macro(ExprMacro { mac, .. }) = &mut expr {
             if let Some(mut arguments) = Arguments::of_known(mac) {
-                let family = arguments.family;
+                // That form of `vec!` is a call and nothing more.
+                let (family, is_scope) = (arguments.family, is_scope && arguments.is_repeat);
                 let role = |position| match family {
                     Family::Values | Family::Assert { operands: 1, .. } => Role::Value,
                     Family::Write if position == 0 => {
@@ -272,7 +273,7 @@ impl Desugarer<'_> {
                     .values_mut()
                     .enumerate()
                     .map(|(at, it)| (it, role(at)));
-                self.sequence(all.collect(), pin, false, out);
+                self.sequence(all.collect(), pin, is_scope, out);
                 arguments.store(mac);
             }
         } else if let Expr::Paren(syn::ExprParen { expr: inner, .. })

@@ -120,14 +120,16 @@ impl Desugarer<'_> {
                 pattern,
                 |it| matches!(it, Pat::Ident(name) if name.by_ref.is_some()),
             );
+            let leaves_rest_of_match =
+                matches!(bare(&init.expr), Expr::Match(_)) && whole_binding(pattern).is_none();
             if binds_by_reference || extends_temporary(&init.expr) {
                 // These temporaries last as long as the local, so they become locals too.
                 *init.expr = self.extended(take(&mut init.expr), binds_by_reference, out);
-            } else if suspends(&init.expr) && is_own_scope(&init.expr) {
+            } else if suspends(&init.expr) && is_own_scope(&init.expr) && !leaves_rest_of_match {
                 *init.expr = self.evaluate(take(&mut init.expr), ty, out);
             } else if suspends(&init.expr) {
                 let (before, mut scope) = (self.place_temporaries, List::new());
-                *init.expr = self.take_apart(take(&mut init.expr), false, &mut scope);
+                *init.expr = self.value(take(&mut init.expr), false, &mut scope);
                 if self.place_temporaries == before {
                     out.append(&mut scope);
                 } else {

@@ -43,7 +43,9 @@ impl Resolver<'_> {
                 let Origin::Lent(check) = local.origin else {
                     return None;
                 };
-                return Some(Loan {
+                // A temporary that is only thought to borrow may have been consumed to make this.
+                let is_known = check.is_some() || !local.lenders.is_empty();
+                return is_known.then(|| Loan {
                     check,
                     lenders: local.lenders.clone(),
                 });

@@ -71,7 +71,8 @@ pub fn family(call: &Macro) -> Family {
 pub struct Arguments {
     pub family: Family,
     pub exprs: Vec<Expr>,
-    is_repeat: bool,
+    /// As in `vec![value; length]`.
+    pub is_repeat: bool,
 }
 
 impl Arguments {

@@ -49,10 +49,11 @@ fn scenario(name: &str, mut sheet: Sheet, rows: usize, runs: &Runs) -> ScenarioR
     let is_batched = matches!(runs, Runs::Batches(_));
     sheet.failures.retain(|&row, _| row < rows);
     sheet.details.retain(|&row, _| row < rows);
-    sheet.columns.retain(|it| it.first.0 < rows);
-    sheet.columns.sort_by_key(|it| it.first);
-    let columns = sheet.columns.into_par_iter();
-    let measures: Vec<_> = columns.map(|it| measure(it, rows, is_batched)).collect();
+    let mut columns = std::mem::take(&mut sheet.columns);
+    columns.retain(|it| it.first.0 < rows);
+    columns.sort_by_key(|it| it.first);
+    let measure = |column| measure(column, &sheet, rows, is_batched);
+    let measures: Vec<_> = columns.into_par_iter().map(measure).collect();
     let is_missed = |target: &&Precision| {
         let found = measures.iter().find(|it| it.name == target.measure);
         !found.is_some_and(|it| target.is_met_by(&it.values().flatten().collect()))
@@ -72,14 +73,18 @@ fn scenario(name: &str, mut sheet: Sheet, rows: usize, runs: &Runs) -> ScenarioR
     }
 }
 
-fn measure(column: Column, rows: usize, is_batched: bool) -> MeasureResults {
-    let mut values = column.values;
-    values.resize(rows, f64::NAN);
+fn measure(mut column: Column, sheet: &Sheet, rows: usize, is_batched: bool) -> MeasureResults {
+    column.values.resize(rows, f64::NAN);
+    for row in 0..rows {
+        column.values[row] = sheet.value(&column, row).unwrap_or(f64::NAN);
+    }
+    let values = column.values;
     let defined = || values.iter().copied().filter(|it| !it.is_nan());
     let batches = is_batched.then(|| defined().collect::<Vec<_>>());
     MeasureResults {
         name: column.name,
         is_headline: column.headline_from < rows,
+        is_count: column.is_count,
         summary: defined().collect::<Summary>().into(),
         difference: None,
         correlation: batches.and_then(|it| batch_means(&it, it.len())?.correlation),

@@ -119,8 +119,13 @@ impl<'a> Stopping<'a> {
             && sheet.state(track.tested) != State::Missing
         {
             for (target, values) in self.targets.iter().zip(&mut track.values) {
-                if let Some(value) = sheet.value(&target.measure, track.tested) {
-                    values.record(value);
+                // Until a row has the measure, only a thread that is ahead could know of it.
+                let (row, column) = (track.tested, sheet.find(&target.measure));
+                if let Some(column) = column.filter(|it| it.first.0 <= row) {
+                    let from = if column.first.0 == row { 0 } else { row };
+                    for value in (from..=row).filter_map(|row| sheet.value(column, row)) {
+                        values.record(value);
+                    }
                 }
             }
             track.tested += 1;

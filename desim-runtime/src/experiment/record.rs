@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::input::FileRead;
-use crate::stats::{Figures, Histogram, Measure, Series};
+use crate::stats::{Figures, Histogram, Kind, Measure, Series};
 
 /// Histograms and series are large, and are kept from only this many replications of a scenario.
 const WITH_HISTOGRAMS: usize = 1_000;
@@ -41,10 +41,32 @@ pub(super) enum Outcome {
         names: usize,
         /// NaN where undefined.
         values: Vec<f64>,
-        headlines: Vec<bool>,
+        marks: Vec<Marks>,
         detail: Option<Box<Detail>>,
     },
     Failed(String),
+}
+
+/// What is known of a measure besides its value, as bits.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Marks(u8);
+
+impl Marks {
+    const HEADLINE: u8 = 1;
+    const COUNT: u8 = 2;
+
+    fn of(measure: &Measure) -> Self {
+        let is_count = matches!(measure.kind, Kind::Count | Kind::Present);
+        Self(Self::HEADLINE * u8::from(measure.is_headline) + Self::COUNT * u8::from(is_count))
+    }
+
+    pub fn is_headline(self) -> bool {
+        self.0 & Self::HEADLINE != 0
+    }
+
+    pub fn is_count(self) -> bool {
+        self.0 & Self::COUNT != 0
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -124,7 +146,7 @@ impl Batch {
                 .iter()
                 .map(|it| it.value.unwrap_or(f64::NAN))
                 .collect(),
-            headlines: measures.iter().map(|it| it.is_headline).collect(),
+            marks: measures.iter().map(Marks::of).collect(),
             names: self.list_of(measures),
             detail: has_detail.then(|| Box::new(Detail { histograms, series })),
         }

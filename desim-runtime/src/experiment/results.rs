@@ -50,6 +50,8 @@ pub struct MeasureResults {
     pub difference: Option<Estimate>,
     /// With batch means, the correlation of each batch with the next.
     pub correlation: Option<f64>,
+    /// Whether it is 0, and not undefined, in a run that never made its subject.
+    pub(super) is_count: bool,
     /// NaN where undefined.
     pub(super) values: Vec<f64>,
 }

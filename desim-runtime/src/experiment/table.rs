@@ -20,7 +20,9 @@ pub(super) struct Column {
     pub headline_from: usize,
     /// The first row to have this measure, and its place there, which together order the columns.
     pub first: (usize, usize),
-    /// NaN where undefined. It may end early.
+    /// Whether it is a count in that row. A run that never made its subject has then counted 0.
+    pub is_count: bool,
+    /// NaN where undefined or absent. It may end early.
     pub values: Vec<f64>,
 }
 
@@ -39,9 +41,13 @@ impl Sheet {
         self.states.get(row).copied().unwrap_or(State::Missing)
     }
 
-    pub fn value(&self, measure: &str, row: usize) -> Option<f64> {
-        let column = &self.columns[*self.by_name.get(measure)?];
-        column.values.get(row).copied().filter(|it| !it.is_nan())
+    pub fn find(&self, measure: &str) -> Option<&Column> {
+        Some(&self.columns[*self.by_name.get(measure)?])
+    }
+
+    pub fn value(&self, column: &Column, row: usize) -> Option<f64> {
+        let stored = column.values.get(row).copied().filter(|it| !it.is_nan());
+        stored.or_else(|| (column.is_count && self.state(row) == State::Done).then_some(0.0))
     }
 
     fn column(&mut self, name: &str) -> usize {
@@ -51,6 +57,7 @@ impl Sheet {
                 name: name.to_owned(),
                 headline_from: usize::MAX,
                 first: (usize::MAX, 0),
+                is_count: false,
                 values: Vec::new(),
             });
             self.columns.len() - 1
@@ -86,7 +93,7 @@ impl Table {
                 Outcome::Done {
                     names,
                     values,
-                    headlines,
+                    marks,
                     detail,
                 } => {
                     put(&mut sheet.states, row, State::Done, State::Missing);
@@ -103,8 +110,11 @@ impl Table {
                     let columns: &Vec<_> = known.entry((run.scenario, *names)).or_insert_with(find);
                     for (place, (&column, &value)) in columns.iter().zip(&*values).enumerate() {
                         let column = &mut sheet.columns[column];
-                        column.first = column.first.min((row, place));
-                        if headlines[place] {
+                        if (row, place) < column.first {
+                            (column.first, column.is_count) =
+                                ((row, place), marks[place].is_count());
+                        }
+                        if marks[place].is_headline() {
                             column.headline_from = column.headline_from.min(row);
                         }
                         put(&mut column.values, row, value, f64::NAN);

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::plan::{Plan, contained, in_slices};
-use super::results::{ScenarioResults, WarmUp, WarmUpCurve};
+use super::results::{MeasureResults, ScenarioResults, WarmUp, WarmUpCurve};
 use crate::stats::{Figures, Kind, Measure, Summary, mser5};
 
 const MOST_REPLICATIONS: usize = 20;
@@ -24,15 +24,16 @@ pub(super) fn suggest(
         .measures
         .iter()
         .filter(|it| is_wanted(&it.name, it.is_headline));
-    let names: Vec<_> = wanted.map(|it| &it.name).collect();
+    let wanted: Vec<_> = wanted.collect();
     let is_suitable = |it: &&Measure| it.kind == Kind::Mean || !chosen.is_empty();
     let pilot = |replication| {
         let slices = contained(|| in_slices(&mut plan.build(scenario, replication)?, span, SLICES));
         let values = |slice: &Figures| {
-            names
-                .iter()
-                .map(|it| slice.find(it).filter(is_suitable)?.value)
-                .collect()
+            let value = |it: &&MeasureResults| match slice.find(&it.name) {
+                None => (it.is_count && !chosen.is_empty()).then_some(0.0),
+                found => found.filter(is_suitable)?.value,
+            };
+            wanted.iter().map(value).collect()
         };
         Some(slices.ok()?.iter().map(values).collect())
     };
@@ -43,7 +44,7 @@ pub(super) fn suggest(
     // By replication, slice and measure.
     let pilots: Vec<Vec<Vec<Option<f64>>>> =
         (1..=count).into_par_iter().filter_map(pilot).collect();
-    let curve = |(measure, name): (usize, &&String)| {
+    let curve = |(measure, of): (usize, &&MeasureResults)| {
         let point = |slice: usize| {
             let values = pilots.iter().filter_map(|it| it.get(slice)?[measure]);
             Some((
@@ -55,13 +56,13 @@ pub(super) fn suggest(
         let varies = means.iter().any(|&it| it != means[0]);
         let truncation = mser5(&means).filter(|_| varies)?;
         Some(WarmUpCurve {
-            name: (*name).clone(),
+            name: of.name.clone(),
             suggested: truncation.is_settled.then(|| starts[truncation.discard]),
             times: starts.chunks_exact(5).map(|it| it[0]).collect(),
             truncation,
         })
     };
-    let curves: Vec<_> = names.iter().enumerate().filter_map(curve).collect();
+    let curves: Vec<_> = wanted.iter().enumerate().filter_map(curve).collect();
     WarmUp {
         replications: pilots.len(),
         suggested: curves.iter().filter_map(|it| it.suggested).reduce(f64::max),

@@ -56,7 +56,12 @@ impl QueueStatistics {
         sheet.put(&name("_abandoned_wait"), Kind::Mean, left.mean(), some_left);
         sheet.count(&name("_balked"), self.balked, self.balked > 0);
         sheet.present(&name("_waiting"), Some(waiting.count() as f64), some_wait);
-        sheet.present(&name("_wait_so_far"), waiting.mean(), some_wait);
+        sheet.put(
+            &name("_wait_so_far"),
+            Kind::SoFar,
+            waiting.mean(),
+            some_wait,
+        );
         sheet.average(&name("_queue_length"), &self.length, series);
     }
 }

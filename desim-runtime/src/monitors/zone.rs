@@ -7,7 +7,7 @@ use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::handle::Handle;
 use crate::kernel::shared::Shared;
-use crate::stats::{Meter, Observations, TimeAverage};
+use crate::stats::{Kind, Meter, Observations, TimeAverage};
 
 /// A part of a model that entities enter and leave, such as a whole clinic.
 ///
@@ -171,7 +171,8 @@ impl Monitor for State {
         sheet.observations("_time", &read.time, true);
         sheet.count("_finished", read.time.count(), true);
         sheet.present("_unfinished", Some(read.unfinished as f64), true);
-        sheet.present("_time_so_far", read.time_so_far, read.unfinished > 0);
+        let has_some = read.unfinished > 0;
+        sheet.put("_time_so_far", Kind::SoFar, read.time_so_far, has_some);
         let series = self.population.series(now, self.inside as f64);
         sheet.average("_population", &read.population, series);
     }

@@ -14,8 +14,10 @@ pub enum Kind {
     Count,
     /// A least value, a greatest one or a quantile.
     Extreme,
-    /// How things stand when the figures are read.
+    /// How many or how much there is when the figures are read.
     Present,
+    /// How long the unfinished have taken by then, on average.
+    SoFar,
     /// Whatever the model's formula gives.
     Computed,
 }

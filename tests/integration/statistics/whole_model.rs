@@ -158,7 +158,7 @@ fn a_warm_up_resets_everything_and_leaves_the_model_alone() {
     for measure in &after.measures {
         let expected = match measure.kind {
             Kind::Count => Some(0.0),
-            Kind::Present => before[&measure.name],
+            Kind::Present | Kind::SoFar => before[&measure.name],
             _ => None,
         };
         assert_eq!(measure.value, expected, "{}", measure.name);

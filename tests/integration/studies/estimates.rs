@@ -243,3 +243,48 @@ fn the_suggested_warm_up_ends_where_the_level_does() {
     let drifting = suggestion(1e9);
     assert_eq!((drifting.suggested, drifting.curves.len()), (None, 1));
 }
+
+/// In these replications and no others, a complaint comes at time 1 and a manager is called.
+fn complaints(replications: &'static [u64]) -> Study<'static, ()> {
+    #[process]
+    fn complain(env: &mut Env) {
+        yield_!(timeout(1.0));
+        env.tally("complaint").record(env, 7.0);
+        let manager = Resource::new(env, 1).named(env, "manager");
+        with_!(turn = manager.request(), {
+            yield_!(turn);
+            yield_!(timeout(100.0));
+        });
+    }
+    let study = Study::new(|env, ()| {
+        if replications.contains(&env.replication()) {
+            env.process(complain());
+        }
+        if env.replication() == 3 {
+            Err("no luck")
+        } else {
+            Ok(())
+        }
+    });
+    study.run_length(2.0)
+}
+
+#[test]
+fn a_run_that_never_made_a_tally_or_a_resource_counts_zero_for_it() {
+    let results = complaints(&[2]).replications(4).run().unwrap();
+    for count in ["complaint_count", "manager_served", "manager_in_service"] {
+        let expected = [Some(0.0), Some(1.0), None, Some(0.0)];
+        assert_eq!(values(&results, "base", count), expected);
+    }
+    assert_eq!(
+        values(&results, "base", "complaint"),
+        [None, Some(7.0), None, None]
+    );
+    assert_eq!(values(&results, "base", "manager_wait_so_far"), [None; 4]);
+
+    let batches = complaints(&[1]).batches(4).run().unwrap();
+    assert_eq!(
+        values(&batches, "base", "complaint_count"),
+        [0.0, 0.0, 1.0, 0.0].map(Some)
+    );
+}

@@ -1,5 +1,6 @@
 //! The ways to carry a plan out: whole, as one share, or by merging the shares.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::thread::available_parallelism;
 
@@ -17,7 +18,7 @@ use super::recovery::Recovery;
 use super::results::{FailedRun, Results};
 use super::runner::{self, Progress};
 use super::table::Table;
-use super::trial::{Trial, fingerprint, try_out};
+use super::trial::{Trial, fingerprint, later_measures, try_out};
 use super::{csv, report, warm_up};
 use crate::input::files_read;
 
@@ -46,7 +47,7 @@ impl<'a> Session<'a> {
         }
         let is_recorded = options.out.is_some() || options.repeat.is_some();
         let trials = pool.install(|| try_out(&plan, is_recorded || !named.is_empty()))?;
-        check_measures(&named, &trials)?;
+        pool.install(|| check_measures(&plan, &named, &trials))?;
         if is_recorded {
             plan.manifest.model = fingerprint(&trials, &files_read(), &plan.files)?;
             plan.manifest.seal();
@@ -154,14 +155,15 @@ impl Results {
     }
 }
 
-fn check_measures(named: &[&String], trials: &[Trial]) -> Result<()> {
-    let mut known: Vec<_> = trials
-        .iter()
-        .flat_map(|it| &it.measures)
-        .map(String::as_str)
-        .collect();
-    known.sort_unstable();
-    known.dedup();
+fn check_measures(plan: &Plan, named: &[&String], trials: &[Trial]) -> Result<()> {
+    let mut known: BTreeSet<_> = trials.iter().flat_map(|it| it.measures.clone()).collect();
+    let mut later = later_measures(plan);
+    while !named.iter().all(|&it| known.contains(it))
+        && let Some(more) = later.next()
+    {
+        known.extend(more);
+    }
+    let known: Vec<_> = known.iter().map(String::as_str).collect();
     // If every trial panicked, nothing is known, and the replications will say why.
     if known.is_empty() && trials.iter().all(|it| it.was_cut_short) {
         return Ok(());

@@ -21,6 +21,8 @@ use crate::input::{FileRead, digest_of, noting};
 /// The steps of all the trials together, unless that leaves a scenario fewer than the least.
 const STEPS: usize = 100_000;
 const LEAST_STEPS: usize = 1_000;
+/// How many more replications are tried, for a measure that the first does not have.
+const SEARCHES: usize = 20;
 /// A model that cannot be built for this many replications is taken to have bad parameters.
 const BUILDS: usize = 5;
 
@@ -38,7 +40,7 @@ pub(super) fn try_out(plan: &Plan, steps: bool) -> Result<Vec<Trial>> {
     let count = plan.models.len();
     let budget = usize::from(steps) * (STEPS / count).max(LEAST_STEPS);
     let trial = |scenario| {
-        let (outcome, files) = noting(|| contained(|| Ok(begin(plan, scenario, budget))));
+        let (outcome, files) = noting(|| contained(|| Ok(begin(plan, scenario, 1, budget))));
         // A panic is left for the replications to report, as is a failure by chance.
         let trial = match outcome {
             Ok(Ok(trial)) => trial,
@@ -59,8 +61,15 @@ pub(super) fn try_out(plan: &Plan, steps: bool) -> Result<Vec<Trial>> {
     trials.into_iter().collect()
 }
 
-fn begin(plan: &Plan, scenario: usize, budget: usize) -> Result<Trial, String> {
-    let mut env = plan.build(scenario, 1)?;
+/// The measures of some later replications, each tried when it is asked for.
+pub(super) fn later_measures(plan: &Plan) -> impl Iterator<Item = Vec<String>> {
+    let trial = |turn| contained(|| begin(plan, turn % plan.models.len(), turn + 2, STEPS));
+    // What they read is no part of the fingerprint.
+    (0..SEARCHES).filter_map(move |turn| Some(noting(|| trial(turn)).0.ok()?.measures))
+}
+
+fn begin(plan: &Plan, scenario: usize, replication: usize, budget: usize) -> Result<Trial, String> {
+    let mut env = plan.build(scenario, replication)?;
     let length = plan.manifest.run_length.unwrap_or(f64::INFINITY);
     let end = env.now() + plan.manifest.warm_up + length;
     let (mut steps, mut times) = (0, 0.0);

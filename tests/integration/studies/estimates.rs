@@ -288,3 +288,16 @@ fn a_run_that_never_made_a_tally_or_a_resource_counts_zero_for_it() {
         [0.0, 0.0, 1.0, 0.0].map(Some)
     );
 }
+
+#[test]
+fn a_precision_may_name_a_measure_that_the_first_runs_lack() {
+    // With one 1 among n values, the half-width is t / n: 0.296 for 8, and 0.256 for 9.
+    for threads in [1, 8] {
+        let study = complaints(&[8]).threads(threads);
+        let results = study.precision(Precision::absolute("complaint_count", 0.27));
+        let results = results.run().unwrap();
+        let count = results.base().measure("complaint_count").unwrap().summary;
+        assert_eq!((results.base().runs, count.n), (10, 9));
+        assert!(results.base().missed.is_empty());
+    }
+}

@@ -11,6 +11,8 @@ use super::options::Shard;
 
 pub(super) const MANIFEST: &str = "manifest.json";
 const JOURNALS: &str = "journal";
+/// The manifest of the last finished study whose count was then raised.
+const FINISHED: &str = "journal/finished.json";
 /// All that is drawn from the journals once a study is complete.
 const OUTPUTS: [&str; 5] = [
     "runs.csv",
@@ -67,7 +69,7 @@ impl Folder {
         let _turn = folder.turn_at_manifest()?;
         if stored_manifest(path, manifest, role)?.is_none() {
             journals(path, manifest)?;
-            folder.write_manifest(manifest)?;
+            folder.write_manifest(MANIFEST, manifest)?;
         }
         Ok(folder)
     }
@@ -76,7 +78,10 @@ impl Folder {
     pub fn update(&self, manifest: &Manifest, role: Role) -> Result<()> {
         let _turn = self.turn_at_manifest()?;
         let old = stored_manifest(&self.path, manifest, role)?;
-        if old.as_ref().is_some_and(|old| old.runs != manifest.runs) {
+        if let Some(old) = old.as_ref().filter(|old| old.runs != manifest.runs) {
+            if first_output(&self.path).is_some() {
+                self.write_manifest(FINISHED, old)?;
+            }
             // The journals still hold all of it, and no file is left to pass for the larger study.
             for path in OUTPUTS.map(|name| self.path.join(name)) {
                 if path.exists() {
@@ -85,7 +90,7 @@ impl Folder {
             }
         }
         if old.as_ref() != Some(manifest) {
-            self.write_manifest(manifest)?;
+            self.write_manifest(MANIFEST, manifest)?;
         }
         Ok(())
     }
@@ -97,8 +102,8 @@ impl Folder {
         Lock::take(&path, wait, || conflict("the manifest is in use"))
     }
 
-    fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
-        self.write(MANIFEST, |out| {
+    fn write_manifest(&self, name: &str, manifest: &Manifest) -> Result<()> {
+        self.write(name, |out| {
             serde_json::to_writer_pretty(&mut *out, manifest)?;
             writeln!(out)
         })
@@ -172,11 +177,15 @@ pub(super) fn other_study(folder: &Path, why: &str) -> StudyError {
     ))
 }
 
+fn first_output(folder: &Path) -> Option<&'static str> {
+    OUTPUTS.into_iter().find(|name| folder.join(name).exists())
+}
+
 /// The folder's manifest, if it has one, once it is known that `new` may take its place.
 fn stored_manifest(folder: &Path, new: &Manifest, role: Role) -> Result<Option<Manifest>> {
     let (path, shown) = (folder.join(MANIFEST), folder.display());
     if !path.exists() {
-        return match OUTPUTS.iter().find(|name| folder.join(name).exists()) {
+        return match first_output(folder) {
             Some(name) => Err(other_study(
                 folder,
                 &format!("it has {name} and no {MANIFEST}"),
@@ -186,7 +195,14 @@ fn stored_manifest(folder: &Path, new: &Manifest, role: Role) -> Result<Option<M
         };
     }
     let old = Manifest::read(&path)?;
-    let fits = new.runs == old.runs || (role != Role::Merge && new.runs.extends(&old.runs));
+    // A count that was raised too far must not put the finished results out of reach.
+    let goes_back = || {
+        !matches!(role, Role::Shard(_))
+            && first_output(folder).is_none()
+            && Manifest::read(&folder.join(FINISHED)).is_ok_and(|it| it.runs == new.runs)
+    };
+    let extends = role != Role::Merge && new.runs.extends(&old.runs);
+    let fits = new.runs == old.runs || extends || goes_back();
     let misfit = || (!fits).then(|| format!("it has {}, not {}", old.runs, new.runs));
     match new.difference_from(&old).or_else(misfit) {
         Some(why) => Err(other_study(folder, &why)),

@@ -74,6 +74,25 @@ fn a_raised_count_runs_only_what_is_new() {
 }
 
 #[test]
+fn a_finished_study_comes_back_if_its_raised_count_is_given_up() {
+    let folder = tempdir().unwrap();
+    let (path, of) = (folder.path(), |count| {
+        study(folder.path()).replications(count)
+    });
+    of(10).run().unwrap();
+    let finished = files(path);
+    of(30).run_shard(1, 3).unwrap();
+    of(40).run_shard(2, 3).unwrap();
+    assert_refused(of(30).run(), Conflict, "it has 40 replications");
+    assert_refused(of(10).run_shard(3, 3), Conflict, "it has 40 replications");
+    of(10).run().unwrap();
+    assert_eq!(files(path), finished);
+
+    of(40).run().unwrap();
+    assert_refused(of(10).run(), Conflict, "it has 40 replications");
+}
+
+#[test]
 fn another_study_is_refused_and_changes_nothing() {
     let folder = tempdir().unwrap();
     let path = folder.path();

@@ -41,6 +41,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<Recipe>> {
     let mut recipes = Vec::new();
     for (key, value) in in_order(document.get_ref()) {
         let (name, entries) = match value.get_ref() {
+            DeValue::Table(table) if key.get_ref().trim().eq_ignore_ascii_case(BASE) => {
+                (BASE, in_order(table))
+            }
             DeValue::Table(table) => (&**key.get_ref(), in_order(table)),
             _ => (BASE, vec![(key, value)]),
         };

@@ -195,7 +195,13 @@ fn a_file_gives_scenarios_in_its_order_however_it_was_saved() {
     let text = "mean = 5\n[zulu]\ntills = 0x2\nrates = [3, 1_000]\n['a b']\norder = 'LastIn'\n[base]\nloop = true\n";
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.as_bytes(), windows.as_bytes(), &wide] {
+    let capital = text.replace("[base]", "[Base]");
+    for bytes in [
+        text.as_bytes(),
+        windows.as_bytes(),
+        &wide,
+        capital.as_bytes(),
+    ] {
         let results = with_file(shop(), bytes).unwrap();
         let expected = [
             "base: {}",

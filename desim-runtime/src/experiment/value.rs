@@ -82,7 +82,11 @@ numbers!(f32 f64 => {
     }
 
     fn show(&self) -> String {
-        self.to_string()
+        if *self == 0.0 || (1e-9..1e16).contains(&self.abs()) {
+            self.to_string()
+        } else {
+            format!("{self:e}")
+        }
     }
 
     fn is_infinite(&self) -> bool {

@@ -253,3 +253,14 @@ fn a_mistake_in_a_file_is_given_with_its_line() {
         assert_refused(with_file(shop(), bytes), BadInput, words);
     }
 }
+
+#[test]
+fn a_huge_or_tiny_value_makes_a_short_name() {
+    let study = shop().sweep("patience", ["inf", "1e300", "2.5e-300", "1e3"]);
+    let scenarios = study.run().unwrap().scenarios;
+    let names: Vec<_> = scenarios
+        .iter()
+        .map(|it| &it.name["patience=".len()..])
+        .collect();
+    assert_eq!(names, ["inf", "1e300", "2.5e-300", "1000"]);
+}

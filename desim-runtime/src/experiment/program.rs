@@ -7,6 +7,7 @@ use clap::{Arg, Args, Command, FromArgMatches};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::error::{Result, StudyError, StudyErrorKind};
+use super::folder::MANIFEST;
 use super::manifest::{Manifest, USUAL_CAP, USUAL_REPLICATIONS};
 use super::options::{Options, Rerun, shell_command};
 use super::parameters::{Field, Parameters};
@@ -111,6 +112,7 @@ fn parameter_help(fields: &[Field]) -> String {
 /// Says whether every replication succeeded.
 fn carry_out(plan: Plan, options: &Options) -> Result<bool> {
     if let Some(wanted) = &options.rerun {
+        warn_of_other_study(&plan, options);
         return rerun_alone(&plan, wanted);
     }
     let earlier = options.repeat.as_deref().map(Manifest::read).transpose()?;
@@ -152,6 +154,24 @@ fn carry_out(plan: Plan, options: &Options) -> Result<bool> {
     let failures: Vec<_> = results.failures().collect();
     name_failures(&failures, options, most);
     Ok(failures.is_empty())
+}
+
+/// A rerun takes nothing from `--out`, though one might think so.
+fn warn_of_other_study(plan: &Plan, options: &Options) {
+    let Some(path) = options.out.as_ref().map(|it| it.join(MANIFEST)) else {
+        return;
+    };
+    let Ok(mut stored) = Manifest::read(&path) else {
+        return;
+    };
+    // The model may well have been rebuilt, to find out why a replication failed.
+    stored.model.clone_from(&plan.manifest.model);
+    if let Some(why) = plan.manifest.difference_from(&stored) {
+        let path = path.display();
+        warn(format_args!(
+            "warning: this is not the stored study, since {why}; for that, give --repeat {path}"
+        ));
+    }
 }
 
 fn rerun_alone(plan: &Plan, wanted: &Rerun) -> Result<bool> {

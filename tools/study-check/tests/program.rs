@@ -11,12 +11,13 @@ use tempfile::{TempDir, tempdir};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_study-check");
 const LONG: &str = "--replications 1500 --sweep servers=1,2 --set unlucky=[7]";
-const OUTPUTS: [&str; 5] = [
+const OUTPUTS: [&str; 6] = [
     "runs.csv",
     "summary.csv",
     "differences.csv",
     "failures.csv",
     "manifest.json",
+    "report.html",
 ];
 
 fn command(arguments: &str, folder: &Path) -> Command {
@@ -159,6 +160,14 @@ fn a_rerun_prints_its_rows_of_the_study() {
         (status, rows.lines().collect::<Vec<_>>()),
         (Some(0), expected.collect())
     );
+}
+
+#[test]
+fn a_rerun_says_if_it_is_not_of_the_stored_study() {
+    let folder = done("--seed 5");
+    let warning = |arguments| finish(&mut command(arguments, folder.path())).2;
+    assert_eq!(warning("--seed 5 --rerun 4"), "");
+    assert!(warning("--rerun 4").contains("the seed was 5 and is now 0"));
 }
 
 #[test]

@@ -146,6 +146,24 @@ fn the_table_leaves_out_what_a_scenario_does_not_change() {
 }
 
 #[test]
+fn the_table_lines_up_wide_letters_and_accents() {
+    let study = Study::new(|env, ()| {
+        for name in ["受付受付", "cafe\u{301}", "plain"] {
+            env.measure(name, |_| 1.0);
+        }
+    });
+    let table = study.run().unwrap().to_string();
+    for start in [
+        "measure    n",
+        "受付受付  10",
+        "cafe\u{301}      10",
+        "plain     10",
+    ] {
+        assert!(table.contains(&format!("\n  {start}  ")), "{table}");
+    }
+}
+
+#[test]
 fn failed_and_undefined_runs_are_left_out_and_never_zero() {
     let results = scripted(&[1.0, f64::NAN, 3.0])
         .replications(3)

@@ -202,6 +202,37 @@ fn a_changed_input_file_is_refused_however_the_model_reads_it() {
 }
 
 #[test]
+fn a_changed_trace_or_rate_table_is_refused_by_a_resume_and_a_merge() {
+    #[derive(Row)]
+    struct Period {
+        rate: f64,
+    }
+    let readers: [fn(&Path) -> f64; 2] = [
+        |file| read_csv::<Period>(file).unwrap()[0].rate,
+        |file| RateTable::read(file).unwrap().rate_at(0.0),
+    ];
+    for read in readers {
+        let folder = tempdir().unwrap();
+        let (file, out) = (folder.path().join("rates.csv"), folder.path().join("out"));
+        // Only the file's digest can tell, since the model does not use the row that changes.
+        let write = |late| fs::write(&file, format!("start,rate\n0,1\n9,{late}\n")).unwrap();
+        let study = Study::new(|env, ()| env.tally("rate").record(env, read(&file))).out(&out);
+        write(2);
+        study.run_shard(1, 2).unwrap();
+        study.run_shard(2, 2).unwrap();
+        write(3);
+        assert_refused(study.run(), Conflict, "rates.csv has changed");
+        assert_refused(study.run_shard(2, 2), Conflict, "rates.csv has changed");
+        assert_refused(study.merge(), Conflict, "rates.csv has changed");
+        write(2);
+        assert_eq!(
+            values(&study.merge().unwrap(), "base", "rate"),
+            [Some(1.0); 10]
+        );
+    }
+}
+
+#[test]
 fn an_input_file_that_changes_during_a_study_stops_it() {
     let folder = tempdir().unwrap();
     let file = folder.path().join("input.txt");

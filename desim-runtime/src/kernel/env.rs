@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::collections::VecDeque;
 use std::fmt;
+use std::hint::cold_path;
 use std::panic::Location;
 
 use super::body::Body;
@@ -67,8 +68,6 @@ pub(super) struct Turn {
     pub(super) active: Id,
     /// Reasons why a wait that is met at once must still go through the schedule.
     pub(super) obstacles: u8,
-    /// The active process's wait was for something that had happened already.
-    pub(super) met: bool,
     /// On its way to the active process, in place of its wait's outcome.
     pub(super) thrown: Option<Thrown>,
     /// Came after a transfer was granted, so it hits the next wait instead.
@@ -82,13 +81,14 @@ impl Turn {
     pub(super) const STOPPING: u8 = 1 << 1;
     pub(super) const WAITERS_LEFT: u8 = 1 << 2;
     pub(super) const CARRYING: u8 = 1 << 3;
+    /// The wait that is being armed is for something that has happened already.
+    pub(super) const MET: u8 = 1 << 4;
 
     pub(super) const IDLE: Self = Self {
         running: false,
         stopped: false,
         active: NONE,
         obstacles: 0,
-        met: false,
         thrown: None,
         carried: None,
         unhandled: None,
@@ -209,9 +209,11 @@ impl Env {
         let made = &mut self.nodes.kinds[kind as usize].made;
         let serial = std::mem::replace(made, *made + 1);
         let (id, node) = self.allocate(kind, Fresh { stamp, ..fresh });
-        match node.body_mut() {
-            Some(spare) => *spare = body,
-            None => node.body = Some(Box::new(body)),
+        if let Some(spare) = node.body_mut() {
+            *spare = body;
+        } else {
+            cold_path();
+            node.body = Some(Box::new(body));
         }
         self.labels.reset(id, serial, Location::caller());
         Key { id, stamp }

@@ -41,6 +41,7 @@ impl Env {
         let node = &mut self.nodes[id];
         node.count -= 1;
         if node.count == 0 {
+            std::hint::cold_path();
             self.reclaim(id);
         }
     }

@@ -7,11 +7,12 @@
 )]
 
 use std::fmt::{Debug, Display, Write};
+use std::hint::cold_path;
 use std::marker::PhantomData;
 use std::panic::Location;
 
 use super::body::Cloner;
-use super::env::{Env, Turn};
+use super::env::Env;
 use super::failure::Thrown;
 use super::handle::Handle;
 use super::hold::Scoped;
@@ -47,18 +48,7 @@ pub fn begin<W: Yield<Suspension = S>, S: Suspension>(wait: W, env: &mut Env) ->
 pub fn park<S: Suspension>(slot: &mut Slot<Pending<S>>, wait: Pending<S>, env: &mut Env) -> bool {
     let is_armed = matches!(wait.0, Begun::Armed(_));
     slot.put(wait);
-    if !is_armed {
-        return false;
-    }
-    if env.turn.met {
-        env.turn.met = false;
-        return false;
-    }
-    if env.turn.obstacles & Turn::CARRYING != 0 {
-        env.turn.thrown = env.take_carried().map(Thrown::Interrupt);
-        return false;
-    }
-    true
+    is_armed && env.must_suspend()
 }
 
 /// The wait's output, or `None` if something is being thrown.
@@ -66,17 +56,22 @@ pub fn park<S: Suspension>(slot: &mut Slot<Pending<S>>, wait: Pending<S>, env: &
 #[track_caller]
 pub fn finish<S: Suspension>(wait: Pending<S>, env: &mut Env) -> Option<S::Output> {
     let waiter = Waiter(env.turn.active);
-    match wait.0 {
-        Begun::Over(output) => Some(output),
-        Begun::Armed(armed) if env.turn.thrown.is_none() => Some(armed.complete(env, waiter)),
-        Begun::Armed(armed) => {
-            let output = armed.disturb(env, waiter);
-            if output.is_none() {
-                note_uncaught(env);
-            }
-            output
+    // Asked first, so that a wait with nothing to finish is not looked at.
+    if env.turn.thrown.is_some() {
+        cold_path();
+        let Begun::Armed(armed) = wait.0 else {
+            unreachable!("nothing is thrown at a wait that is over");
+        };
+        let output = armed.disturb(env, waiter);
+        if output.is_none() {
+            note_uncaught(env);
         }
+        return output;
     }
+    Some(match wait.0 {
+        Begun::Over(output) => output,
+        Begun::Armed(armed) => armed.complete(env, waiter),
+    })
 }
 
 #[track_caller]

@@ -1,6 +1,7 @@
 //! What a kind of wait implements, and what the kernel offers it.
 
-use super::env::Env;
+use super::env::{Env, Turn};
+use super::failure::Thrown;
 use super::node::{Phase, Role, flag};
 use super::schedule::{Entry, Id};
 
@@ -140,10 +141,29 @@ impl Env {
         if self.nodes[waiter.0].role == Role::Arm {
             return self.count_arm(waiter.0, failed);
         }
-        self.turn.met = true;
+        self.turn.obstacles |= Turn::MET;
         if let Some(failed) = failed {
             self.throw_failure(waiter.0, failed);
         }
+    }
+
+    /// Whether the active process, which has just armed a wait, has anything to wait for.
+    #[inline]
+    pub(super) fn must_suspend(&mut self) -> bool {
+        if self.turn.obstacles & (Turn::MET | Turn::CARRYING) == 0 {
+            return true;
+        }
+        self.go_straight_on();
+        false
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn go_straight_on(&mut self) {
+        if self.turn.obstacles & Turn::MET == 0 {
+            self.turn.thrown = self.take_carried().map(Thrown::Interrupt);
+        }
+        self.turn.obstacles &= !Turn::MET;
     }
 
     /// Makes sure that `waiter` will not be woken.

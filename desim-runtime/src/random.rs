@@ -1,9 +1,10 @@
 //! Seeding and sampling, with no knowledge of the kernel.
 
+use std::convert::Infallible;
 use std::fmt::Display;
 
-use rand::{Rng, SeedableRng};
-use rand_distr::Distribution;
+use rand::{Rng, SeedableRng, TryRng};
+use rand_distr::{Distribution, Exp1};
 use rand_xoshiro::SplitMix64;
 
 /// The generator behind every stream that a model does not bring itself: xoshiro256++.
@@ -72,5 +73,54 @@ impl<T, D: Distribution<T>, E: Display> Sampler<T, Unchecked> for Result<D, E> {
     #[inline]
     fn draw<R: Rng>(self, rng: &mut R) -> Result<T, String> {
         self.map_err(|error| error.to_string())?.draw(rng)
+    }
+}
+
+/// Draws from the exponential distribution with mean 1, exactly as [`Exp1`] does.
+#[inline(always)]
+pub(crate) fn standard_exponential<R: Rng>(rng: &mut R) -> f64 {
+    let first = Some(rng.next_u64());
+    Exp1.sample(&mut MostlyOnce { first, rng })
+}
+
+/// A generator that has drawn its first number already. The ziggurat needs a second once in fifty
+/// draws; told that this is rare, the compiler keeps the usual case in registers.
+struct MostlyOnce<'a, R> {
+    first: Option<u64>,
+    rng: &'a mut R,
+}
+
+#[cold]
+#[inline(never)]
+fn draw_again<R: Rng>(rng: &mut R) -> u64 {
+    rng.next_u64()
+}
+
+impl<R: Rng> TryRng for MostlyOnce<'_, R> {
+    type Error = Infallible;
+
+    #[inline(always)]
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        Ok(self.first.take().unwrap_or_else(|| draw_again(self.rng)))
+    }
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        Ok(self.rng.next_u32())
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        self.rng.fill_bytes(bytes);
+        Ok(())
+    }
+}
+
+#[test]
+fn the_exponential_is_that_of_rand_distr() {
+    let mut ours = DefaultRng::seed_from_u64(1);
+    let mut theirs = ours.clone();
+    // Enough draws to reach the ziggurat's tail about forty times.
+    for _ in 0..100_000 {
+        let expected: f64 = Exp1.sample(&mut theirs);
+        assert_eq!(standard_exponential(&mut ours), expected);
     }
 }

@@ -16,7 +16,7 @@ use super::shared::Shared;
 #[cfg(feature = "distributions")]
 use crate::input::Dist;
 use crate::input::RateTable;
-use crate::random::{DefaultRng, Origin, Sampler, pick};
+use crate::random::{DefaultRng, Origin, Sampler, pick, standard_exponential};
 
 #[derive(Clone)]
 pub(super) struct Streams {
@@ -169,7 +169,7 @@ macro_rules! draws {
         #[track_caller]
         pub fn exp($($receiver)*, mean: f64) -> f64 {
             $env.require(mean >= 0.0, || format!("an exponential cannot have the mean {mean}"));
-            mean * $rng.sample::<f64, _>(Exp1)
+            mean * standard_exponential($rng)
         }
 
         /// Draws from the normal distribution. The value may be negative.

@@ -6,6 +6,8 @@
 mod statistics;
 
 use self::statistics::Recorder;
+use std::hint::cold_path;
+
 use super::line::{Line, Rank};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
@@ -235,15 +237,19 @@ impl<S: Stock> Exchange<S> {
         item: S::Item,
         waiter: Waiter,
     ) -> Begun<Putting<S>, ()> {
-        let (may_skip_hop, now) = (env.may_skip_hop(), env.now());
-        let exchange = &mut env[me];
-        if !(may_skip_hop && exchange.puts.is_empty() && exchange.stock.has_room_for(&item)) {
+        let now = env.now();
+        let exchange = env.may_skip_hop().then(|| &mut env[me]);
+        let Some(exchange) =
+            exchange.filter(|it| it.puts.is_empty() && it.stock.has_room_for(&item))
+        else {
+            cold_path();
             return Begun::Armed(Self::put(env, me, item, waiter));
-        }
+        };
         exchange.unsent.clear();
         exchange.add(now, item);
         exchange.recorder.puts.serve_at_once();
         if !exchange.gets.is_empty() {
+            cold_path();
             Self::scan(env, me, Side::Gets);
         }
         Begun::Over(())
@@ -279,21 +285,23 @@ impl<S: Stock> Exchange<S> {
         want: S::Want,
         waiter: Waiter,
     ) -> Begun<Getting<S>, S::Got> {
-        let (may_skip_hop, now) = (env.may_skip_hop(), env.now());
-        let exchange = &mut env[me];
-        let level = exchange.stock.level();
-        if may_skip_hop
+        let now = env.now();
+        if env.may_skip_hop()
+            && let exchange = &mut env[me]
             && exchange.gets.is_empty()
+            && let level = exchange.stock.level()
             && let Some(got) = exchange.stock.take(&want)
         {
             exchange.recorder.level.advance(now, level);
             exchange.recorder.gets.serve_at_once();
             exchange.stock.recycle(want);
             if !exchange.puts.is_empty() {
+                cold_path();
                 Self::scan(env, me, Side::Puts);
             }
             return Begun::Over(got);
         }
+        cold_path();
         Begun::Armed(Self::get(env, me, want, waiter))
     }
 

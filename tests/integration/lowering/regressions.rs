@@ -221,3 +221,29 @@ agrees!(
         apply(move |more| captured.plus(more), yield_!(echo(1)));
     }
 );
+
+agrees!(
+    fn an_ignored_value_is_dropped_before_the_scrutinee() {
+        let _ = match maybe(token(1)) {
+            Some(_) => yield_!(echo(token(2))),
+            None => token(3),
+        };
+    }
+);
+
+agrees!(
+    fn the_element_of_a_repeating_vec_is_an_operand() -> Vec<Token> {
+        vec![token(1); both(&token(2), yield_!(echo(1))) as usize]
+    }
+);
+
+agrees!(
+    fn an_owning_iterator_outlasts_a_yield_that_leaves_its_loop() {
+        for (position, item) in vec![token(1), token(2)].into_iter().enumerate() {
+            if flip() {
+                yield_!(echo((position, item)));
+                break;
+            }
+        }
+    }
+);

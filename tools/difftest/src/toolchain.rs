@@ -42,7 +42,8 @@ impl Toolchain {
                 .then(|| (name.to_owned(), PathBuf::from(file)))
         };
         let libraries: Vec<_> = json_lines(&output.stdout).filter_map(library).collect();
-        let (true, [_, (_, harness)]) = (output.status.success(), &libraries[..]) else {
+        let harness = libraries.iter().find(|it| it.0 == "desim_difftest");
+        let Some((_, harness)) = harness.filter(|_| output.status.success()) else {
             return Err(Error::other(String::from_utf8_lossy(&output.stderr)));
         };
         let directory = harness.with_file_name(format!("difftest-{name}-{}", std::process::id()));

@@ -233,7 +233,7 @@ agrees!(
 
 agrees!(
     fn the_element_of_a_repeating_vec_is_an_operand() -> Vec<Token> {
-        vec![token(1); both(&token(2), yield_!(echo(1))) as usize]
+        vec![token(1); token(2).plus(yield_!(echo(1))) as usize]
     }
 );
 

@@ -192,7 +192,8 @@ mod tests {
     #[test]
     fn every_rule_is_reached() {
         let mut used = HashSet::new();
-        for seed in 0..3000 {
+        // Few bodies call a borrowing closure before a yield or a move has ended its borrow.
+        for seed in 0..40_000 {
             let mut writer = Writer::new(seed, true);
             writer.function();
             used.extend(writer.used);

@@ -188,7 +188,7 @@ impl Desugarer<'_> {
     /// Lowers an expression that is a temporary scope, in a scope of its own.
     fn branch(&mut self, expr: Expr, to: &Destination) -> List {
         let mut list = List::new();
-        self.lower(expr, to, &mut list);
+        self.lower_part(expr, to, &mut list);
         list
     }
 
@@ -196,7 +196,7 @@ impl Desugarer<'_> {
         self.lower_as(expr, true, to, out);
     }
 
-    /// As `lower`, for an expression whose temporaries belong to the statement or jump around it.
+    /// As `lower`, for an expression whose temporaries belong to the statement, arm or jump around it.
     fn lower_part(&mut self, expr: Expr, to: &Destination, out: &mut List) {
         self.lower_as(expr, false, to, out);
     }

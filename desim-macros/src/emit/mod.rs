@@ -71,6 +71,7 @@ pub fn emit(
         |__state, (#(#slots,)*), #env: #env_type| -> #private::Next<#yielded, #output> {
             #witnesses
             #[allow(clippy::borrow_deref_ref, clippy::explicit_auto_deref, clippy::deref_addrof)]
+            #[allow(clippy::used_underscore_binding)]
             match *__state { #(#arms)* }
             #settlements
             #[allow(unreachable_code)]

@@ -247,3 +247,13 @@ agrees!(
         }
     }
 );
+
+agrees!(
+    fn the_operands_of_an_arm_are_dropped_before_its_temporaries() -> u32 {
+        match roll() {
+            0 => 0,
+            1 => 1,
+            _ => both(token(1), token(2).plus(yield_!(echo(1)))),
+        }
+    }
+);

@@ -43,7 +43,10 @@ impl Machine<'_> {
             _ if self.is_used_elsewhere(number) => {
                 tokens!(span => #quiet { #private::touch(&#name); })
             }
-            _ if keeping.used_in.is_empty() && (keeping.has_slot || is_rebound) => {
+            _ if !local.is_mentioned
+                && keeping.used_in.is_empty()
+                && (keeping.has_slot || is_rebound) =>
+            {
                 unused(local, None)
             }
             _ => TokenStream::new(),

@@ -41,7 +41,7 @@ impl Resolver<'_> {
         }
         self.scoped(|this| {
             for input in &closure.inputs {
-                this.declare_pattern(input, &Source::default(), false);
+                this.declare_pattern(input, &Source::default());
             }
             this.visit_expr_mut(&mut closure.body);
         });

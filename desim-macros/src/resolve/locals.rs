@@ -18,6 +18,8 @@ pub struct Local {
     pub mutability: Option<Mut>,
     /// Its scope has been taken apart. The others are numbered only because they shadow.
     pub is_tracked: bool,
+    /// It is named somewhere, if only in its arm's guard.
+    pub is_mentioned: bool,
     pub is_parameter: bool,
     /// Declared without a value.
     pub is_deferred: bool,

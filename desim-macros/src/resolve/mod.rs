@@ -33,7 +33,7 @@ pub fn resolve(function: &Function, tree: &mut List) -> Locals {
         closure: None,
     };
     for parameter in &function.parameters {
-        let local = resolver.declare(&parameter.name, parameter.mutability, true);
+        let local = resolver.declare(&parameter.name, parameter.mutability);
         local.is_parameter = true;
         local.is_copy = parameter.ty.as_ref().is_some_and(hints::is_copy_type);
     }
@@ -95,7 +95,8 @@ impl Resolver<'_> {
                     self.scoped(|this| {
                         let (depth, constants) =
                             (this.scope.len(), patterns::constants(&arm.pattern));
-                        this.arm_pattern(&mut arm.pattern, &source, true);
+                        // Until the guard has passed, its bindings are nothing but rustc's.
+                        this.arm_pattern(&mut arm.pattern, &source);
                         arm.binding = Some(this.bind(depth, constants));
                         this.list(&mut arm.body);
                     });
@@ -113,23 +114,16 @@ impl Resolver<'_> {
         }
     }
 
-    fn declare(
-        &mut self,
-        name: &Ident,
-        mutability: Option<syn::token::Mut>,
-        is_tracked: bool,
-    ) -> &mut Local {
+    fn declare(&mut self, name: &Ident, mutability: Option<syn::token::Mut>) -> &mut Local {
         let (id, text) = (self.locals.all.len(), name.to_string());
         let alike = self.by_name.entry(text.clone()).or_default();
-        if let Some((_, hidden)) = alike.last().filter(|_| is_tracked) {
-            self.locals.all[*hidden].is_shadowed = true;
-        }
         alike.push((name.clone(), id));
         self.scope.push((text, id));
         self.locals.all.push(Local {
             name: spelling(name),
             mutability,
-            is_tracked,
+            is_tracked: false,
+            is_mentioned: false,
             is_parameter: false,
             is_deferred: false,
             is_annotated: false,
@@ -145,8 +139,11 @@ impl Resolver<'_> {
     /// Groups the locals that have been declared since the scope had this depth.
     fn bind(&mut self, depth: usize, constants: Vec<Ident>) -> usize {
         let locals: Vec<_> = self.scope[depth..].iter().map(|it| it.1).collect();
-        for &local in &locals {
-            self.locals.all[local].is_tracked = true;
+        for (name, local) in &self.scope[depth..] {
+            self.locals.all[*local].is_tracked = true;
+            if let Some((_, hidden)) = self.by_name[name].iter().rfind(|it| it.1 < *local) {
+                self.locals.all[*hidden].is_shadowed = true;
+            }
         }
         self.locals.bindings.push(Binding { locals, constants });
         self.locals.bindings.len() - 1

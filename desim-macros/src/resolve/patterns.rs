@@ -94,7 +94,7 @@ impl Resolver<'_> {
                 .for_each(|it| self.visit_expr_mut(&mut it.1));
         }
         let first = self.locals.all.len();
-        self.declare_pattern(pattern, &source, is_tracked);
+        self.declare_pattern(pattern, &source);
         for declared in &mut self.locals.all[first..] {
             declared.is_deferred = local.init.is_none();
             declared.is_annotated = ty.is_some();
@@ -142,14 +142,14 @@ impl Resolver<'_> {
         Source { root, loan }
     }
 
-    pub(super) fn arm_pattern(&mut self, pattern: &mut Pat, source: &Source, is_tracked: bool) {
-        self.declare_pattern(pattern, source, is_tracked);
+    pub(super) fn arm_pattern(&mut self, pattern: &mut Pat, source: &Source) {
+        self.declare_pattern(pattern, source);
         if let Some(guard) = guard_mut(pattern) {
             self.holding(source.root, true, |this| this.visit_expr_mut(guard));
         }
     }
 
-    pub(super) fn declare_pattern(&mut self, pattern: &Pat, source: &Source, is_tracked: bool) {
+    pub(super) fn declare_pattern(&mut self, pattern: &Pat, source: &Source) {
         // What is bound under `&` has been copied out of the borrow.
         let mut copied = Vec::new();
         each_pattern(pattern, |inner| {
@@ -159,7 +159,7 @@ impl Resolver<'_> {
         });
         for binding in bindings(pattern) {
             let mutability = binding.mutability.filter(|_| binding.by_ref.is_none());
-            let local = self.declare(&binding.ident, mutability, is_tracked);
+            let local = self.declare(&binding.ident, mutability);
             if binding.by_ref.is_some() {
                 local.origin = Origin::Lent(None);
                 local.lenders.extend(source.root);

@@ -154,6 +154,7 @@ impl Resolver<'_> {
         is_whole: bool,
     ) -> Option<usize> {
         let id = self.find(name)?;
+        self.locals.all[id].is_mentioned = true;
         let (is_tracked, lenders) = (
             self.locals.all[id].is_tracked,
             self.locals.all[id].lenders.clone(),
@@ -347,7 +348,7 @@ impl VisitMut for Resolver<'_> {
             Expr::Closure(_) => self.closure(expr),
             Expr::Let(it) => {
                 let source = self.scrutinee(&mut it.expr, &[&it.pat], false);
-                self.declare_pattern(&it.pat, &source, false);
+                self.declare_pattern(&it.pat, &source);
             }
             Expr::If(it) => {
                 self.scoped(|this| {
@@ -362,7 +363,7 @@ impl VisitMut for Resolver<'_> {
             Expr::ForLoop(it) => {
                 self.visit_expr_mut(&mut it.expr);
                 self.scoped(|this| {
-                    this.declare_pattern(&it.pat, &super::patterns::Source::default(), false);
+                    this.declare_pattern(&it.pat, &super::patterns::Source::default());
                     this.visit_block_mut(&mut it.body);
                 });
             }
@@ -371,7 +372,7 @@ impl VisitMut for Resolver<'_> {
                 let source = self.scrutinee(&mut it.expr, &patterns, false);
                 for arm in &mut it.arms {
                     self.scoped(|this| {
-                        this.arm_pattern(&mut arm.pat, &source, false);
+                        this.arm_pattern(&mut arm.pat, &source);
                         this.visit_expr_mut(&mut arm.body);
                     });
                 }

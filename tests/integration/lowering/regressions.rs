@@ -257,3 +257,20 @@ agrees!(
         }
     }
 );
+
+agrees!(
+    fn a_guard_reads_a_binding_that_is_saved() {
+        let kept = token(3);
+        match Some(job()) {
+            Some(kept) if kept.duration() > 1 => _ = yield_!(echo(kept.size)),
+            Some(other) if other.size > 0 => _ = yield_!(echo(0)),
+            _ => {}
+        }
+        let message = maybe(token(1));
+        match message {
+            Some(item) if item.plus(1) > 1 => _ = yield_!(echo(item.plus(2))),
+            _ => {}
+        }
+        kept.finish();
+    }
+);

@@ -1,5 +1,7 @@
 //! Declarations, and the values that patterns are matched against.
 
+use std::collections::HashSet;
+
 use proc_macro2::Ident;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat};
@@ -58,10 +60,24 @@ pub fn mark_constants(arms: &mut [Arm]) {
     }
 }
 
+/// Whether it has alternatives that bind and may overlap, so that a guard chooses between them.
+fn may_bind_twice(pattern: &Pat) -> bool {
+    let Pat::Or(alternatives) = pattern else {
+        return false;
+    };
+    let variants = alternatives.cases.iter().filter_map(|case| match case {
+        Pat::TupleStruct(syn::PatTupleStruct { path, .. })
+        | Pat::Struct(syn::PatStruct { path, .. }) => Some(path.segments.last()?.ident.to_string()),
+        _ => None,
+    });
+    !bindings(pattern).is_empty()
+        && variants.collect::<HashSet<_>>().len() < alternatives.cases.len()
+}
+
 /// Whether matching this may move something, in a way that can be put off until the arm is chosen.
 fn may_move(pattern: &Pat) -> bool {
-    let is_entangled = guard(pattern)
-        .is_some_and(|guard| has(pattern, |it| matches!(it, Pat::Or(_))) || has_let(guard));
+    let is_entangled =
+        guard(pattern).is_some_and(|guard| has(pattern, may_bind_twice) || has_let(guard));
     !is_entangled && bindings(pattern).iter().any(|it| it.by_ref.is_none())
 }
 

@@ -274,3 +274,20 @@ agrees!(
         kept.finish();
     }
 );
+
+agrees!(
+    fn a_guard_follows_alternatives_that_move() {
+        let outcome = attempt(token(1));
+        match outcome {
+            Ok(count) if count > 1 => {}
+            other => {
+                let either = other.map(token);
+                match either {
+                    Ok(item) | Err(item) if item.plus(1) > 1 => _ = yield_!(echo(item)),
+                    _ => {}
+                }
+            }
+        }
+        yield_!(timeout(1.0));
+    }
+);

@@ -1,6 +1,6 @@
 //! Brings locals into a segment's scope, and saves them at its exits.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::Machine;
@@ -155,9 +155,17 @@ impl Machine<'_> {
     }
 
     pub(super) fn saves(&self, from: usize, to: usize, span: Span) -> TokenStream {
-        let (private, mut out) = (private(), TokenStream::new());
+        let mut out = TokenStream::new();
         for &(number, presence) in &self.plan.stages[from].exits[&to] {
-            let (local, slot, flagged) = (&self.locals.all[number], slot(number), flagged(number));
+            let local = &self.locals.all[number];
+            let at = local.name.span();
+            let here = |name: Ident| shown_at(at, quote!(#name));
+            let (slot, flagged, leftover) = (
+                here(slot(number)),
+                here(flagged(number)),
+                here(numbered("leftover", number)),
+            );
+            let private = shown_at(at, private());
             let (mut name, alias) = (local.name.clone(), numbered("shadowed", number));
             // An error about a value that is not there then points at the use that needs it.
             let uses = &self.plan.locals[number].used_in;
@@ -175,10 +183,7 @@ impl Machine<'_> {
             } else {
                 quote!(#name)
             };
-            let (flagged, private) = (
-                shown_at(local.name.span(), quote!(#flagged)),
-                shown_at(local.name.span(), private.clone()),
-            );
+
             let saved = match (self.mode(from, number), presence) {
                 (Some(Mode::Guarded | Mode::InPlace), _) => {
                     let guard = numbered("guard", number);
@@ -196,8 +201,7 @@ impl Machine<'_> {
                 (Some(Mode::Flagged), _) => quote!(#flagged),
                 _ => tokens!(span => #private::Slot::new(#name)),
             };
-            let (leftover, at) = (numbered("leftover", number), local.name.span());
-            let (leftover, slot) = (shown_at(at, quote!(#leftover)), shown_at(at, quote!(#slot)));
+
             let save = if self.plan.locals[number].is_leftover {
                 tokens!(at => if #leftover.is_kept() { #leftover.proof(); #slot.fill(#leftover.save(#saved)); })
             } else {

@@ -11,7 +11,7 @@ use crate::plan::Mode;
 use crate::resolve::locals::{Capture, Use, UseKind};
 use crate::syntax::macro_call::Arguments;
 use crate::syntax::marker::Marker;
-use crate::syntax::place::{path_to, plain_name, root, root_mut, take};
+use crate::syntax::place::{path_to, plain_name, root_mut, root_name, take};
 use crate::syntax::tokens::{code, idents, map_levels, tokens};
 
 #[derive(Clone, Copy)]
@@ -44,10 +44,7 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn root_use(place: &Expr) -> Option<usize> {
-        match Marker::of_path(root(place))? {
-            Marker::Use(number) => Some(number),
-            _ => None,
-        }
+        Marker::use_of(root_name(place)?)
     }
 
     /// A copy of an expression that only looks at locals.
@@ -178,13 +175,6 @@ impl<'a> Rewriter<'a> {
         ));
         arguments.store(call);
     }
-
-    fn use_of(ident: &Ident) -> Option<usize> {
-        match Marker::of_ident(ident)? {
-            Marker::Use(number) => Some(number),
-            _ => None,
-        }
-    }
 }
 
 impl VisitMut for Rewriter<'_> {
@@ -244,7 +234,7 @@ impl VisitMut for Rewriter<'_> {
             (Some(Marker::Lift), Expr::Call(call)) => Some(self.lift(&call.args[0])),
             (Some(Marker::Refill), Expr::Call(call)) => Some(self.refill(call)),
             (_, Expr::Path(path)) => {
-                let Some(number) = path.path.get_ident().and_then(Self::use_of) else {
+                let Some(number) = path.path.get_ident().and_then(Marker::use_of) else {
                     return;
                 };
                 return *expr = self
@@ -286,18 +276,18 @@ impl VisitMut for Rewriter<'_> {
     fn visit_macro_mut(&mut self, call: &mut Macro) {
         let has_markers = idents(&call.tokens)
             .iter()
-            .any(|it| Self::use_of(it).is_some());
+            .any(|it| Marker::use_of(it).is_some());
         if has_markers && let Some(arguments) = Arguments::of_known(call) {
             return self.known_macro(call, arguments);
         }
         if let Some(last) = call.path.segments.last_mut()
-            && let Some(number) = Self::use_of(&last.ident)
+            && let Some(number) = Marker::use_of(&last.ident)
         {
             last.ident = self.usage(number).name.clone();
         }
         if has_markers {
             let spell = |token: TokenTree| match &token {
-                TokenTree::Ident(ident) if let Some(number) = Self::use_of(ident) => self
+                TokenTree::Ident(ident) if let Some(number) = Marker::use_of(ident) => self
                     .spelling(number)
                     .unwrap_or_else(|| self.usage(number).name.to_token_stream()),
                 _ => quote!(#token),

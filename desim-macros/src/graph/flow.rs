@@ -284,10 +284,8 @@ impl<'a> Walker<'a> {
     /// It may evaluate its arguments or not, and may leave the loop that it is in.
     fn unknown_macro(&mut self, call: &Macro) {
         let tokens: Vec<_> = idents(call);
-        for marker in tokens.iter().filter_map(Marker::of_ident) {
-            if let Marker::Use(number) = marker {
-                self.event(Event::Use(number));
-            }
+        for number in tokens.iter().filter_map(Marker::use_of) {
+            self.event(Event::Use(number));
         }
         self.returns |= tokens.iter().any(|it| it == "return");
         for pair in tokens

@@ -74,6 +74,14 @@ impl Marker {
         })
     }
 
+    /// The number of the use that a name stands for.
+    pub fn use_of(ident: &Ident) -> Option<usize> {
+        match Self::of_ident(ident)? {
+            Self::Use(number) => Some(number),
+            _ => None,
+        }
+    }
+
     pub fn of_path(expr: &Expr) -> Option<Self> {
         Self::of_ident(plain_name(expr)?)
     }

@@ -217,6 +217,11 @@ fn one_column_is_read_alone_or_from_among_others() {
 }
 
 proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..Default::default()
+    })]
+
     #[test]
     fn any_number_survives_either_decimal_mark(arrival in 0.0..1e12, service in 0.0..1.0) {
         let text = format!("arrival;service\n{arrival};{service:e}");

@@ -254,6 +254,11 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..Default::default()
+        })]
+
         #[test]
         fn nested_lists_of_any_text_survive_being_shown(
             lists in prop::collection::vec(prop::collection::vec(r#"[a ,"\\\[\]]{0,5}"#, 0..3), 0..3)

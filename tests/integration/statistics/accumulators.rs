@@ -24,6 +24,11 @@ fn sketch(values: &[f64]) -> Quantiles {
 }
 
 proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..Default::default()
+    })]
+
     #[test]
     fn two_parts_merge_to_the_whole(
         first in vec(prop_oneof![-40.0..40.0, 1e-4..1e5, Just(0.0)], 0..30),

@@ -157,6 +157,11 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..Default::default()
+        })]
+
         #[test]
         fn any_values_have_an_axis(first in ANY, second in ANY, closeness in 0..18) {
             check([first, second]);

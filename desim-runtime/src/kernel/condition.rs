@@ -1,5 +1,6 @@
 //! `a | b` and `a & b`.
 
+use std::fmt;
 use std::marker::PhantomData;
 
 use super::env::Env;
@@ -43,6 +44,7 @@ pub struct All;
 
 pub trait Mode: Clone + Send + 'static {
     const NEEDS_ALL: bool;
+    const CONJUNCTION: &str = if Self::NEEDS_ALL { " and " } else { " or " };
 
     /// What an arm gives when the condition is met.
     type Of<A: Armed>: Send + 'static;
@@ -153,6 +155,19 @@ impl<A: Armed> Arm<A> {
     pub(super) fn is_ready(&self, env: &Env) -> bool {
         self.armed.is_ready(env, self.waiter)
     }
+
+    /// Describes it as an arm of a condition of mode `M`.
+    pub(super) fn describe<M: Mode>(&self, env: &Env, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = fmt::from_fn(|f| self.armed.describe(env, self.waiter, f));
+        match self.armed.needs_all() {
+            Some(needs_all) if needs_all != M::NEEDS_ALL => write!(f, "({text})")?,
+            _ => write!(f, "{text}")?,
+        }
+        if env.is_met(self.waiter) {
+            f.write_str(" (met)")?;
+        }
+        Ok(())
+    }
 }
 
 #[inline]
@@ -238,6 +253,16 @@ where
         } else {
             left || right || self.has_moved(env)
         }
+    }
+
+    fn describe(&self, env: &Env, _: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.left.describe::<M>(env, f)?;
+        f.write_str(M::CONJUNCTION)?;
+        self.right.describe::<M>(env, f)
+    }
+
+    fn needs_all(&self) -> Option<bool> {
+        Some(M::NEEDS_ALL)
     }
 }
 

@@ -1,5 +1,7 @@
 //! One of two kinds of wait.
 
+use std::fmt;
+
 use super::env::Env;
 use super::wait::{Armed, Begun, Output, Wait, Waiter};
 
@@ -69,5 +71,9 @@ impl<L: Armed, R: Armed> Armed for Either<L, R> {
 
     fn is_ready(&self, env: &Env, waiter: Waiter) -> bool {
         either!(self, armed => armed.is_ready(env, waiter))
+    }
+
+    fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        either!(self, armed => armed.describe(env, waiter, f))
     }
 }

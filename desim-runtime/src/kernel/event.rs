@@ -1,6 +1,7 @@
 //! Events, and what processes and timers have in common with them.
 
 use std::any::{Any, TypeId};
+use std::fmt;
 use std::marker::PhantomData;
 use std::panic::Location;
 
@@ -322,5 +323,13 @@ impl<E: EventLike> Armed for Watching<E> {
     fn withdraw(self, env: &mut Env, waiter: Waiter) {
         env.detach(waiter);
         env.unclaim_if_live(self.0.key());
+    }
+
+    fn describe(&self, env: &Env, _: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let key = self.0.key();
+        if env.nodes[key.id].role == Role::Process {
+            f.write_str("the end of ")?;
+        }
+        f.write_str(&env.recall(key))
     }
 }

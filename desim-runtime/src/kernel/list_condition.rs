@@ -1,5 +1,6 @@
 //! `any_of` and `all_of`.
 
+use std::fmt;
 use std::marker::PhantomData;
 
 use super::condition::{All, Any, Arm, Mode, open};
@@ -117,5 +118,24 @@ impl<M: Mode, A: Armed> Armed for ArmedList<M, A> {
                 .iter()
                 .any(|arm| arm.is_ready(env) || arm.has_moved(env))
         }
+    }
+
+    fn describe(&self, env: &Env, _: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 8;
+        if self.arms.is_empty() {
+            return f.write_str("an empty list");
+        }
+        for (number, arm) in self.arms.iter().take(SHOWN).enumerate() {
+            f.write_str(if number == 0 { "" } else { M::CONJUNCTION })?;
+            arm.describe::<M>(env, f)?;
+        }
+        match self.arms.len().saturating_sub(SHOWN) {
+            0 => Ok(()),
+            rest => write!(f, "{}{rest} more", M::CONJUNCTION),
+        }
+    }
+
+    fn needs_all(&self) -> Option<bool> {
+        Some(M::NEEDS_ALL)
     }
 }

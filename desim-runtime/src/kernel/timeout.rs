@@ -1,5 +1,7 @@
 //! Waiting for time to pass.
 
+use std::fmt;
+
 use super::env::Env;
 use super::error::ErrorKind;
 use super::failure::Thrown;
@@ -78,6 +80,14 @@ impl Armed for Sleeping {
         };
         if let Some(Thrown::Interrupt(interrupt)) = &mut env.turn.thrown {
             interrupt.remaining = Some(interrupt.remaining.map_or(left, |least| least.min(left)));
+        }
+    }
+
+    fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match env.schedule.time_of(waiter.0) {
+            Some(time) => write!(f, "time {time}"),
+            None if env.is_met(waiter) => f.write_str("a time that has come"),
+            None => f.write_str("a time that never comes"),
         }
     }
 }

@@ -1,9 +1,11 @@
 //! What a kind of wait implements, and what the kernel offers it.
 
+use std::fmt;
+
 use super::env::{Env, Turn};
 use super::failure::Thrown;
 use super::node::{Phase, Role, flag};
-use super::schedule::{Entry, Id};
+use super::schedule::{Entry, Id, NONE};
 
 /// Whoever is to be woken: a process, or one arm of a condition.
 ///
@@ -80,6 +82,33 @@ pub trait Armed: Clone + Send + 'static {
     #[inline]
     fn is_ready(&self, env: &Env, waiter: Waiter) -> bool {
         env.is_met(waiter)
+    }
+
+    /// Says what is waited for, in words that follow "waits for", such as "an item from shelf".
+    ///
+    /// By default that is the event or the resource that the waiter is queued on, or else the name
+    /// of this type.
+    ///
+    /// # Errors
+    /// Those of `f`.
+    fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let awaited = env.nodes[waiter.0].source;
+        if awaited == NONE {
+            let path = std::any::type_name::<Self>().split('<').next();
+            let name = path.and_then(|it| it.rsplit("::").next());
+            return write!(f, "`{}`", name.unwrap_or_default());
+        }
+        match env.nodes[awaited].role {
+            Role::Hold => write!(f, "{}", env.identity(env.nodes[awaited].source)),
+
+            _ => write!(f, "{}", env.identity(awaited)),
+        }
+    }
+
+    /// For a condition, which kind it is, so that one inside another can be put in brackets.
+    #[doc(hidden)]
+    fn needs_all(&self) -> Option<bool> {
+        None
     }
 }
 

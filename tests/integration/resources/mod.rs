@@ -1,0 +1,3 @@
+//! Resources, and the other things that real systems wait for.
+
+mod turns;

@@ -90,6 +90,22 @@ impl<K: HeapKey> Heap<K> {
         self.groups.iter().flat_map(|group| group.0)
     }
 
+    /// Every key, in no order.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = K> {
+        let others = self.descendants().filter(|it| it.id() != self.root.id());
+        others
+            .chain([self.root])
+            .filter(|it| it.id() != K::LAST.id())
+    }
+
+    /// Rewrites every key, and perhaps `K::LAST`. It must keep their ids and their order.
+    pub(crate) fn rewrite(&mut self, change: impl Fn(K) -> K) {
+        self.root = change(self.root);
+        for group in &mut self.groups {
+            group.0 = group.0.map(&change);
+        }
+    }
+
     /// Removes the least key, if there is one.
     #[inline]
     pub(crate) fn pop(&mut self) {

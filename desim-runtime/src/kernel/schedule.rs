@@ -1,7 +1,7 @@
 //! The schedule: what happens next.
 //!
 //! Entries leave by time, then [`Class`], then order of scheduling. An id has at most one entry,
-//! which can be cancelled or moved in O(log n).
+//! which can be cancelled or moved in O(log n). Placing one next to another takes O(n).
 //!
 //! Most entries are for the present instant, so urgent and normal ones skip the heap and join a
 //! FIFO lane. A heap entry of the same time and class was scheduled before that instant began, so
@@ -94,10 +94,36 @@ impl Moment {
             [(self.0.cast_unsigned() >> Self::CLASS_SHIFT & 3) as usize]
     }
 
+    #[expect(clippy::cast_possible_truncation, reason = "it has 32 bits")]
+    fn sequence(self) -> u32 {
+        rank(self.class(), (self.0.cast_unsigned() >> ID_BITS) as u32)
+    }
+
+    /// The same time and class, with another sequence number and id.
+    fn tied(self, sequence: u32, id: Id) -> Self {
+        Self::new(self.time(), self.class(), rank(self.class(), sequence), id)
+    }
+
     #[inline]
     #[expect(clippy::cast_possible_truncation, reason = "ids have 30 bits")]
     fn node(self) -> Id {
         self.0.cast_unsigned() as Id & ID_LIMIT
+    }
+}
+
+/// Where an entry stands in the whole schedule, until that changes. The least leaves first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    instant: i64,
+    class: Class,
+    /// Those of a lane come after all of the heap's.
+    rank: u64,
+}
+
+impl Position {
+    #[allow(dead_code)]
+    pub(crate) fn time(self) -> f64 {
+        f64::from_bits(ordered(self.instant).cast_unsigned())
     }
 }
 
@@ -170,6 +196,33 @@ impl Schedule {
         }
     }
 
+    /// Schedules an id that has no entry directly before or after the entry of `other`.
+    #[allow(dead_code)]
+    pub(crate) fn insert_beside(&mut self, id: Id, other: Id, is_after: bool) {
+        if self.sequence == u32::MAX {
+            self.renumber();
+        }
+        self.sequence += 1;
+        let Some(neighbour) = self.heap.get(other as usize) else {
+            let lane = if self.urgent.has(other) {
+                &mut self.urgent
+            } else {
+                &mut self.normal
+            };
+            return lane.insert_beside(id, other, is_after);
+        };
+        // The later numbers of this instant move up by one, so room never runs out.
+        let is_newer = is_after != (neighbour.class() == Class::Front);
+        let freed = neighbour.sequence() + u32::from(is_newer);
+        self.heap.rewrite(|it| {
+            if it.instant() == neighbour.instant() && it.sequence() >= freed {
+                return it.tied(it.sequence() + 1, it.node());
+            }
+            it
+        });
+        self.heap.push(neighbour.tied(freed, id));
+    }
+
     /// `time` is not -0, as no sum that is later than the present is.
     #[inline(always)]
     fn push_on_heap(&mut self, id: Id, time: f64, class: Class) {
@@ -217,6 +270,42 @@ impl Schedule {
             return Some(moment.time());
         }
         (self.normal.has(id) || self.urgent.has(id)).then_some(self.now)
+    }
+
+    /// Every entry, in no order.
+    #[allow(dead_code)]
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (Position, Entry)> {
+        let position = |instant, class, rank| Position {
+            instant,
+            class,
+            rank,
+        };
+        let lanes = [(Class::Urgent, &self.urgent), (Class::Normal, &self.normal)];
+        let present = lanes.into_iter().flat_map(move |(class, lane)| {
+            let ranks = (1 << u32::BITS..).map(move |rank| position(self.instant, class, rank));
+            ranks.zip(lane.entries())
+        });
+        present.chain(self.heap.keys().map(move |it| {
+            let rank = rank(it.class(), it.sequence()).into();
+            (
+                position(it.instant(), it.class(), rank),
+                Entry::of(it.node()),
+            )
+        }))
+    }
+
+    /// Changes whenever an entry goes on the heap, or next to another.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn sequence(&self) -> u32 {
+        self.sequence
+    }
+
+    /// Whether a process start or an interrupt is due.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn has_urgent(&self) -> bool {
+        !self.urgent.is_empty()
     }
 
     /// Roughly how many entries are due after this instant.
@@ -296,7 +385,7 @@ impl Schedule {
     }
 }
 
-/// Front entries leave newest first.
+/// Front entries leave newest first. It is its own inverse.
 #[inline]
 fn rank(class: Class, sequence: u32) -> u32 {
     if class == Class::Front {

@@ -96,6 +96,27 @@ impl Lane {
         self.rest.push_back(entry);
     }
 
+    /// Adds `id` directly before or after `other`, which has an entry here.
+    pub(super) fn insert_beside(&mut self, id: Id, other: Id, is_after: bool) {
+        let index = self.index_of(other).map_or(0, |index| index + 1) + usize::from(is_after);
+        self.rest.push_front(self.first);
+        self.rest.insert(index, Entry::of(id));
+        self.first = self.rest.pop_front().expect("it has two at least");
+        let mut place = self.departed;
+        for entry in &self.rest {
+            if entry.id() != NONE {
+                self.places[entry.id() as usize] = place;
+            }
+            place = place.wrapping_add(1);
+        }
+    }
+
+    /// In order.
+    pub(super) fn entries(&self) -> impl Iterator<Item = Entry> {
+        let entries = std::iter::once(&self.first).chain(&self.rest).copied();
+        entries.filter(|&entry| entry != Entry::BLANK)
+    }
+
     /// Takes the first entry of a lane that is not empty.
     #[inline]
     pub(super) fn pop(&mut self) -> Entry {

@@ -12,6 +12,8 @@ use crate::heap::HeapKey;
 enum Op {
     /// Moves the id if it is scheduled already.
     Insert(Id, i32, Class),
+    /// Next to the entry with this index, wrapping; after it if true.
+    Beside(Id, usize, bool),
     Cancel(Id),
     Pop,
     PopBefore(i32),
@@ -29,6 +31,8 @@ fn op() -> impl Strategy<Value = Op> {
     ];
     prop_oneof![
         8 => (id(), delay, class).prop_map(|(id, delay, class)| Op::Insert(id, delay, class)),
+        4 => (id(), 0..60_usize, any::<bool>())
+            .prop_map(|(id, index, is_after)| Op::Beside(id, index, is_after)),
         2 => id().prop_map(Op::Cancel),
         3 => Just(Op::Pop),
         1 => (1..4).prop_map(Op::PopBefore),
@@ -53,6 +57,19 @@ impl Model {
         let time = self.time_of(id);
         self.entries.retain(|_, it| *it != id);
         time
+    }
+
+    /// Returns the neighbour, if there is any entry.
+    fn insert_beside(&mut self, id: Id, index: usize, is_after: bool) -> Option<Id> {
+        let index = index.checked_rem(self.entries.len())?;
+        let mut list: Vec<_> = std::mem::take(&mut self.entries).into_iter().collect();
+        let (key, other) = list[index];
+        list.insert(index + usize::from(is_after), (key, id));
+        self.count += 100;
+        let renumbered = list.into_iter().zip(0..);
+        self.entries
+            .extend(renumbered.map(|((key, id), order)| ((key.0, key.1, order), id)));
+        Some(other)
     }
 
     fn pop_before(&mut self, limit: i32) -> Option<Entry> {
@@ -93,6 +110,17 @@ proptest! {
                         schedule.insert(id, time, class);
                     }
                     prop_assert_eq!(schedule.time_of(id), model.time_of(id));
+                }
+                Op::Beside(id, index, is_after) => {
+                    prop_assert_eq!(schedule.cancel(id), model.cancel(id));
+                    if let Some(other) = model.insert_beside(id, index, is_after) {
+                        schedule.insert_beside(id, other, is_after);
+                    }
+                    let mut entries: Vec<_> = schedule.entries().collect();
+                    entries.sort_by_key(|it| it.0);
+                    let listed = entries.iter().map(|it| (it.0.time(), it.1.id()));
+                    let expected = model.entries.iter().map(|(key, &id)| (f64::from(key.0), id));
+                    prop_assert!(listed.eq(expected));
                 }
                 Op::Cancel(id) => prop_assert_eq!(schedule.cancel(id), model.cancel(id)),
                 Op::Pop => {

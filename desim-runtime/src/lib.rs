@@ -47,6 +47,7 @@ mod kernel;
 mod machine;
 mod macros;
 mod monitors;
+pub mod observe;
 mod random;
 mod real_time;
 mod resources;

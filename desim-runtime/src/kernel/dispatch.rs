@@ -11,8 +11,9 @@ use super::node::{Phase, Role, flag};
 use super::schedule::{Entry, Id, NONE};
 
 impl Env {
-    #[inline]
-    pub(super) fn dispatch(&mut self, entry: Entry) {
+    /// The copy for an observed model is apart, so that the other has no hooks to pass.
+    #[inline(always)]
+    pub(super) fn dispatch<const OBSERVED: bool>(&mut self, entry: Entry) {
         let (id, errand) = (entry.id(), entry.errand());
         if errand != NONE {
             self.run_errand(errand);
@@ -34,10 +35,10 @@ impl Env {
             cold_path();
             return self.fire(id);
         };
-        self.resume(process);
+        self.resume::<OBSERVED>(process);
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_errand(&mut self, errand: u32) {
         if errand == DELIVER {
             cold_path();
@@ -54,6 +55,8 @@ impl Env {
             Role::Arm => self.count_arm(id, None),
             // A condition has an entry of its own only when it has failed.
             Role::Any | Role::All => self.tell(node.owner, Some(id)),
+            // A facility has an entry of its own only when its alarm is set.
+            Role::State => self.run_scan(id << 1),
             _ => self.process_event(id),
         }
     }
@@ -101,7 +104,7 @@ impl Env {
         if let Some(failed) = failed {
             self.throw_failure(waiter, failed);
         }
-        self.resume(waiter);
+        self.resume_with_care(waiter);
     }
 
     #[cold]
@@ -113,8 +116,27 @@ impl Env {
         }
     }
 
+    /// Resumes a process from code that both copies of `dispatch` share.
     #[inline(always)]
-    pub(super) fn resume(&mut self, id: Id) {
+    pub(super) fn resume_with_care(&mut self, id: Id) {
+        if self.is_observed() {
+            self.resume_observed(id);
+        } else {
+            self.resume::<false>(id);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn resume_observed(&mut self, id: Id) {
+        self.resume::<true>(id);
+    }
+
+    #[inline(always)]
+    fn resume<const OBSERVED: bool>(&mut self, id: Id) {
+        if OBSERVED {
+            self.note_resume(id);
+        }
         // Taking the body out is what lets it borrow the whole `Env`.
         let mut body = self.nodes[id].body.take().expect("it is not running");
         self.turn.active = id;
@@ -125,6 +147,9 @@ impl Env {
             self.end(id, &progress);
         }
         self.turn.active = NONE;
+        if OBSERVED && matches!(progress, Progress::Waiting) {
+            self.note_wait(id);
+        }
     }
 
     #[inline(always)]
@@ -165,6 +190,9 @@ impl Env {
             }
         } else {
             self.end_in_failure(id, progress);
+        }
+        if self.is_observed() {
+            self.note_end(id);
         }
         let node = &mut self.nodes[id];
         node.phase = Phase::Triggered;

@@ -14,6 +14,7 @@ use super::interrupt::Interrupt;
 use super::label::Labels;
 use super::lifetime::Estates;
 use super::node::{Fresh, Nodes, Role};
+use super::observer::Observers;
 use super::pool::Pools;
 use super::sampling::Streams;
 use super::schedule::{Id, NONE, Schedule};
@@ -57,6 +58,7 @@ pub struct Env {
     pub(super) unfinished: Option<Id>,
     /// The mistake after which no run can be trusted.
     pub(super) broken: Option<SimError>,
+    pub(super) observers: Observers,
 }
 
 /// What holds only during a run.
@@ -83,6 +85,8 @@ impl Turn {
     pub(super) const CARRYING: u8 = 1 << 3;
     /// The wait that is being armed is for something that has happened already.
     pub(super) const MET: u8 = 1 << 4;
+    /// An observer is attached. Unlike the rest, this outlasts a run.
+    pub(super) const OBSERVED: u8 = 1 << 5;
 
     pub(super) const IDLE: Self = Self {
         running: false,
@@ -129,6 +133,7 @@ impl Env {
             interrupts: VecDeque::new(),
             unfinished: None,
             broken: None,
+            observers: Observers::default(),
         }
     }
 
@@ -158,7 +163,7 @@ impl Env {
     /// Copies the whole model as it stands. Every handle that exists now works in both.
     ///
     /// The copy has the same random streams, so it repeats the original until the two are treated
-    /// differently.
+    /// differently. Observers are no part of the model, and stay with the original.
     ///
     /// # Errors
     /// Names the process and the local, or the state, that is not `Clone`. A model cannot be
@@ -192,6 +197,7 @@ impl Env {
             interrupts: self.interrupts.clone(),
             unfinished: self.unfinished,
             broken: None,
+            observers: Observers::default(),
         })
     }
 

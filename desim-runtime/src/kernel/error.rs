@@ -10,8 +10,9 @@ use crate::machine::Site;
 
 /// What went wrong.
 ///
-/// A run can be continued after `Unhandled`, `Unreached` and `TooSlow`, and after an error about
-/// the arguments of `run_until` or `fork`. After any other, every run gives the same error again.
+/// A run can be continued after `Unhandled`, `Unreached`, `TooSlow` and `Observer`, and after an
+/// error about the arguments of `run_until` or `fork`. After any other, every run gives the same
+/// error again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -41,6 +42,8 @@ pub enum ErrorKind {
     Unforkable,
     /// A strict real-time run fell behind.
     TooSlow,
+    /// An observer panicked or returned an error, as a log does when the disk is full.
+    Observer,
 }
 
 /// Why a run ended early. It prints the same with `{}` and `{:?}`, so `main` can return it.

@@ -69,6 +69,9 @@ impl Env {
         };
         self.interrupts.push_back((target, interrupt));
         self.schedule.push_urgent(Entry::new(NONE, DELIVER));
+        if self.is_observed() {
+            self.note_interrupt();
+        }
     }
 
     #[cold]
@@ -88,7 +91,7 @@ impl Env {
         let (target, interrupt) = self.interrupts.pop_front().expect("each entry has one");
         if self.is_alive(target) {
             self.turn.thrown = Some(Thrown::Interrupt(interrupt));
-            self.resume(target.id);
+            self.resume_with_care(target.id);
         }
     }
 

@@ -23,6 +23,7 @@ pub(crate) mod list;
 pub(crate) mod list_condition;
 pub(crate) mod lowered;
 mod node;
+pub(crate) mod observer;
 mod panic;
 mod pool;
 mod prefetch;

@@ -148,6 +148,9 @@ impl Env {
         let key = self.make_from(kind, fresh, running);
         self.inherit(key.id);
         self.schedule.push_urgent(Entry::of(key.id));
+        if self.is_observed() {
+            self.note_spawn(key.id);
+        }
         ProcessHandle(key, PhantomData)
     }
 

@@ -57,11 +57,11 @@ impl Env {
     pub fn step(&mut self) -> Result<bool, SimError> {
         let has_next = self.peek().is_some();
         self.guarded(|env| {
-            env.turn.obstacles = Turn::STEPPING;
+            env.turn.obstacles |= Turn::STEPPING;
             if let Some(event) = env.unfinished.take() {
                 env.process_event(event);
-            } else if let Some(entry) = env.schedule.pop_before(Moment::LAST) {
-                env.dispatch(entry);
+            } else {
+                env.dispatch_next(Moment::LAST);
             }
         })?;
         Ok(has_next)
@@ -101,7 +101,8 @@ impl Env {
                 env.process_event(event);
             }
             let mut batch = BATCH;
-            while !env.is_halted()
+            // A process may attach an observer, and the second loop then takes over.
+            while env.turn.obstacles & (Turn::STOPPING | Turn::OBSERVED) == 0
                 && let Some(entry) = env.schedule.pop_before(limit)
             {
                 batch -= 1;
@@ -109,9 +110,33 @@ impl Env {
                     batch = BATCH;
                     env.prefetch();
                 }
-                env.dispatch(entry);
+                env.dispatch::<false>(entry);
+            }
+            if env.is_observed() {
+                env.run_observed(limit);
             }
         })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn run_observed(&mut self, limit: Moment) {
+        while !self.is_halted() && !self.observers.has_fault() && self.dispatch_next(limit) {}
+    }
+
+    /// Processes one entry outside the main loop, and says whether there was one.
+    #[inline(never)]
+    fn dispatch_next(&mut self, limit: Moment) -> bool {
+        let Some(entry) = self.schedule.pop_before(limit) else {
+            return false;
+        };
+        if self.is_observed() {
+            self.dispatch::<true>(entry);
+            self.catch_up();
+        } else {
+            self.dispatch::<false>(entry);
+        }
+        true
     }
 
     #[track_caller]
@@ -121,19 +146,32 @@ impl Env {
             self.raise(ErrorKind::Misuse, message);
         }
         if let Some(error) = &self.broken {
-            return Err(error.clone());
+            return self.conclude(Some(error.clone()));
         }
         watch_for_panics();
         self.turn = Turn {
             running: true,
+            obstacles: self.turn.obstacles & Turn::OBSERVED,
             ..Turn::IDLE
         };
+        if self.is_observed() {
+            // What was done between runs is told before the clock moves.
+            self.catch_up();
+        }
         // What the unwinding leaves half done is never run again, since `broken` is set.
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| work(self))) {
             self.broken = Some(self.explain_unwind(&*payload));
         }
         (self.turn.running, self.turn.active) = (false, NONE);
         let error = self.broken.clone().or(self.turn.unhandled.take());
+        self.conclude(error)
+    }
+
+    /// Every run ends here, so that its observers hear of its error and write out what they have.
+    fn conclude(&self, mut error: Option<SimError>) -> Result<(), SimError> {
+        if self.is_observed() {
+            error = self.conclude_observed(error);
+        }
         error.map_or(Ok(()), Err)
     }
 }

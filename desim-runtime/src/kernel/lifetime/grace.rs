@@ -189,6 +189,10 @@ impl Env {
     /// Starts the period of a spared node afresh.
     #[cold]
     pub(in crate::kernel) fn note_late_use(&self, id: Id) {
+        // An observer's look must not keep a node alive.
+        if self.observers.is_busy() {
+            return;
+        }
         let member = &self.estates.grace.members[id as usize];
         let cohort = &self.estates.grace.cohorts[member.cohort];
         let idle = cohort.count - member.last_used.replace(cohort.count);

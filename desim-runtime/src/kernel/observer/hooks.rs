@@ -1,0 +1,106 @@
+//! What the kernel reports about processes. Each hook is called only if the model is observed.
+
+use super::happening::{Happening, Kind};
+use crate::kernel::env::Env;
+use crate::kernel::failure::Thrown;
+use crate::kernel::handle::{Handle, Key};
+use crate::kernel::node::{Role, flag};
+use crate::kernel::process::ProcessId;
+use crate::kernel::schedule::Id;
+use crate::kernel::wait::Waiter;
+
+impl Env {
+    /// The process that a waiter belongs to, which may be one arm of its condition.
+    #[must_use]
+    pub fn process_of(&self, waiter: Waiter) -> Option<ProcessId> {
+        let mut id = waiter.0;
+        while matches!(self.nodes.get(id)?.role, Role::Arm | Role::Any | Role::All) {
+            id = self.nodes[id].owner;
+        }
+        self.process_at(id)
+    }
+
+    pub(super) fn process_at(&self, id: Id) -> Option<ProcessId> {
+        let node = self.nodes.get(id).filter(|it| it.role == Role::Process)?;
+        let stamp = node.stamp;
+        Some(ProcessId::from_key(Key { id, stamp }))
+    }
+
+    /// Tells the observers what has been put off.
+    pub(in crate::kernel) fn catch_up(&self) {
+        self.aside(|| self.tell_spawns());
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(in crate::kernel) fn note_spawn(&mut self, id: Id) {
+        let spawn = self.process_at(id).map(|it| (it, self.active_process()));
+        self.observers.spawned.get_mut().extend(spawn);
+    }
+
+    pub(super) fn tell_spawns(&self) {
+        for (process, by) in self.observers.spawned.borrow_mut().drain(..) {
+            self.tell_observers(&Happening {
+                by,
+                location: Some(self.labels.get(process.key().id).site),
+                ..Happening::new(Kind::Spawn).process(process)
+            });
+        }
+    }
+
+    pub(in crate::kernel) fn note_resume(&self, id: Id) {
+        let Some(process) = self.process_at(id) else {
+            return;
+        };
+        let resume = Happening::new(Kind::Resume).process(process);
+        self.announce(|| match &self.turn.thrown {
+            Some(Thrown::Interrupt(it) | Thrown::Passing(it, _)) => {
+                resume.text(it.to_string()).item(it)
+            }
+            Some(Thrown::Failure(it)) => resume.text(it.to_string()).item(it),
+            None => resume,
+        });
+    }
+
+    pub(in crate::kernel) fn note_wait(&self, id: Id) {
+        self.announce(|| Happening::new(Kind::Wait).process(self.process_at(id)));
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(in crate::kernel) fn note_end(&self, id: Id) {
+        self.announce(|| {
+            let end = Happening::new(Kind::End).process(self.process_at(id));
+            let node = &self.nodes[id];
+            let failure = self.failures.get(id as usize).and_then(Option::as_ref);
+            let Some(failure) = failure.filter(|_| node.has(flag::FAILED)) else {
+                return end;
+            };
+            let text = match node.body.as_ref().and_then(|it| it.describe_error()) {
+                Some(error) => format!("{failure}: {error}"),
+                None => failure.to_string(),
+            };
+            end.text(text).item(failure)
+        });
+    }
+
+    /// Reports the interrupt that has just been sent.
+    #[cold]
+    #[inline(never)]
+    pub(in crate::kernel) fn note_interrupt(&self) {
+        let Some((target, interrupt)) = self.interrupts.back() else {
+            return;
+        };
+        self.announce(|| {
+            let cause = interrupt.any_cause().to_string();
+            Happening {
+                by: self.active_process(),
+                location: Some(interrupt.sent_at).filter(|it| !super::is_in_library(it)),
+                ..Happening::new(Kind::Interrupt)
+                    .process(ProcessId::from_key(*target))
+                    .text(cause.strip_prefix(": ").unwrap_or_default().to_owned())
+                    .item(interrupt)
+            }
+        });
+    }
+}

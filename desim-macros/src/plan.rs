@@ -1,6 +1,7 @@
 //! Decides how each local is held in each segment, and what is saved of it at each exit.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 
 use syn::{Error, Result};
 
@@ -53,6 +54,8 @@ pub struct Keeping {
     /// The segments with a use that needs it to be an ordinary local.
     pub handled_in: BTreeSet<usize>,
     pub written_in: BTreeSet<usize>,
+    /// The segments at whose entry it is in scope, and its slot has no stale copy.
+    pub shown_in: Vec<Range<usize>>,
 }
 
 #[derive(Default)]
@@ -61,6 +64,7 @@ pub struct Stage {
     pub locals: BTreeMap<usize, (Mode, Presence)>,
     /// By the segment that an exit leads to: what is to be saved there, innermost first.
     pub exits: HashMap<usize, Vec<(usize, Presence)>>,
+    pub returns: bool,
 }
 
 pub struct Plan {
@@ -114,7 +118,14 @@ pub fn plan(locals: &Locals, segments: &[Segment], flow: &Flow, facts: Facts) ->
         segments,
         facts: &facts,
         keepings: locals.all.iter().map(|_| Keeping::default()).collect(),
-        stages: segments.iter().map(|_| Stage::default()).collect(),
+        stages: flow
+            .returns
+            .iter()
+            .map(|&returns| Stage {
+                returns,
+                ..Stage::default()
+            })
+            .collect(),
     };
     planner.note_events(flow);
     planner.choose_modes();
@@ -122,6 +133,7 @@ pub fn plan(locals: &Locals, segments: &[Segment], flow: &Flow, facts: Facts) ->
     planner.place_guards(flow);
     planner.list_saves();
     planner.find_leftovers();
+    planner.find_shown();
     let long_loans = planner.check()?;
     let Planner {
         keepings, stages, ..
@@ -346,6 +358,23 @@ impl Planner<'_> {
                 && let [only] = uses[..]
             {
                 self.keepings[local].decisive_use = Some(only);
+            }
+        }
+    }
+
+    fn find_shown(&mut self) {
+        for (number, segment) in self.segments.iter().enumerate() {
+            for &it in &segment.scope {
+                let local = &self.locals.all[it];
+                let is_unchanged =
+                    local.is_parameter && (number == 0 || local.mutability.is_none());
+                if is_unchanged || self.at_entry(number, it) != Presence::Absent {
+                    let shown_in = &mut self.keepings[it].shown_in;
+                    match shown_in.last_mut().filter(|last| last.end == number) {
+                        Some(last) => last.end += 1,
+                        None => shown_in.push(number..number + 1),
+                    }
+                }
             }
         }
     }

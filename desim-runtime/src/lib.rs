@@ -74,6 +74,8 @@ pub use kernel::event::{Event, EventLike};
 pub use kernel::failure::Failure;
 pub use kernel::handle::Handle;
 pub use kernel::hold::Hold;
+pub use kernel::inspect::agenda::Scheduled;
+pub use kernel::inspect::view::ProcessView;
 pub use kernel::interrupt::Interrupt;
 pub use kernel::list::List;
 pub use kernel::list_condition::{all_of, any_of};
@@ -86,6 +88,7 @@ pub use kernel::timeout::{timeout, until};
 pub use kernel::timer::Timer;
 pub use kernel::yielding::Yield;
 pub use machine::copy::Uncopyable;
+pub use machine::diagram::Diagram;
 pub use machine::generator::{Generator, GeneratorBody, Unasked};
 pub use monitors::counter::Counter;
 pub use monitors::level::Level;
@@ -152,6 +155,7 @@ pub mod __private {
     #[cfg(feature = "csv")]
     pub use crate::input::csv::{Column, Fields, variant};
     pub use crate::kernel::process::Profile;
+    pub use crate::machine::blueprint::{Blueprint, State};
     pub use crate::machine::leftover::{Leftover, Skip};
     pub use crate::machine::moves::{Blanket, Moves, Stays, Type};
     pub use crate::machine::refusals::{copied, lent_by, moved_out, primitive};

@@ -14,7 +14,7 @@ mod writes;
 use proc_macro2::{Ident, Span};
 use quote::quote_spanned;
 use syn::visit::Visit;
-use syn::{Block, Expr, ExprBlock, Lifetime, PatIdent, Result, Stmt, Type};
+use syn::{Block, Expr, ExprBlock, ExprCall, Lifetime, PatIdent, Result, Stmt, Type};
 
 use self::tree::{Kind, List, Node, RESUMED, Suspension};
 use crate::parse::{Flavor, Function};
@@ -208,10 +208,7 @@ impl Desugarer<'_> {
             return self.deliver(Some(expr), span, to, out);
         }
         match (marker, expr) {
-            (Some(marker), Expr::Call(mut call)) => {
-                let argument = call.args.pop().expect("a form has one argument");
-                self.form(marker, argument, span, to, out);
-            }
+            (Some(marker), Expr::Call(call)) => self.form(marker, call, span, to, out),
             (_, Expr::Paren(inner)) => self.lower_as(*inner.expr, is_scope, to, out),
             (_, Expr::Group(inner)) => self.lower_as(*inner.expr, is_scope, to, out),
             (_, Expr::Block(block)) => self.labelled_block(block, span, to, out),
@@ -254,7 +251,13 @@ impl Desugarer<'_> {
             Marker::of_call(bare(&expr))
             && !suspends(&call.args[0])
         {
-            let value = self.suspend(marker, call.args[0].clone(), span, out);
+            let value = self.suspend(
+                marker,
+                call.args[0].clone(),
+                span,
+                call.paren_token.span.join(),
+                out,
+            );
             self.push_generated(out, span, code!(span => let #name #(: #ty)* = #value;));
         } else {
             self.push_generated(out, span, code!(span => let #name #(: #ty)*;));
@@ -269,11 +272,12 @@ impl Desugarer<'_> {
     fn form(
         &mut self,
         marker: Marker,
-        argument: Expr,
+        mut call: ExprCall,
         span: Span,
         to: &Destination,
         out: &mut List,
     ) {
+        let argument = call.args.pop().expect("a form has one argument");
         let mut scope = List::new();
         let mut label = None;
         match marker {
@@ -286,7 +290,8 @@ impl Desugarer<'_> {
                     argument
                 };
                 let list = if has_yield { &mut scope } else { &mut *out };
-                let value = self.suspend(marker, argument, span, list);
+                let value =
+                    self.suspend(marker, argument, span, call.paren_token.span.join(), list);
                 self.deliver(Some(value), span, to, list);
             }
             Marker::With => self.hold(argument, to, &mut scope),
@@ -318,7 +323,14 @@ impl Desugarer<'_> {
     }
 
     /// Adds the yield, and returns its value, which the very next node must use.
-    fn suspend(&mut self, marker: Marker, mut argument: Expr, span: Span, out: &mut List) -> Expr {
+    fn suspend(
+        &mut self,
+        marker: Marker,
+        mut argument: Expr,
+        span: Span,
+        brackets: Span,
+        out: &mut List,
+    ) -> Expr {
         let delegates = marker == Marker::YieldFrom;
         if delegates && self.function.flavor == Flavor::Process && self.is_recursive(&argument) {
             let env = &self.function.env;
@@ -331,6 +343,7 @@ impl Desugarer<'_> {
             is_caught: catcher.is_some(),
             scopes: self.depth,
             span,
+            brackets,
         };
         out.push(Node::new(span, Kind::Suspend(suspension, argument)));
         let resumed = hidden_ident(RESUMED, span);

@@ -52,6 +52,8 @@ pub struct Suspension {
     /// How many `with_!` are open.
     pub scopes: usize,
     pub span: Span,
+    /// With what is between them.
+    pub brackets: Span,
 }
 
 pub const RESUMED: &str = "__resumed";

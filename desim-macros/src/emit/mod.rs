@@ -12,6 +12,7 @@ mod probes;
 mod scopes;
 mod states;
 mod uses;
+mod viewer;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -85,7 +86,8 @@ pub fn emit(
     );
     let made = match function.flavor {
         Flavor::Process => {
-            tokens!(span => #calls::Lowered::new(#lowered, |(#(#slots,)*)| (#(#sendable,)*), |__output| #private::Profile {
+            let viewer = machine.viewer();
+            tokens!(span => #calls::Lowered::new(#lowered, |__state, (#(#slots,)*), __inspector| { #viewer }, |(#(#slots,)*)| (#(#sendable,)*), |__output| #private::Profile {
                 name: #name,
                 clone: __output.cloner(),
                 is_err: __output.is_err(),

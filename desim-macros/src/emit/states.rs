@@ -42,6 +42,7 @@ impl Machine<'_> {
             is_caught,
             scopes,
             span,
+            ..
         } = suspension;
         let (env, calls, private, wait) = (
             &self.function.env,

@@ -36,7 +36,7 @@ impl VisitMut for Abridger {
 
     fn visit_lit_str_mut(&mut self, text: &mut LitStr) {
         if text.value().contains(' ') {
-            *text = LitStr::new("why not", text.span());
+            *text = LitStr::new("a text", text.span());
         }
     }
 

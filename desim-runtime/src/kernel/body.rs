@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::env::Env;
+use super::inspect::parts::Inspector;
 use crate::machine::Site;
 use crate::machine::copy::Uncopyable;
 
@@ -24,6 +25,9 @@ pub(super) trait Body: Any + Send {
     fn resume(&mut self, _: &mut Env) -> Progress {
         unreachable!("only processes and callbacks run")
     }
+
+    /// Shows a suspended process.
+    fn inspect(&self, _: &mut Inspector<'_>) {}
 
     /// Reads a little of it, to bring it into the cache.
     fn prefetch(&self) {}

@@ -1,6 +1,7 @@
 //! Processes whose type is hidden, for recursion.
 
 use super::env::Env;
+use super::inspect::parts::Inspector;
 use super::process::{Process, Profile};
 use crate::machine::Step;
 use crate::machine::copy::{TryCopy, Uncopyable};
@@ -17,6 +18,8 @@ trait Erased<T>: Send {
 
     fn try_copy(&self) -> Result<Box<dyn Erased<T>>, Uncopyable>;
 
+    fn inspect(&self, inspector: &mut Inspector<'_>);
+
     /// Drops the process and keeps the box.
     fn recycle(self: Box<Self>, env: &mut Env);
 }
@@ -30,6 +33,12 @@ impl<P: Process> Erased<P::Output> for Option<P> {
 
     fn try_copy(&self) -> Result<Box<dyn Erased<P::Output>>, Uncopyable> {
         Ok(Box::new(self.as_ref().map(P::try_copy).transpose()?))
+    }
+
+    fn inspect(&self, inspector: &mut Inspector<'_>) {
+        if let Some(process) = self {
+            process.inspect(inspector);
+        }
     }
 
     fn recycle(mut self: Box<Self>, env: &mut Env) {
@@ -69,6 +78,12 @@ impl<T: Send + 'static> Process for Boxed<T> {
             ended.recycle(env);
         }
         step
+    }
+
+    fn inspect(&self, inspector: &mut Inspector<'_>) {
+        if let Some(inner) = &self.inner {
+            inner.inspect(inspector);
+        }
     }
 
     fn profile(&self) -> Profile<T> {

@@ -20,7 +20,7 @@ use super::wait::{Armed, Begun, Wait, Waiter};
 /// it is granted.
 #[must_use = "a hold must be released; `with_!` does that for you"]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Hold(Key);
+pub struct Hold(pub(super) Key);
 
 /// How a hold stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

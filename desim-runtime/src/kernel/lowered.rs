@@ -16,6 +16,7 @@ use super::env::Env;
 use super::failure::Thrown;
 use super::handle::Handle;
 use super::hold::Scoped;
+use super::inspect::parts::Inspector;
 use super::interrupt::Interrupt;
 use super::process::{Process, ProcessHandle, Profile};
 use super::wait::{Begun, Waiter};
@@ -28,12 +29,18 @@ use crate::machine::{Machine, Resume, Step, probe_steps};
 /// A wait, between its `begin` and its `finish`.
 pub struct Pending<S: Suspension>(Started<S>);
 
-impl<S: Suspension> Clone for Pending<S> {
-    fn clone(&self) -> Self {
+impl<S: Suspension> Pending<S> {
+    pub(super) fn armed(&self) -> &S {
         match &self.0 {
-            Begun::Armed(armed) => Self(Begun::Armed(armed.clone())),
+            Begun::Armed(armed) => armed,
             Begun::Over(_) => unreachable!("a process does not suspend on a wait that is over"),
         }
+    }
+}
+
+impl<S: Suspension> Clone for Pending<S> {
+    fn clone(&self) -> Self {
+        Self(Begun::Armed(self.armed().clone()))
     }
 }
 
@@ -177,38 +184,43 @@ pub fn sendable<T: Sendable<Proof>, Proof>(_: &Slot<T>) -> Proof {
     unreachable!("the checks are never run")
 }
 
-/// A machine, and a closure that gives its profile and takes no space.
-/// `Checks` is the type of the checks that its locals are `Send`. Where one of them has failed, rustc
-/// does not go on to complain of the whole.
-pub struct Lowered<M, F, Checks>(M, F, PhantomData<fn() -> Checks>);
+/// A machine, and two closures that take no space: one shows its frame, and one gives its profile.
+///
+/// `Checks` is the type of the checks that its locals are `Send`. Where one of them has failed,
+/// rustc does not go on to complain of the whole.
+pub struct Lowered<M, V, F, Checks>(M, V, F, PhantomData<fn() -> Checks>);
 
-impl<State, Frame, Body, Copier, F, Checks>
-    Lowered<Machine<State, Frame, Body, Copier>, F, Checks>
+impl<State, Frame, Body, Copier, V, F, Checks>
+    Lowered<Machine<State, Frame, Body, Copier>, V, F, Checks>
 {
     #[inline]
     pub fn new<T>(
         machine: Machine<State, Frame, Body, Copier>,
+        viewer: V,
         _: impl Fn(&Frame) -> Checks,
         profile: F,
     ) -> Self
     where
         Machine<State, Frame, Body, Copier>: Resume<Env, Output = T>,
+        V: Fn(&State, &Frame, &mut Inspector<'_>),
         F: Fn(CloneOutput<T>) -> Profile<T>,
     {
-        Self(machine, profile, PhantomData)
+        Self(machine, viewer, profile, PhantomData)
     }
 }
 
-impl<M: Resume<Env>, F: Copy, Checks> TryCopy for Lowered<M, F, Checks> {
+impl<M: Resume<Env>, V: Copy, F: Copy, Checks> TryCopy for Lowered<M, V, F, Checks> {
     fn try_copy(&self) -> Result<Self, Uncopyable> {
-        Ok(Self(self.0.try_copy()?, self.1, PhantomData))
+        Ok(Self(self.0.try_copy()?, self.1, self.2, PhantomData))
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<M, F, Checks: 'static, T: Send + 'static> Process for Lowered<M, F, Checks>
+impl<State, Frame, Body, Copier, V, F, Checks: 'static, T: Send + 'static> Process
+    for Lowered<Machine<State, Frame, Body, Copier>, V, F, Checks>
 where
-    M: Resume<Env, Yield = (), Output = T> + Send + 'static,
+    Machine<State, Frame, Body, Copier>: Resume<Env, Yield = (), Output = T> + Send + 'static,
+    V: Fn(&State, &Frame, &mut Inspector<'_>) + Copy + Send + 'static,
     F: Fn(CloneOutput<T>) -> Profile<T> + Copy + Send + 'static,
 {
     type Output = T;
@@ -220,7 +232,12 @@ where
 
     #[inline]
     fn profile(&self) -> Profile<T> {
-        (self.1)(CloneOutput::NEW)
+        (self.2)(CloneOutput::NEW)
+    }
+
+    fn inspect(&self, inspector: &mut Inspector<'_>) {
+        let (state, frame) = self.0.contents();
+        (self.1)(state, frame, inspector);
     }
 }
 

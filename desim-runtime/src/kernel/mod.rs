@@ -16,6 +16,7 @@ pub(crate) mod facility;
 pub(crate) mod failure;
 pub(crate) mod handle;
 pub(crate) mod hold;
+pub(crate) mod inspect;
 pub(crate) mod interrupt;
 mod label;
 mod lifetime;

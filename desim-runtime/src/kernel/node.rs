@@ -196,6 +196,10 @@ impl Nodes {
         self.arena.get(id as usize)
     }
 
+    pub(super) fn ids(&self) -> impl Iterator<Item = Id> + use<> {
+        (0..).take(self.arena.len())
+    }
+
     #[inline]
     pub(super) fn kind<Tag: 'static>(&mut self, name: &'static str) -> u32 {
         let tag = TypeId::of::<Tag>();

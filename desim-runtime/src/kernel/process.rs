@@ -10,11 +10,13 @@ use super::env::Env;
 use super::error::ErrorKind;
 use super::event::{EventLike, Watching};
 use super::handle::{Key, handle};
+use super::inspect::parts::{Inspector, Part};
 use super::node::{Fresh, Phase, Role, flag};
 use super::schedule::Entry;
 use super::wait::{Wait, Waiter};
 use crate::machine::Step;
 use crate::machine::copy::{TryCopy, Uncopyable};
+use crate::machine::diagram::Diagram;
 
 /// What a `#[process]` function returns: its body, not yet started.
 ///
@@ -35,6 +37,20 @@ pub trait Process: TryCopy + Send + 'static {
 
     #[doc(hidden)]
     fn profile(&self) -> Profile<Self::Output>;
+
+    #[doc(hidden)]
+    fn inspect(&self, inspector: &mut Inspector<'_>);
+
+    /// The state diagram of its function, as in `car(5.0).diagram().mermaid()`.
+    fn diagram(&self) -> Diagram {
+        let mut outermost = None;
+        self.inspect(&mut Inspector::new(&mut |part| {
+            if let Part::Function(blueprint, _) = part {
+                outermost.get_or_insert(blueprint);
+            }
+        }));
+        Diagram::new(outermost.expect("every process is a function"), None)
+    }
 
     /// Hides its type, in memory that is reused.
     ///
@@ -90,6 +106,12 @@ impl<P: Process> Body for Running<P> {
         };
         self.process = None;
         progress
+    }
+
+    fn inspect(&self, inspector: &mut Inspector<'_>) {
+        if let Some(process) = &self.process {
+            process.inspect(inspector);
+        }
     }
 
     fn prefetch(&self) {

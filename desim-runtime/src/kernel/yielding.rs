@@ -1,5 +1,7 @@
 //! What can be yielded: a wait, perhaps wrapped so that it catches interrupts or failures.
 
+use std::fmt;
+
 use super::env::Env;
 use super::failure::{Failure, Thrown};
 use super::interrupt::Interrupt;
@@ -38,6 +40,11 @@ pub trait Yield: Sized {
 
 pub type Started<S> = Begun<S, <S as Suspension>::Output>;
 
+/// What can be seen of a wait in progress.
+pub trait Suspended {
+    fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
+
 pub trait Suspension: Clone + Send + 'static {
     type Output: Send + 'static;
 
@@ -48,6 +55,14 @@ pub trait Suspension: Clone + Send + 'static {
     /// Something was thrown. `None` leaves it to go on its way.
     #[track_caller]
     fn disturb(self, env: &mut Env, waiter: Waiter) -> Option<Self::Output>;
+
+    fn suspended(&self) -> &dyn Suspended;
+}
+
+impl<A: Armed> Suspended for A {
+    fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Armed::describe(self, env, waiter, f)
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -72,6 +87,10 @@ impl<A: Armed> Suspension for A {
     fn disturb(self, env: &mut Env, waiter: Waiter) -> Option<A::Output> {
         // Passing `self` would make the usual path copy it through memory as well.
         end_disturbed(&mut Some(self), env, waiter)
+    }
+
+    fn suspended(&self) -> &dyn Suspended {
+        self
     }
 }
 
@@ -171,5 +190,9 @@ impl<S: Suspension, E: Catch> Suspension for Catching<S, E> {
             Some(output) => Some(Ok(output)),
             None => E::catch(env).map(Err),
         }
+    }
+
+    fn suspended(&self) -> &dyn Suspended {
+        self.inner.suspended()
     }
 }

@@ -1,7 +1,9 @@
 //! What the macros' output is made of. It serves processes and generators alike, and knows
 //! nothing of the kernel.
 
+pub(crate) mod blueprint;
 pub(crate) mod copy;
+pub(crate) mod diagram;
 pub(crate) mod generator;
 mod hollow;
 pub(crate) mod leftover;
@@ -78,6 +80,12 @@ where
             body,
             copier,
         }
+    }
+}
+
+impl<State, Frame, Body, Copier> Machine<State, Frame, Body, Copier> {
+    pub(crate) fn contents(&self) -> (&State, &Frame) {
+        (&self.state, &self.frame)
     }
 }
 

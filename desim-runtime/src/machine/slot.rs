@@ -89,6 +89,10 @@ impl<T> Slot<T> {
         Guard(self)
     }
 
+    pub(crate) fn get(&self) -> Option<&T> {
+        self.0.0.as_ref().map(Held::view)
+    }
+
     pub(crate) fn try_map<E>(&self, copy: impl FnOnce(&T) -> Result<T, E>) -> Result<Self, E> {
         match &self.0.0 {
             Some(held) => copy(&held.value).map(Self::new),

@@ -348,7 +348,7 @@ impl Schedule {
 
     /// Takes the next entry and moves the clock to it, unless it is at or after `limit`, which
     /// must be the start of a later instant.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pop_before(&mut self, limit: Moment) -> Option<Entry> {
         if !self.urgent.is_empty() {
             if !self.heap_is_ahead_of(Class::Urgent) {

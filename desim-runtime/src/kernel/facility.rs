@@ -35,6 +35,10 @@ pub trait Facility: Send + Sized + 'static {
 
     /// Hears that it is being reclaimed. It can still be read, but no longer pinned or scanned.
     fn reclaim(_env: &mut Env, _me: Shared<Self>) {}
+
+    /// Calls `show` with the name and value of each thing that observers should see change, such
+    /// as the length of a line. See [`Env::report_counters`] for when it is asked.
+    fn counters(&self, _show: &mut dyn FnMut(&'static str, f64)) {}
 }
 
 /// A facility's methods, with its type hidden. The first two end the claim that their occasion
@@ -45,7 +49,10 @@ pub(super) struct Hooks {
     pub(super) release: fn(&mut Env, Key, u32, Standing),
     pub(super) forfeit: fn(&mut Env, Key, Hold),
     pub(super) reclaim: fn(&mut Env, Key),
+    pub(super) counters: fn(&Env, Key, &mut Show<'_>),
 }
+
+type Show<'a> = dyn FnMut(&'static str, f64) + 'a;
 
 impl Env {
     /// Moves a facility into the `Env`. `clone` is how a fork copies it, if it can be copied.
@@ -65,7 +72,9 @@ impl Env {
             },
             forfeit: |env, key, hold| F::forfeit(env, Shared(key, PhantomData), hold),
             reclaim: |env, key| F::reclaim(env, Shared(key, PhantomData)),
+            counters: |env, key, show| F::counters(&env[Shared(key, PhantomData)], show),
         });
+        self.report_counters(facility);
         facility
     }
 

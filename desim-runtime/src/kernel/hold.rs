@@ -11,6 +11,7 @@ use super::error::ErrorKind;
 use super::facility::Facility;
 use super::handle::{Handle, Key};
 use super::node::{BARE, Fresh, Node, Phase, Role, flag};
+use super::observer::happening::Kind;
 use super::process::{ProcessHandle, ProcessId};
 use super::schedule::{Entry, Id, NONE};
 use super::shared::Shared;
@@ -81,6 +82,9 @@ impl Env {
             // Only such a hold can be forgotten, which is when its line is asked for.
             self.labels.reset(id, 0, Location::caller());
         }
+        if self.is_observed() {
+            self.note_hold(Kind::Request, id, Some(Location::caller()));
+        }
         Hold(Key { id, stamp })
     }
 
@@ -125,11 +129,17 @@ impl Env {
         debug_assert_eq!(node.phase, Phase::Pending);
         node.phase = Phase::Triggered;
         self.schedule.push_normal(Entry::of(hold.0.id));
+        if self.is_observed() {
+            self.note_hold(Kind::Grant, hold.0.id, None);
+        }
     }
 
     /// Marks a granted hold as having lost its unit. Its process still releases it.
     pub fn revoke(&mut self, hold: Hold) {
         self.node_of(hold).flags |= flag::REVOKED;
+        if self.is_observed() {
+            self.note_hold(Kind::Evict, hold.0.id, None);
+        }
     }
 
     #[inline]
@@ -165,7 +175,7 @@ impl Env {
         let is_plain = node.is_alone_in_ring(first)
             && (node.role, node.phase, node.flags) == (Role::Hold, Phase::Processed, flag::SCOPED)
             && node.waiters == NONE;
-        if is_plain {
+        if is_plain && !self.is_observed() {
             let loan = Loan {
                 facility: node.source,
                 ticket: node.count,
@@ -256,6 +266,13 @@ impl Env {
         if node.phase == Phase::Triggered || node.waiters != NONE {
             self.silence(id);
         }
+        if self.is_observed() {
+            match loan.standing {
+                Standing::Waiting => self.note_hold(Kind::Withdraw, id, None),
+                Standing::Granted => self.note_hold(Kind::Release, id, None),
+                Standing::Revoked => {}
+            }
+        }
         loan
     }
 
@@ -294,6 +311,10 @@ impl Env {
 }
 
 impl Hold {
+    pub(super) fn from_key(key: Key) -> Self {
+        Self(key)
+    }
+
     #[inline]
     #[track_caller]
     fn find(self, env: &Env) -> Option<Id> {

@@ -3,6 +3,7 @@
 //! [`Turn::OBSERVED`] is the one flag. Like any obstacle it turns off the skipped hops, which
 //! changes no order, so the fast paths need no hooks.
 
+mod facilities;
 pub(crate) mod happening;
 mod hooks;
 
@@ -13,7 +14,8 @@ use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fmt, io};
 
-use self::happening::{Happening, Kind};
+use self::facilities::Counters;
+use self::happening::{Happening, Kind, Subject};
 use super::env::{Env, Turn};
 use super::error::{ErrorKind, SimError};
 use super::panic::watch_for_panics;
@@ -90,6 +92,7 @@ pub(super) struct Observers {
     is_busy: Cell<bool>,
     /// New processes and their makers. They are told late, so that they have their names by then.
     spawned: RefCell<Vec<(ProcessId, Option<ProcessId>)>>,
+    counters: Counters,
     /// What has gone wrong and has not been returned yet.
     fault: RefCell<Option<SimError>>,
 }
@@ -132,6 +135,7 @@ impl Env {
             observer: RefCell::new(Box::new(observer)),
         });
         self.turn.obstacles |= Turn::OBSERVED;
+        self.stir_all();
         ObserverHandle(number, PhantomData)
     }
 
@@ -175,7 +179,11 @@ impl Env {
     fn announce<'a>(&self, happening: impl FnOnce() -> Happening<'a>) {
         self.aside(|| {
             self.tell_spawns();
-            self.tell_observers(&happening());
+            let happening = happening();
+            if let Some(Subject::Handle(subject)) = happening.subject {
+                self.observers.counters.stir(subject.id);
+            }
+            self.tell_observers(&happening);
         });
     }
 

@@ -322,6 +322,12 @@ impl Facility for Units {
     fn reclaim(env: &mut Env, me: Shared<Self>) {
         env.file_away(me);
     }
+
+    fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
+        show("capacity", self.capacity as f64);
+        show("in use", self.in_use as f64);
+        show("queue", self.waiting.len() as f64);
+    }
 }
 
 /// The wait made by [`Resource::request`].

@@ -28,7 +28,10 @@ impl Env {
 
     /// Tells the observers what has been put off.
     pub(in crate::kernel) fn catch_up(&self) {
-        self.aside(|| self.tell_spawns());
+        self.aside(|| {
+            self.tell_spawns();
+            self.tell_counters();
+        });
     }
 
     #[cold]

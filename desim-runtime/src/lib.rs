@@ -142,6 +142,7 @@ pub mod waits {
 /// [`Line`](extend::Line) of [`Waiter`](extend::Waiter)s. Implement [`Wait`](extend::Wait) to
 /// join that line, and [`Armed`](extend::Armed) to leave it.
 pub mod extend {
+    pub use crate::kernel::deadlock::{Needs, Stake};
     pub use crate::kernel::facility::{Facility, Side};
     pub use crate::kernel::handle::Key;
     pub use crate::kernel::hold::{Scoped, Standing};

@@ -80,7 +80,8 @@ impl RealTime {
     /// As [`step`](Self::step).
     #[track_caller]
     pub fn run(&mut self, env: &mut Env) -> Result<(), SimError> {
-        self.run_while(env, |_| true).map(drop)
+        self.run_while(env, |_| true)?;
+        env.end_steps()
     }
 
     /// As [`Env::run_until`] with a time, at this pace.
@@ -90,7 +91,7 @@ impl RealTime {
     #[track_caller]
     pub fn run_until(&mut self, env: &mut Env, time: f64) -> Result<(), SimError> {
         if !self.run_while(env, |env| env.peek().is_some_and(|next| next < time))? {
-            return Ok(());
+            return env.end_steps();
         }
         if time.is_finite() && time > env.now() {
             self.sleep_until(env, time)?;

@@ -1,6 +1,7 @@
 //! The statistics agree with published results and with queueing theory, and take flat memory.
 
 mod coverage;
+mod crowds;
 mod law;
 mod long_runs;
 mod models;

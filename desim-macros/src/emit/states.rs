@@ -111,7 +111,11 @@ impl Machine<'_> {
             ),
             (Entry::Resume(_), Flavor::Process) => (
                 Some(quote_spanned!(span => = #calls::begin(#argument, #env))),
-                tokens!(span => if #calls::park(#wait, __pending, #env) { return #private::Next::Yielded(()); } #go_on),
+                {
+                    let pending = hidden_ident("__pending", span);
+                    let suspends = quote_spanned!(span => #calls::park(#wait, #pending, #env));
+                    tokens!(span => if #suspends { return #private::Next::Yielded(()); } #go_on)
+                },
             ),
             (Entry::Resume(_), Flavor::Generator) => {
                 let yielded = yielded_type(self.function);

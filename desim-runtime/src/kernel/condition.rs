@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::deadlock::{Judge, Needs, Outlook};
 use super::env::Env;
 use super::node::Role;
 use super::schedule::Id;
@@ -44,6 +45,11 @@ pub struct All;
 
 pub trait Mode: Clone + Send + 'static {
     const NEEDS_ALL: bool;
+    const NEEDS: Needs = if Self::NEEDS_ALL {
+        Needs::All
+    } else {
+        Needs::Any
+    };
     const CONJUNCTION: &str = if Self::NEEDS_ALL { " and " } else { " or " };
 
     /// What an arm gives when the condition is met.
@@ -156,6 +162,10 @@ impl<A: Armed> Arm<A> {
         self.armed.is_ready(env, self.waiter)
     }
 
+    pub(super) fn outlook(&self, env: &Env, judge: Judge<'_>) -> Outlook {
+        self.armed.outlook(env, self.waiter, judge)
+    }
+
     /// Describes it as an arm of a condition of mode `M`.
     pub(super) fn describe<M: Mode>(&self, env: &Env, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = fmt::from_fn(|f| self.armed.describe(env, self.waiter, f));
@@ -259,6 +269,13 @@ where
         self.left.describe::<M>(env, f)?;
         f.write_str(M::CONJUNCTION)?;
         self.right.describe::<M>(env, f)
+    }
+
+    fn outlook(&self, env: &Env, _: Waiter, judge: Judge<'_>) -> Outlook {
+        M::NEEDS.join(
+            self.left.outlook(env, judge),
+            self.right.outlook(env, judge),
+        )
     }
 
     fn needs_all(&self) -> Option<bool> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::deadlock::{Judge, Outlook};
 use super::env::Env;
 use super::wait::{Armed, Begun, Output, Wait, Waiter};
 
@@ -75,5 +76,9 @@ impl<L: Armed, R: Armed> Armed for Either<L, R> {
 
     fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         either!(self, armed => armed.describe(env, waiter, f))
+    }
+
+    fn outlook(&self, env: &Env, waiter: Waiter, judge: Judge<'_>) -> Outlook {
+        either!(self, armed => armed.outlook(env, waiter, judge))
     }
 }

@@ -7,6 +7,7 @@ use std::hint::cold_path;
 use std::panic::Location;
 
 use super::body::Body;
+use super::deadlock::Deadlocks;
 use super::error::{ErrorKind, SimError};
 use super::failure::{Failure, Thrown};
 use super::handle::{Key, Stamps};
@@ -18,6 +19,7 @@ use super::observer::Observers;
 use super::pool::Pools;
 use super::sampling::Streams;
 use super::schedule::{Id, NONE, Schedule};
+use super::spin::Spin;
 
 /// A simulation: its clock, its schedule, and everything that the model has made.
 ///
@@ -59,6 +61,8 @@ pub struct Env {
     /// The mistake after which no run can be trusted.
     pub(super) broken: Option<SimError>,
     pub(super) observers: Observers,
+    pub(super) deadlocks: Deadlocks,
+    pub(super) spin: Spin,
 }
 
 /// What holds only during a run.
@@ -133,6 +137,8 @@ impl Env {
             interrupts: VecDeque::new(),
             unfinished: None,
             broken: None,
+            deadlocks: Deadlocks::default(),
+            spin: Spin::DEFAULT,
             observers: Observers::default(),
         }
     }
@@ -197,6 +203,8 @@ impl Env {
             interrupts: self.interrupts.clone(),
             unfinished: self.unfinished,
             broken: None,
+            deadlocks: self.deadlocks.clone(),
+            spin: self.spin.clone(),
             observers: Observers::default(),
         })
     }

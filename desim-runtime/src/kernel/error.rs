@@ -5,12 +5,13 @@ use std::panic::{Location, resume_unwind};
 
 use super::env::Env;
 use super::failure::Failure;
-use super::schedule::NONE;
+use super::process::ProcessId;
+use super::schedule::{Id, NONE};
 use crate::machine::Site;
 
 /// What went wrong.
 ///
-/// A run can be continued after `Unhandled`, `Unreached`, `TooSlow` and `Observer`, and after an
+/// A run can be continued after `Unhandled`, `Deadlock`, `Unreached`, `TooSlow` and `Observer`, and after an
 /// error about the arguments of `run_until` or `fork`. After any other, every run gives the same
 /// error again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +39,10 @@ pub enum ErrorKind {
     Panic,
     /// The run ended before the event that it was to run until.
     Unreached,
+    /// Processes wait for each other's holds or ends, and nothing else can free them.
+    Deadlock,
+    /// The model took too many steps without the clock moving.
+    Spinning,
     /// Part of the model cannot be copied.
     Unforkable,
     /// A strict real-time run fell behind.
@@ -59,6 +64,7 @@ pub(super) struct Report {
     pub(super) line: u32,
     pub(super) message: String,
     pub(super) failure: Option<Failure>,
+    pub(super) processes: Vec<ProcessId>,
 }
 
 impl SimError {
@@ -90,6 +96,13 @@ impl SimError {
     #[must_use]
     pub fn failure(&self) -> Option<&Failure> {
         self.0.failure.as_ref()
+    }
+
+    /// The processes of an [`ErrorKind::Deadlock`], with the cycle first, or those that were still
+    /// [spinning](ErrorKind::Spinning).
+    #[must_use]
+    pub fn processes(&self) -> &[ProcessId] {
+        &self.0.processes
     }
 }
 
@@ -130,7 +143,27 @@ impl Env {
             line: site.line(),
             message: message.to_string(),
             failure: None,
+            processes: Vec::new(),
         }))
+    }
+
+    /// An error about several live processes, which is placed where the first of them waits.
+    #[track_caller]
+    pub(super) fn error_among(
+        &self,
+        processes: &[Id],
+        kind: ErrorKind,
+        message: impl Display,
+    ) -> SimError {
+        let mut error = self.error(kind, message);
+        error.0.processes = processes.iter().map(|&id| self.view(id).id()).collect();
+        if let Some(first) = processes.first().map(|&id| self.view(id))
+            && let Some((file, line)) = first.location()
+        {
+            (error.0.process, error.0.file, error.0.line) =
+                (Some(first.name()), file.to_owned(), line);
+        }
+        error
     }
 
     /// Reports a mistake in the caller's use of the library.

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::deadlock::{Needs, Stake};
 use super::env::Env;
 use super::handle::{Handle, Key};
 use super::hold::{Hold, Standing};
@@ -33,6 +34,12 @@ pub trait Facility: Send + Sized + 'static {
     /// nobody has been woken by it.
     fn forfeit(_env: &mut Env, _me: Shared<Self>, _hold: Hold) {}
 
+    /// Tells `each` what a granted hold has, or what a waiting one wants and whether it needs all
+    /// of that. A hold of which nothing is told is never found to be in a deadlock.
+    fn stakes(_env: &Env, _me: Shared<Self>, _hold: Hold, _each: &mut dyn FnMut(Stake)) -> Needs {
+        Needs::All
+    }
+
     /// Hears that it is being reclaimed. It can still be read, but no longer pinned or scanned.
     fn reclaim(_env: &mut Env, _me: Shared<Self>) {}
 
@@ -50,9 +57,12 @@ pub(super) struct Hooks {
     pub(super) forfeit: fn(&mut Env, Key, Hold),
     pub(super) reclaim: fn(&mut Env, Key),
     pub(super) counters: fn(&Env, Key, &mut Show<'_>),
+    pub(super) stakes: Stakes,
 }
 
 type Show<'a> = dyn FnMut(&'static str, f64) + 'a;
+
+type Stakes = fn(&Env, Key, Hold, &mut dyn FnMut(Stake)) -> Needs;
 
 impl Env {
     /// Moves a facility into the `Env`. `clone` is how a fork copies it, if it can be copied.
@@ -73,6 +83,7 @@ impl Env {
             forfeit: |env, key, hold| F::forfeit(env, Shared(key, PhantomData), hold),
             reclaim: |env, key| F::reclaim(env, Shared(key, PhantomData)),
             counters: |env, key, show| F::counters(&env[Shared(key, PhantomData)], show),
+            stakes: |env, key, hold, each| F::stakes(env, Shared(key, PhantomData), hold, each),
         });
         self.report_counters(facility);
         facility

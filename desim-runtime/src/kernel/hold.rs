@@ -112,6 +112,7 @@ impl Env {
         } else {
             cold_path();
             _ = self.nodes.link(ring, id);
+            self.suspect(process);
         }
         id
     }
@@ -387,6 +388,7 @@ impl Hold {
         }
         self.disown(env);
         let (id, process) = (self.0.id, process.key().id);
+        env.suspect(process);
         env.nodes[id].owner = process;
         env.nodes[process].holds = env.nodes.link(env.nodes[process].holds, id);
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::condition::{All, Any, Arm, Mode, open};
+use super::deadlock::{Judge, Outlook};
 use super::env::Env;
 use super::list::List;
 use super::schedule::Id;
@@ -133,6 +134,13 @@ impl<M: Mode, A: Armed> Armed for ArmedList<M, A> {
             0 => Ok(()),
             rest => write!(f, "{}{rest} more", M::CONJUNCTION),
         }
+    }
+
+    fn outlook(&self, env: &Env, _: Waiter, judge: Judge<'_>) -> Outlook {
+        let outlooks = self.arms.iter().map(|arm| arm.outlook(env, judge));
+        outlooks
+            .reduce(|left, right| M::NEEDS.join(left, right))
+            .unwrap_or(Outlook::Open)
     }
 
     fn needs_all(&self) -> Option<bool> {

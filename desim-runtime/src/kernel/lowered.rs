@@ -52,10 +52,15 @@ pub fn begin<W: Yield<Suspension = S>, S: Suspension>(wait: W, env: &mut Env) ->
 
 /// Saves the wait, and says whether the process must suspend.
 #[inline]
+#[track_caller]
 pub fn park<S: Suspension>(slot: &mut Slot<Pending<S>>, wait: Pending<S>, env: &mut Env) -> bool {
     let is_armed = matches!(wait.0, Begun::Armed(_));
     slot.put(wait);
-    is_armed && env.must_suspend()
+    let suspends = is_armed && env.must_suspend();
+    if !suspends {
+        env.count_wait();
+    }
+    suspends
 }
 
 /// The wait's output, or `None` if something is being thrown.

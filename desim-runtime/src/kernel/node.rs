@@ -196,6 +196,15 @@ impl Nodes {
         self.arena.get(id as usize)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.arena.len()
+    }
+
+    #[inline]
+    pub(super) fn capacity(&self) -> usize {
+        self.arena.capacity()
+    }
+
     pub(super) fn ids(&self) -> impl Iterator<Item = Id> + use<> {
         (0..).take(self.arena.len())
     }

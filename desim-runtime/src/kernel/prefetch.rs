@@ -11,14 +11,13 @@ use super::env::Env;
 const SMALL: usize = 8_192;
 
 /// How many entries leave between two prefetches.
-pub(super) const BATCH: usize = 32;
+pub(super) const BATCH: u64 = 32;
 
 /// The top three levels of the heap, which have most of the next batch.
 const REACH: usize = 4 + 16 + 64;
 
 impl Env {
-    #[cold]
-    #[inline(never)]
+    #[inline]
     pub(super) fn prefetch(&self) {
         if self.schedule.backlog() <= SMALL {
             return;

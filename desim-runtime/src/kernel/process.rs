@@ -255,6 +255,7 @@ impl<T: Send + 'static> Wait for ProcessHandle<T> {
         if env.active_process() == Some(self.id()) {
             env.raise(ErrorKind::Misuse, "a process cannot wait for its own end");
         }
+        env.suspect(env.turn.active);
         Watching::new(self, env, waiter)
     }
 }

@@ -8,7 +8,7 @@ use super::event::EventLike;
 use super::handle::Key;
 use super::node::{BARE, Fresh, Phase, Role, flag};
 use super::panic::watch_for_panics;
-use super::prefetch::BATCH;
+
 use super::schedule::{Id, Moment, NONE};
 use crate::heap::HeapKey;
 
@@ -31,7 +31,8 @@ impl Env {
     /// Runs until nothing is scheduled. Processes that still wait are left as they are.
     ///
     /// # Errors
-    /// A mistake or a panic in the model, or a failure that nobody handles.
+    /// A mistake or a panic in the model, a failure that nobody handles, a deadlock, or a clock
+    /// that is stuck.
     #[track_caller]
     pub fn run(&mut self) -> Result<(), SimError> {
         self.run_before(Moment::LAST)
@@ -100,21 +101,36 @@ impl Env {
             if let Some(event) = env.unfinished.take() {
                 env.process_event(event);
             }
-            let mut batch = BATCH;
+
             // A process may attach an observer, and the second loop then takes over.
             while env.turn.obstacles & (Turn::STOPPING | Turn::OBSERVED) == 0
                 && let Some(entry) = env.schedule.pop_before(limit)
             {
-                batch -= 1;
-                if batch == 0 {
-                    batch = BATCH;
-                    env.prefetch();
-                }
+                env.count_entry(entry);
                 env.dispatch::<false>(entry);
             }
             if env.is_observed() {
                 env.run_observed(limit);
             }
+            env.review();
+        })
+    }
+
+    /// Looks for what a run that has ended well must not leave behind.
+    #[inline(never)]
+    fn review(&mut self) {
+        if self.turn.unhandled.is_none() {
+            self.turn.unhandled = self.find_deadlock();
+        }
+    }
+
+    /// Ends a run that was made of steps.
+    #[track_caller]
+    pub(crate) fn end_steps(&mut self) -> Result<(), SimError> {
+        let stopped = self.turn.stopped;
+        self.guarded(|env| {
+            env.turn.stopped = stopped;
+            env.review();
         })
     }
 
@@ -130,6 +146,7 @@ impl Env {
         let Some(entry) = self.schedule.pop_before(limit) else {
             return false;
         };
+        self.count_entry(entry);
         if self.is_observed() {
             self.dispatch::<true>(entry);
             self.catch_up();

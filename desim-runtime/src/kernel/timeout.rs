@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::deadlock::{Judge, Outlook};
 use super::env::Env;
 use super::error::ErrorKind;
 use super::failure::Thrown;
@@ -88,6 +89,14 @@ impl Armed for Sleeping {
             Some(time) => write!(f, "time {time}"),
             None if env.is_met(waiter) => f.write_str("a time that has come"),
             None => f.write_str("a time that never comes"),
+        }
+    }
+
+    fn outlook(&self, env: &Env, waiter: Waiter, _: Judge<'_>) -> Outlook {
+        if env.schedule.time_of(waiter.0).is_some() || env.is_met(waiter) {
+            Outlook::Open
+        } else {
+            Outlook::Never
         }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use super::deadlock::{Judge, Outlook};
 use super::env::{Env, Turn};
 use super::failure::Thrown;
+use super::hold::Hold;
 use super::node::{Phase, Role, flag};
 use super::schedule::{Entry, Id, NONE};
 
@@ -103,6 +105,18 @@ pub trait Armed: Clone + Send + 'static {
 
             _ => write!(f, "{}", env.identity(awaited)),
         }
+    }
+
+    /// A hold that must be granted before it can end, if it is not waiting on that hold itself.
+    /// It lets a deadlock be found.
+    fn awaited_hold(&self, _env: &Env) -> Option<Hold> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn outlook(&self, env: &Env, waiter: Waiter, judge: Judge<'_>) -> Outlook {
+        let hold = self.awaited_hold(env).filter(|it| it.is_open(env));
+        env.outlook_for(hold.map_or(env.nodes[waiter.0].source, |it| it.0.id), judge)
     }
 
     /// For a condition, which kind it is, so that one inside another can be put in brackets.

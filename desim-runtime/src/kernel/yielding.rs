@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::deadlock::{Judge, Outlook};
 use super::env::Env;
 use super::failure::{Failure, Thrown};
 use super::interrupt::Interrupt;
@@ -43,6 +44,8 @@ pub type Started<S> = Begun<S, <S as Suspension>::Output>;
 /// What can be seen of a wait in progress.
 pub trait Suspended {
     fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result;
+
+    fn outlook(&self, env: &Env, waiter: Waiter, judge: Judge<'_>) -> Outlook;
 }
 
 pub trait Suspension: Clone + Send + 'static {
@@ -62,6 +65,10 @@ pub trait Suspension: Clone + Send + 'static {
 impl<A: Armed> Suspended for A {
     fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Armed::describe(self, env, waiter, f)
+    }
+
+    fn outlook(&self, env: &Env, waiter: Waiter, judge: Judge<'_>) -> Outlook {
+        Armed::outlook(self, env, waiter, judge)
     }
 }
 

@@ -4,6 +4,7 @@ mod statistics;
 
 use self::statistics::Recorder;
 use super::line::{Line, Rank};
+use crate::kernel::deadlock::{Needs, Stake};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::{Facility, Side};
@@ -317,6 +318,20 @@ impl Facility for Units {
 
     fn forfeit(env: &mut Env, me: Shared<Self>, hold: Hold) {
         env[me].recorder.forfeit(hold);
+    }
+
+    fn stakes(env: &Env, me: Shared<Self>, hold: Hold, each: &mut dyn FnMut(Stake)) -> Needs {
+        let units = env.inspect::<Self>(me.key());
+        let is_about_to_evict = units.victim().and(units.waiting.head());
+        if is_about_to_evict.is_none_or(|head| units.waiting[head].hold != hold) {
+            each(Stake {
+                facility: me.key(),
+                units: 1,
+                capacity: units.capacity,
+                behind: None,
+            });
+        }
+        Needs::All
     }
 
     fn reclaim(env: &mut Env, me: Shared<Self>) {

@@ -47,15 +47,17 @@ impl Env {
             add(self.now(), self.foretell(id), self.process_behind(id));
         }
         let mut entries: Vec<_> = self.schedule.entries().collect();
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        entries.sort_unstable_by_key(|it| it.0);
         let mut interrupts = self.interrupts.iter();
         for (position, entry) in entries {
             let time = position.time();
             match entry.errand() {
                 NONE => {}
                 DELIVER => {
-                    let (target, interrupt) = interrupts.next().expect("each entry has one");
-                    if self.is_live(*target) && self.is_live_process(target.id) {
+                    if let Some((target, interrupt)) = interrupts.next()
+                        && self.is_live(*target)
+                        && self.is_live_process(target.id)
+                    {
                         let name = self.identity(target.id);
                         add(time, format!("{name} is {interrupt}"), target.id);
                     }

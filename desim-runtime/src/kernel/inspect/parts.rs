@@ -2,7 +2,6 @@
 
 #![expect(
     missing_docs,
-    clippy::must_use_candidate,
     clippy::unused_self,
     reason = "only generated code uses it"
 )]

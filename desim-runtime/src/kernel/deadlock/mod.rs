@@ -1,0 +1,133 @@
+//! Finding processes that wait for each other for ever.
+//!
+//! Only a process that has had two holds at once, or has joined another, can be in such a cycle or
+//! lead to all of one. Those are noted as they arise, and only they are looked at when a run ends.
+
+mod explain;
+mod search;
+
+use self::search::Search;
+use super::env::Env;
+use super::error::SimError;
+use super::handle::Key;
+use super::hold::Hold;
+use super::inspect::parts::Part;
+use super::node::{Phase, Role};
+use super::schedule::Id;
+use super::wait::Waiter;
+
+/// What a hold has of one facility, or wants of it. See
+/// [`Facility::stakes`](super::facility::Facility::stakes).
+#[derive(Clone, Copy, Debug)]
+pub struct Stake {
+    /// The facility's key.
+    pub facility: Key,
+    /// How many units.
+    pub units: usize,
+    /// The most units that the facility is going to have.
+    pub capacity: usize,
+    /// The head of its line, if that is another hold and this one cannot overtake it.
+    pub behind: Option<Hold>,
+}
+
+/// How many of its parts something must get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    /// Every one.
+    All,
+    /// One is enough.
+    Any,
+}
+
+/// Whether a wait can still end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outlook {
+    Open,
+    /// It never ends by itself, and depends on nobody: an infinite timeout.
+    Never,
+    /// It depends on this node, which is stuck.
+    Stuck(Id),
+}
+
+/// Gives the outlook of a wait for a pending hold or a live process.
+pub type Judge<'a> = &'a mut dyn FnMut(Id) -> Outlook;
+
+impl Needs {
+    pub(super) fn join(self, left: Outlook, right: Outlook) -> Outlook {
+        use Outlook::{Never, Open, Stuck};
+        match (self, left, right) {
+            (Self::Any, Open, _) | (Self::Any, _, Open) | (_, Open, Open) => Open,
+            (_, Stuck(id), _) | (_, _, Stuck(id)) => Stuck(id),
+            _ => Never,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Deadlocks {
+    are_allowed: bool,
+    search: Search,
+}
+
+impl Env {
+    /// Says whether a run that ends in a deadlock gives an [`ErrorKind::Deadlock`], as it does by
+    /// default. Turn that off for a model that breaks its deadlocks by interrupt or by raising a
+    /// capacity.
+    ///
+    /// [`ErrorKind::Deadlock`]: crate::ErrorKind::Deadlock
+    pub fn report_deadlocks(&mut self, is_on: bool) {
+        self.deadlocks.are_allowed = !is_on;
+    }
+
+    /// Notes a process that may come to be in a deadlock.
+    #[inline]
+    pub(super) fn suspect(&mut self, process: Id) {
+        self.deadlocks.search.add(process, self.nodes.capacity());
+    }
+
+    pub(super) fn find_deadlock(&mut self) -> Option<SimError> {
+        if self.deadlocks.are_allowed || self.deadlocks.search.is_empty() {
+            return None;
+        }
+        let mut search = std::mem::take(&mut self.deadlocks.search);
+        search.run(self);
+        let error = explain::explain(self, &search);
+        search.reset(self);
+        self.deadlocks.search = search;
+        error
+    }
+
+    /// The outlook of a wait for `awaited`, which may be any node or none.
+    pub(super) fn outlook_for(&self, awaited: Id, judge: Judge<'_>) -> Outlook {
+        match self.nodes.get(awaited).map(|it| (it.role, it.phase)) {
+            Some((Role::Hold | Role::Process, Phase::Pending)) => judge(awaited),
+            _ => Outlook::Open,
+        }
+    }
+
+    fn outlook_of(&self, process: Id, judge: Judge<'_>) -> Outlook {
+        let mut outlook = Outlook::Open;
+        if self.is_live_process(process) && self.schedule.time_of(process).is_none() {
+            self.view(process).visit(|part| {
+                if let Part::Wait(wait) = part {
+                    outlook = wait.outlook(self, Waiter(process), judge);
+                }
+            });
+        }
+        outlook
+    }
+
+    fn stakes(&self, hold: Id, mut each: impl FnMut(Stake)) -> Needs {
+        let (node, stamp) = (&self.nodes[hold], self.nodes[hold].stamp);
+        let (facility, hooks) = self.hooks(node.source);
+        (hooks.stakes)(self, facility, Hold(Key { id: hold, stamp }), &mut each)
+    }
+
+    /// What a process has been granted.
+    fn possessions(&self, process: Id, mut each: impl FnMut(Stake)) {
+        let ring = self.nodes.ring_backwards(self.nodes[process].holds);
+        for hold in ring.filter(|&id| self.is_granted_hold(id)) {
+            self.stakes(hold, &mut each);
+        }
+    }
+}

@@ -1,0 +1,371 @@
+//! Cycles of holds and joins.
+
+use desim_runtime::prelude::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn resources<const N: usize>(env: &mut Env, made: [(&str, usize); N]) -> [Resource; N] {
+    made.map(|(name, capacity)| Resource::new(env, capacity).named(env, name))
+}
+
+#[track_caller]
+fn deadlock(outcome: Result<(), SimError>) -> SimError {
+    let error = outcome.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Deadlock, "{error}");
+    error
+}
+
+const SECOND_WAIT: u32 = line!() + 7;
+#[process]
+fn take_two(env: &mut Env, first: Resource, pause: f64, second: Resource, patience: f64) {
+    with_!(turn = first.request(), {
+        yield_!(turn);
+        yield_!(timeout(pause));
+        with_!(turn = second.request(), {
+            _ = yield_!((turn | timeout(patience)).interruptible());
+        });
+    });
+}
+
+#[process]
+fn take_one(env: &mut Env, resource: Resource, time: f64) {
+    with_!(turn = resource.request(), {
+        yield_!(turn);
+        yield_!(timeout(time));
+    });
+}
+
+const FOR_EVER: f64 = f64::INFINITY;
+
+fn crossed(env: &mut Env, [x, y]: [Resource; 2], patience: f64) -> [ProcessHandle; 2] {
+    [
+        env.process(take_two(x, 1.0, y, FOR_EVER)).named(env, "P"),
+        env.process(take_two(y, 2.0, x, patience)).named(env, "Q"),
+    ]
+}
+
+#[test]
+fn two_processes_that_each_hold_what_the_other_wants() {
+    let mut env = Env::new();
+    let both = resources(&mut env, [("X", 1), ("Y", 1)]);
+    let [p, q] = crossed(&mut env, both, FOR_EVER);
+    env.run_until(1.5).unwrap();
+    let error = deadlock(env.run());
+    assert_eq!((error.time(), env.now()), (2.0, 2.0));
+    assert_eq!(error.processes(), [p.id(), q.id()]);
+    assert_eq!(error.location(), (file!(), SECOND_WAIT));
+    let text = error.to_string().replace(" or a time that never comes", "");
+    for line in ["P holds X, and waits for Y", "Q holds Y, and waits for X"] {
+        assert!(
+            text.contains(&format!("{line} at {}:{SECOND_WAIT}", file!())),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn the_run_can_be_continued_and_the_cycle_broken() {
+    let mut env = Env::new();
+    let both = resources(&mut env, [("X", 1), ("Y", 1)]);
+    let [p, q] = crossed(&mut env, both, FOR_EVER);
+    deadlock(env.run_until(5.0));
+    deadlock(env.fork().unwrap().run());
+    deadlock(env.run_until(p));
+    let victim = deadlock(env.run()).processes()[1];
+    victim.interrupt(&mut env);
+    env.run().unwrap();
+    assert!(!p.is_alive(&env) && !q.is_alive(&env));
+}
+
+#[test]
+fn the_check_can_be_turned_off_and_on_again() {
+    let mut env = Env::new();
+    env.report_deadlocks(false);
+    let both = resources(&mut env, [("X", 1), ("Y", 1)]);
+    crossed(&mut env, both, FOR_EVER);
+    env.run().unwrap();
+    env.fork().unwrap().run().unwrap();
+    env.report_deadlocks(true);
+    deadlock(env.run());
+}
+
+#[test]
+fn a_race_with_a_timeout_is_no_deadlock() {
+    let mut env = Env::new();
+    let both = resources(&mut env, [("X", 1), ("Y", 1)]);
+    crossed(&mut env, both, 100.0);
+    env.run_until(50.0).unwrap();
+    env.run().unwrap();
+}
+
+#[test]
+fn another_holder_can_break_the_cycle_until_it_is_stuck_too() {
+    for joins_in in [false, true] {
+        let mut env = Env::new();
+        let [x, y] = resources(&mut env, [("X", 1), ("Y", 2)]);
+        crossed(&mut env, [x, y], FOR_EVER);
+        let third = if joins_in {
+            x
+        } else {
+            Resource::new(&mut env, 1)
+        };
+        env.process(take_two(y, 9.0, third, FOR_EVER))
+            .named(&mut env, "R");
+        env.run_until(5.0).unwrap();
+        match env.run() {
+            Ok(()) => assert!(!joins_in),
+            Err(error) => assert!(
+                joins_in && error.to_string().contains("R holds Y"),
+                "{error}"
+            ),
+        }
+    }
+}
+
+#[test]
+fn arrivals_that_go_on_do_not_hide_the_cycle() {
+    #[process]
+    fn source(env: &mut Env, resource: Resource) {
+        loop {
+            yield_!(timeout(1.0));
+            env.process(take_one(resource, 1.0));
+        }
+    }
+    let mut env = Env::new();
+    let both = resources(&mut env, [("X", 1), ("Y", 1)]);
+    env.process(source(both[0]));
+    let [p, q] = crossed(&mut env, both, FOR_EVER);
+    assert_eq!(
+        deadlock(env.run_until(1_000.0)).processes(),
+        [p.id(), q.id()]
+    );
+}
+
+#[test]
+fn waiting_with_no_cycle_is_no_error() {
+    #[process]
+    fn server(env: &mut Env, desk: Resource, jobs: Store<u8>) {
+        with_!(turn = desk.request(), {
+            yield_!(turn);
+            yield_!(jobs.get());
+        });
+    }
+    let mut env = Env::new();
+    let [desk, door, bed] = resources(&mut env, [("desk", 1), ("door", 2), ("bed", 1)]);
+    let jobs = Store::new(&mut env);
+    env.process(server(desk, jobs));
+    env.process(take_one(bed, FOR_EVER));
+    env.process(take_two(door, 1.0, desk, FOR_EVER));
+    env.process(take_two(door, 1.0, bed, FOR_EVER));
+    env.run().unwrap();
+    assert_eq!(env.processes().len(), 4);
+}
+
+#[test]
+fn a_process_can_wait_for_itself_or_for_its_child() {
+    #[process]
+    fn parent(env: &mut Env, desk: Resource) {
+        let hold = yield_!(desk.request());
+        yield_!(env.process(take_one(desk, 1.0)));
+        hold.release(env);
+    }
+    let mut env = Env::new();
+    let [desk] = resources(&mut env, [("desk", 1)]);
+    let mut alone = env.fork().unwrap();
+    alone.process(take_two(desk, 1.0, desk, FOR_EVER));
+    assert!(
+        deadlock(alone.run())
+            .to_string()
+            .contains("waits for itself")
+    );
+
+    env.process(parent(desk));
+    let text = deadlock(env.run()).to_string();
+    assert!(
+        text.contains("parent#0 holds desk, and waits for the end of take_one#0"),
+        "{text}"
+    );
+}
+
+#[test]
+fn handing_over_a_hold_can_close_a_cycle() {
+    #[process]
+    fn giver(env: &mut Env, desk: Resource) {
+        let hold = yield_!(desk.request());
+        let taker = env.process(take_one(desk, 1.0));
+        yield_!(timeout(2.0));
+        hold.hand_to(env, taker);
+    }
+    let mut env = Env::new();
+    let [desk] = resources(&mut env, [("desk", 1)]);
+    env.process(giver(desk));
+    env.run_until(1.0).unwrap();
+    deadlock(env.run());
+}
+
+#[test]
+fn a_real_time_run_reports_it_too() {
+    let mut env = Env::new();
+    let both = resources(&mut env, [("X", 1), ("Y", 1)]);
+    crossed(&mut env, both, FOR_EVER);
+    deadlock(RealTime::new(1e-6).strict(false).run(&mut env));
+}
+
+#[test]
+fn a_long_ring_is_told_briefly_and_a_long_chain_is_cleared() {
+    const SEATS: usize = 20_000;
+    #[process]
+    fn host(env: &mut Env, guests: Vec<ProcessHandle>) {
+        yield_!(all_of(guests));
+    }
+    for (last_pause, step) in [(1.0, 1), (FOR_EVER, 1), (FOR_EVER, SEATS - 1)] {
+        let mut env = Env::new();
+        let forks: Vec<_> = (0..SEATS).map(|_| Resource::new(&mut env, 1)).collect();
+        let guests = (0..SEATS).map(|seat| {
+            let pause = if seat == SEATS - 1 { last_pause } else { 1.0 };
+            env.process(take_two(
+                forks[seat],
+                pause,
+                forks[(seat + step) % SEATS],
+                FOR_EVER,
+            ))
+        });
+        let guests = guests.collect();
+        env.process(host(guests));
+        if last_pause == FOR_EVER {
+            env.run().unwrap();
+        } else {
+            let error = deadlock(env.run());
+            assert_eq!(error.processes().len(), SEATS);
+            assert!(error.to_string().lines().count() < 30);
+        }
+    }
+}
+
+#[test]
+fn the_check_allocates_nothing() {
+    #[process]
+    fn source(env: &mut Env, bed: Resource, doctor: Resource) {
+        loop {
+            let visits =
+                [0.5, 0.25].map(|pause| env.process(take_two(bed, pause, doctor, FOR_EVER)));
+            let rounds = env.process(take_one(doctor, 1.0));
+            yield_!(all_of(visits) & rounds);
+        }
+    }
+    let mut env = Env::new();
+    let [bed, doctor] = resources(&mut env, [("bed", 2), ("doctor", 1)]);
+    env.process(source(bed, doctor));
+    // No search is made during the warm-up.
+    env.report_deadlocks(false);
+    env.run_until(100.0).unwrap();
+    env.report_deadlocks(true);
+    let used = allocation_counter::measure(|| {
+        for step in 1..100 {
+            env.run_until(100.0 + 0.3 * f64::from(step)).unwrap();
+        }
+    });
+    assert_eq!(used.count_total, 0);
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Act {
+    Sleep,
+    Take(usize),
+    TakeBoth(usize, usize),
+    TakeEither(usize, usize),
+    TakeOrGiveUp(usize),
+    Release,
+    Join(usize),
+    JoinOrTake(usize, usize),
+}
+
+#[process]
+fn actor(env: &mut Env, acts: Vec<Act>, all: Vec<Resource>, cast: Shared<Vec<ProcessHandle>>) {
+    let mut holds = Vec::<Hold>::new();
+    for act in acts {
+        let others: Vec<_> = env[cast]
+            .iter()
+            .copied()
+            .filter(|it| Some(it.id()) != env.active_process())
+            .collect();
+        match act {
+            Act::Sleep => yield_!(timeout(1.0)),
+            Act::Take(a) => holds.push(yield_!(all[a].request())),
+            Act::TakeBoth(a, b) => {
+                holds.extend(<[_; 2]>::from(yield_!(all[a].request() & all[b].request())))
+            }
+            Act::TakeEither(a, b) => {
+                let (a, b) = yield_!(all[a].request() | all[b].request());
+                holds.extend(a.into_iter().chain(b));
+            }
+            Act::TakeOrGiveUp(a) => holds.extend(yield_!(all[a].request() | timeout(3.0)).0),
+            Act::Release => holds.pop().into_iter().for_each(|it| it.release(env)),
+            Act::Join(other) => yield_!(others[other % others.len()]),
+            Act::JoinOrTake(other, a) => {
+                holds.extend(yield_!(others[other % others.len()] | all[a].request()).1);
+            }
+        }
+    }
+    for hold in holds {
+        hold.release(env);
+    }
+}
+
+fn act() -> impl Strategy<Value = Act> {
+    let (resource, other) = (|| 0..3_usize, || 0..4_usize);
+    prop_oneof![
+        8 => Just(Act::Sleep),
+        4 => resource().prop_map(Act::Take),
+        1 => (resource(), resource()).prop_map(|(a, b)| Act::TakeBoth(a, b)),
+        2 => (resource(), resource()).prop_map(|(a, b)| Act::TakeEither(a, b)),
+        2 => resource().prop_map(Act::TakeOrGiveUp),
+        3 => Just(Act::Release),
+        1 => other().prop_map(Act::Join),
+        1 => (other(), resource()).prop_map(|(other, a)| Act::JoinOrTake(other, a)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1_000,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    /// These models end unless they deadlock, so running on shows who was really stuck.
+    #[test]
+    fn only_the_stuck_are_reported_and_as_soon_as_they_are(
+        capacities in [1..4_usize, 1..4_usize, 1..3_usize],
+        scripts in prop::collection::vec(prop::collection::vec(act(), 0..7), 2..6),
+    ) {
+        let mut env = Env::new();
+        let all = capacities.map(|it| Resource::new(&mut env, it)).to_vec();
+        let cast = env.shared(Vec::new());
+        for acts in scripts {
+            let actor = env.process(actor(acts, all.clone(), cast));
+            env[cast].push(actor);
+        }
+        let mut end = env.fork().unwrap();
+        let at_the_end = end.run().err();
+        prop_assert_eq!(at_the_end.is_some(), !end.processes().is_empty());
+
+        for time in 1..=25 {
+            let error = env.run_until(f64::from(time)).err();
+            let is_for_ever = |it: &ProcessId| {
+                let told = |env| it.inspect(env).map(|view| (view.locals(), view.holds(), view.location()));
+                told(&env) == told(&end)
+            };
+            if let Some(error) = error {
+                for it in error.processes() {
+                    let step = |env| it.inspect(env).map(|view| view.local("(for)"));
+                    prop_assert_eq!(step(&env), step(&end), "{}", error);
+                }
+            } else if let Some(last) = &at_the_end {
+                let sleeps = env.schedule().iter().any(|it| it.process.is_some_and(|it| last.processes().contains(&it)));
+                prop_assert!(sleeps || !last.processes().iter().all(is_for_ever), "{env}");
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! The default limit on steps in one instant.
+
+use desim_runtime::prelude::*;
+
+#[process]
+fn visitor(env: &mut Env, gate: Resource, count: Shared<u32>) {
+    with_!(turn = gate.request(), { yield_!(turn) });
+    env[count] += 1;
+}
+
+#[test]
+fn ten_million_processes_start_together() {
+    const CROWD: u32 = 10_000_000;
+    let mut env = Env::new();
+    let (gate, count) = (Resource::new(&mut env, 1), env.shared(0));
+    for _ in 0..CROWD {
+        env.process(visitor(gate, count));
+    }
+    env.run().unwrap();
+    assert_eq!((env[count], env.now()), (CROWD, 0.0));
+}
+
+#[test]
+fn an_endless_loop_is_stopped() {
+    #[process]
+    fn listener(env: &mut Env, bell: Timer) {
+        loop {
+            yield_!(bell);
+        }
+    }
+    let mut env = Env::new();
+    let bell = env.timer(1.0);
+    env.process(listener(bell));
+    let error = env.run().unwrap_err();
+    assert_eq!(
+        (error.kind(), error.process()),
+        (ErrorKind::Spinning, Some("listener#0"))
+    );
+}

@@ -16,6 +16,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     coming_from_simpy: "docs/coming-from-simpy.md",
+    debugging: "docs/debugging.md",
     errors: "docs/errors.md",
     event_order: "docs/event-order.md",
     extending: "docs/extending.md",

@@ -2,14 +2,17 @@
 //!
 //! The stored text matches what SimPy's versions report when they are fed the same random numbers.
 
-use std::process::Command;
+use std::process::{Command, Output};
+
+fn launch(example: &str, arguments: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO"));
+    command.args(["run", "--quiet", "--example", example, "--"]);
+    command.args(arguments).output().unwrap()
+}
 
 /// Runs an example, checks its output against the stored one, and gives it.
 fn run(example: &str) -> String {
-    let output = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--example", example])
-        .output()
-        .unwrap();
+    let output = launch(example, &[]);
     let complaint = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{complaint}");
     let text = String::from_utf8(output.stdout).unwrap();
@@ -30,6 +33,30 @@ fn rows(text: &str, words: &str) -> Vec<Vec<f64>> {
 
 fn column(text: &str, words: &str, index: usize) -> Vec<f64> {
     rows(text, words).iter().map(|row| row[index]).collect()
+}
+
+#[test]
+fn the_page_on_debugging_shows_real_output() {
+    let page = std::fs::read_to_string("docs/debugging.md").unwrap();
+    for (example, arguments, succeeds) in [
+        ("inspect", &[][..], true),
+        ("inspect", &["mermaid"], true),
+        ("deadlock", &[], false),
+        ("stuck_clock", &[], false),
+    ] {
+        let output = launch(example, arguments);
+        assert_eq!(output.status.success(), succeeds);
+        let text = if succeeds {
+            output.stdout
+        } else {
+            output.stderr
+        };
+        let text = String::from_utf8(text).unwrap();
+        assert!(
+            text.len() > 100 && page.contains(&text),
+            "it now prints:\n{text}"
+        );
+    }
 }
 
 #[test]

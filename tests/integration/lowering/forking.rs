@@ -38,6 +38,7 @@ fn a_child_in_progress_is_copied() {
 
 #[test]
 fn a_local_that_is_not_clone_is_named() {
+    const DECLARED: u32 = line!() + 3;
     #[process]
     fn holder(env: &mut Env) -> u32 {
         let precious = Unique(1);
@@ -47,10 +48,8 @@ fn a_local_that_is_not_clone_is_named() {
     let error = fork(holder()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unforkable);
     let text = error.to_string();
-    assert!(
-        text.contains("holder") && text.contains("`precious`"),
-        "{text}"
-    );
+    let expected = format!("holder#0: `precious` at {}:{DECLARED}", file!());
+    assert!(text.contains(&expected), "{text}");
 }
 
 #[test]

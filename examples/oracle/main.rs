@@ -5,6 +5,8 @@
 
 mod actor;
 mod arms;
+#[cfg(test)]
+mod observed;
 mod scenario;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use super::{Scenario, finish, start, trace};
 
-fn recorded() -> Vec<(Scenario, String)> {
+pub fn recorded() -> Vec<(Scenario, String)> {
     let text = include_str!("../../tools/oracle/recorded.txt").replace('\r', "");
     let cases = text.split_terminator("\n.\n").map(|case| {
         let (scenario, trace) = case.split_once('\n').unwrap();

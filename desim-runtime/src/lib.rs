@@ -51,6 +51,8 @@ pub mod observe;
 mod random;
 mod real_time;
 mod resources;
+#[cfg(feature = "logs")]
+mod spreadsheet;
 pub mod stats;
 
 #[cfg(feature = "experiment")]
@@ -109,6 +111,9 @@ pub use {rand, rand_distr};
 pub mod prelude {
     #[cfg(feature = "distributions")]
     pub use crate::Dist;
+    pub use crate::observe::Happening;
+    #[cfg(feature = "logs")]
+    pub use crate::observe::{CsvLog, EventLog, Filter, Timeline};
     pub use crate::stats::Figures;
     pub use crate::{Charted, Counter, Level, Observed, Tally, Visit, Zone};
     #[cfg(feature = "experiment")]

@@ -11,6 +11,7 @@ use std::any::{Any, type_name};
 use std::cell::{Cell, Ref, RefCell};
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fmt, io};
 
@@ -167,8 +168,7 @@ impl Env {
             self.announce(move || {
                 let mut happening = happening();
                 happening.process = happening.process.or(self.active_process());
-                // A line of this library would tell a modeller nothing.
-                happening.location = Some(site).filter(|it| !is_in_library(it));
+                happening.location = in_model(site);
                 happening
             });
         }
@@ -267,10 +267,10 @@ fn blamed(mut fault: SimError, what: &str) -> SimError {
     fault
 }
 
-fn is_in_library(site: Site) -> bool {
-    let kernel = std::path::Path::new(file!()).parent();
-    let library = kernel.and_then(std::path::Path::parent);
-    library.is_some_and(|it| std::path::Path::new(site.file()).starts_with(it))
+/// A file and line, unless they are this library's, which would tell a modeller nothing.
+fn in_model(site: Site) -> Option<(&'static str, u32)> {
+    let library = Path::new(file!()).ancestors().nth(2)?;
+    (!Path::new(site.file()).starts_with(library)).then_some((site.file(), site.line()))
 }
 
 impl Drop for Env {

@@ -20,8 +20,10 @@ pub(super) struct Counters {
     /// The facilities whose counters are to be read.
     stirred: RefCell<Vec<Id>>,
     /// By id: a facility's stamp, and the values that were last told.
-    told: RefCell<Vec<(u64, Vec<(&'static str, f64)>)>>,
+    told: RefCell<Vec<(u64, Values)>>,
 }
+
+type Values = Vec<(&'static str, f64)>;
 
 impl Counters {
     pub(super) fn stir(&self, facility: Id) {
@@ -110,7 +112,7 @@ impl Env {
         self.announce(|| Happening {
             subject: Some(Subject::Handle(self.hooks(source).0)),
             id: Some(key.serial()),
-            location: site,
+            location: site.and_then(super::in_model),
             ..Happening::new(kind)
                 .process(self.process_at(owner).or(self.active_process()))
                 .item(&hold)

@@ -3,7 +3,6 @@
 use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
-use std::panic::Location;
 
 use crate::kernel::env::Env;
 use crate::kernel::facility::Side;
@@ -19,7 +18,8 @@ pub enum Kind {
     /// A process is about to run, for the first time or after a wait. If an interrupt or a
     /// failure has ended the wait, that is the `item`.
     Resume,
-    /// A process has suspended.
+    /// A process has suspended, and the `text` says what it waits for. A wait for an event that
+    /// has been processed already does not suspend it.
     Wait,
     /// A process has ended. If it has failed, the `item` is the [`Failure`](crate::Failure).
     End,
@@ -100,11 +100,23 @@ pub enum Subject<'a> {
     Named(Cow<'a, str>),
 }
 
+impl<H: Handle> From<H> for Subject<'_> {
+    fn from(handle: H) -> Self {
+        Self::Handle(handle.key())
+    }
+}
+
+impl<'a> From<&'a str> for Subject<'a> {
+    fn from(name: &'a str) -> Self {
+        Self::Named(name.into())
+    }
+}
+
 impl Subject<'_> {
     /// Whether it is what `handle` names.
     #[must_use]
     pub fn is(&self, handle: impl Handle) -> bool {
-        *self == Subject::Handle(handle.key())
+        *self == handle.into()
     }
 
     /// What messages call it.
@@ -192,8 +204,8 @@ pub struct Happening<'a> {
     pub fields: Vec<(&'static str, Field<'a>)>,
     /// For observers that know its type. Logs do not show it.
     pub item: Option<&'a dyn Any>,
-    /// The line of the model that caused it, if one did.
-    pub location: Option<&'static Location<'static>>,
+    /// The file and line of the model that caused it, if one did.
+    pub location: Option<(&'static str, u32)>,
 }
 
 impl<'a> Happening<'a> {
@@ -261,7 +273,7 @@ impl<'a> Happening<'a> {
 
     /// Makes a resource, a store or anything else with a handle its subject.
     pub fn about(mut self, handle: impl Handle) -> Self {
-        self.subject = Some(Subject::Handle(handle.key()));
+        self.subject = Some(handle.into());
         self
     }
 

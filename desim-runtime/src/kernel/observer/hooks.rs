@@ -1,6 +1,7 @@
 //! What the kernel reports about processes. Each hook is called only if the model is observed.
 
 use super::happening::{Happening, Kind};
+use super::in_model;
 use crate::kernel::env::Env;
 use crate::kernel::failure::Thrown;
 use crate::kernel::handle::{Handle, Key};
@@ -13,11 +14,19 @@ impl Env {
     /// The process that a waiter belongs to, which may be one arm of its condition.
     #[must_use]
     pub fn process_of(&self, waiter: Waiter) -> Option<ProcessId> {
-        let mut id = waiter.0;
-        while matches!(self.nodes.get(id)?.role, Role::Arm | Role::Any | Role::All) {
-            id = self.nodes[id].owner;
-        }
-        self.process_at(id)
+        self.process_at(self.process_behind(waiter.0))
+    }
+
+    /// The name of the function that a process runs, whatever the model has named it.
+    #[cfg(feature = "logs")]
+    pub(crate) fn function_of(&self, process: ProcessId) -> &'static str {
+        self.kind_name(process.key().id)
+    }
+
+    /// Whether something has yet to be reclaimed.
+    #[cfg(feature = "logs")]
+    pub(crate) fn still_has(&self, key: Key) -> bool {
+        self.is_live(key)
     }
 
     pub(super) fn process_at(&self, id: Id) -> Option<ProcessId> {
@@ -45,7 +54,7 @@ impl Env {
         for (process, by) in self.observers.spawned.borrow_mut().drain(..) {
             self.tell_observers(&Happening {
                 by,
-                location: Some(self.labels.get(process.key().id).site),
+                location: in_model(self.labels.get(process.key().id).site),
                 ..Happening::new(Kind::Spawn).process(process)
             });
         }
@@ -66,7 +75,13 @@ impl Env {
     }
 
     pub(in crate::kernel) fn note_wait(&self, id: Id) {
-        self.announce(|| Happening::new(Kind::Wait).process(self.process_at(id)));
+        let view = self.view(id);
+        self.announce(|| Happening {
+            location: view.location(),
+            ..Happening::new(Kind::Wait)
+                .process(view.id())
+                .text(view.waits_for().to_string())
+        });
     }
 
     #[cold]
@@ -98,7 +113,7 @@ impl Env {
             let cause = interrupt.any_cause().to_string();
             Happening {
                 by: self.active_process(),
-                location: Some(interrupt.sent_at).filter(|it| !super::is_in_library(it)),
+                location: in_model(interrupt.sent_at),
                 ..Happening::new(Kind::Interrupt)
                     .process(ProcessId::from_key(*target))
                     .text(cause.strip_prefix(": ").unwrap_or_default().to_owned())

@@ -17,6 +17,7 @@ pub(crate) mod value;
 // Running it, and keeping what it gives.
 mod folder;
 mod journal;
+mod observing;
 mod plan;
 mod recovery;
 mod runner;

@@ -3,9 +3,11 @@
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use clap::Args;
 
+use super::error::check_name;
 use super::precision::Precision;
 use super::value::{join, split};
 
@@ -86,6 +88,23 @@ pub(super) struct Options {
     /// Take the scenarios and runs from an earlier study's manifest
     #[arg(long, value_name = "MANIFEST", conflicts_with_all = DESIGN, help_heading = "Results")]
     pub repeat: Option<PathBuf>,
+
+    /// Run one replication alone (the first, or --rerun's), and write its logs and timeline here
+    #[arg(long, value_name = "DIR", help_heading = "Logs")]
+    #[arg(conflicts_with_all = ["shard", "merge", "slurm"])]
+    pub observe: Option<PathBuf>,
+    /// Log only time=A..B, process=NAME, subject=NAME or kind=KIND (repeatable)
+    #[arg(
+        long,
+        value_name = "WHAT=VALUE",
+        requires = "observe",
+        help_heading = "Logs"
+    )]
+    pub only: Vec<Condition>,
+    /// How long the timeline shows a unit of simulated time to be [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "observe")]
+    #[arg(help_heading = "Logs")]
+    pub time_unit: Option<Duration>,
 
     /// Run only share I of N, counting from 1
     #[arg(
@@ -199,6 +218,49 @@ fn pair(text: &str) -> Result<(String, String), String> {
 fn sweep(text: &str) -> Result<(String, Vec<String>), String> {
     let (name, values) = pair(text)?;
     Ok((name, split(&values)?))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok();
+    let unit = seconds.and_then(|it| Duration::try_from_secs_f64(it).ok());
+    unit.filter(|it| !it.is_zero())
+        .ok_or("write a number of seconds, from 1e-9 up")
+}
+
+/// One condition of the filter of the logs.
+#[derive(Clone)]
+pub(super) enum Condition {
+    Time(f64, f64),
+    Process(String),
+    Subject(String),
+    Kind(String),
+}
+
+impl FromStr for Condition {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (what, value) = pair(text)?;
+        let known = ["time", "process", "subject", "kind"];
+        match what.as_str() {
+            "process" => Ok(Self::Process(value)),
+            "subject" | "resource" => Ok(Self::Subject(value)),
+            "kind" => Ok(Self::Kind(value)),
+            _ => {
+                check_name("filter", &what, &known)?;
+                let time = |text: &str, open: f64| match text.trim() {
+                    "" => Some(open),
+                    text => text.parse().ok(),
+                };
+                let times = value.split_once("..").and_then(|(start, end)| {
+                    time(start, f64::NEG_INFINITY).zip(time(end, f64::INFINITY))
+                });
+                let times = times.filter(|(start, end)| start <= end);
+                let (start, end) = times.ok_or("write a start and an end, as 10..20 or 10..")?;
+                Ok(Self::Time(start, end))
+            }
+        }
+    }
 }
 
 /// One of the shares that a study is divided into.

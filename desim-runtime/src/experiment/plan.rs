@@ -21,43 +21,54 @@ pub(super) struct Plan<'a> {
 impl Plan<'_> {
     /// One replication's figures: a single set, or one for each batch.
     pub fn replicate(&self, scenario: usize, replication: usize) -> Result<Vec<Figures>, String> {
+        contained(|| self.run_in(&mut self.empty(replication), scenario))
+    }
+
+    /// Builds a scenario's model in a replication's empty `Env`, and runs it.
+    pub fn run_in(&self, env: &mut Env, scenario: usize) -> Result<Vec<Figures>, String> {
         let manifest = &self.manifest;
         let wanted = match manifest.runs {
             Runs::Batches(count) => count,
             _ => 1,
         };
-        contained(|| {
-            let mut env = self.build(scenario, replication)?;
-            if manifest.warm_up > 0.0 {
-                env.run_until(env.now() + manifest.warm_up).map_err(text)?;
-                if env.was_stopped() {
-                    return Err(format!("it stopped at time {}, in its warm-up", env.now()));
-                }
-                env.reset_statistics();
+        self.set_up(env, scenario)?;
+        if manifest.warm_up > 0.0 {
+            env.run_until(env.now() + manifest.warm_up).map_err(text)?;
+            if env.was_stopped() {
+                return Err(format!("it stopped at time {}, in its warm-up", env.now()));
             }
-            let Some(length) = manifest.run_length else {
-                env.run().map_err(text)?;
-                return Ok(vec![env.figures()]);
-            };
-            let figures = in_slices(&mut env, length, wanted)?;
-            if wanted > 1 && env.was_stopped() {
-                return Err(format!(
-                    "it stopped at time {}, in batch {}",
-                    env.now(),
-                    figures.len()
-                ));
-            }
-            Ok(figures)
-        })
+            env.reset_statistics();
+        }
+        let Some(length) = manifest.run_length else {
+            env.run().map_err(text)?;
+            return Ok(vec![env.figures()]);
+        };
+        let figures = in_slices(env, length, wanted)?;
+        if wanted > 1 && env.was_stopped() {
+            return Err(format!(
+                "it stopped at time {}, in batch {}",
+                env.now(),
+                figures.len()
+            ));
+        }
+        Ok(figures)
     }
 
     /// A model that is ready to run, or the mistake in its set-up.
     pub fn build(&self, scenario: usize, replication: usize) -> Result<Env, String> {
-        let env = Env::new().with_seed(self.manifest.seed);
-        let mut env = env.with_replication(replication as u64);
-        self.models[scenario](&mut env)?;
-        env.run_until(env.now()).map_err(text)?;
+        let mut env = self.empty(replication);
+        self.set_up(&mut env, scenario)?;
         Ok(env)
+    }
+
+    pub fn empty(&self, replication: usize) -> Env {
+        let env = Env::new().with_seed(self.manifest.seed);
+        env.with_replication(replication as u64)
+    }
+
+    fn set_up(&self, env: &mut Env, scenario: usize) -> Result<(), String> {
+        self.models[scenario](env)?;
+        env.run_until(env.now()).map_err(text)
     }
 }
 

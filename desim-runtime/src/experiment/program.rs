@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use clap::{Arg, Args, Command, FromArgMatches};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -15,7 +16,7 @@ use super::plan::Plan;
 use super::results::FailedRun;
 use super::session::Session;
 use super::study::{Study, rerun};
-use super::{csv, slurm};
+use super::{csv, observing, slurm};
 
 /// The rest are in `failures.csv`, when there is one.
 const MOST_FAILURES_SHOWN: usize = 50;
@@ -111,9 +112,11 @@ fn parameter_help(fields: &[Field]) -> String {
 
 /// Says whether every replication succeeded.
 fn carry_out(plan: Plan, options: &Options) -> Result<bool> {
+    if let Some(folder) = &options.observe {
+        return observe(&plan, folder, options);
+    }
     if let Some(wanted) = &options.rerun {
-        warn_of_other_study(&plan, options);
-        return rerun_alone(&plan, wanted);
+        return rerun_alone(&plan, wanted, options);
     }
     let earlier = options.repeat.as_deref().map(Manifest::read).transpose()?;
     let session = Session::start(plan, options)?;
@@ -174,7 +177,26 @@ fn warn_of_other_study(plan: &Plan, options: &Options) {
     }
 }
 
-fn rerun_alone(plan: &Plan, wanted: &Rerun) -> Result<bool> {
+/// Reruns one replication of one scenario, which are the first unless `--rerun` says otherwise.
+fn observe(plan: &Plan, folder: &Path, options: &Options) -> Result<bool> {
+    let asked = options.rerun.as_ref();
+    let replication = asked.map_or(1, |it| it.replication);
+    let scenario = asked.and_then(|it| it.scenario.as_ref());
+    let scenario = scenario.unwrap_or(&plan.manifest.scenarios[0].name);
+    let wanted = Rerun {
+        scenario: Some(scenario.clone()),
+        replication,
+    };
+    let succeeded = rerun_alone(plan, &wanted, options)?;
+    let (folder, files) = (folder.display(), observing::FILES.join(", "));
+    warn(format_args!(
+        "The logs of replication {replication} of {scenario:?} are in {folder}: {files}"
+    ));
+    Ok(succeeded)
+}
+
+fn rerun_alone(plan: &Plan, wanted: &Rerun, options: &Options) -> Result<bool> {
+    warn_of_other_study(plan, options);
     let all = plan.manifest.scenarios.iter().map(|it| &it.name);
     let names: Vec<_> = wanted
         .scenario
@@ -182,7 +204,7 @@ fn rerun_alone(plan: &Plan, wanted: &Rerun) -> Result<bool> {
         .map_or_else(|| all.collect(), |it| vec![it]);
     let (mut text, mut succeeded) = (csv::RUNS_HEADER.to_owned(), true);
     for name in names {
-        match rerun(plan, name, wanted.replication) {
+        match rerun(plan, name, wanted.replication, options) {
             Ok(slices) => {
                 let lines = |(batch, it)| csv::lines(name, wanted.replication + batch, it);
                 text.extend(slices.iter().enumerate().map(lines));

@@ -8,6 +8,7 @@ use indicatif::ProgressBar;
 
 use super::error::{Result, StudyError, StudyErrorKind, bad_input, check_name};
 use super::manifest::{FORMAT, Fingerprint, Manifest, Parameter, Runs, Scenario};
+use super::observing;
 use super::options::{Options, Shard};
 use super::parameters::{Field, Parameters};
 use super::plan::{Model, Plan};
@@ -201,7 +202,7 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
     /// # Errors
     /// A bad setting, an unknown scenario or replication, or the replication's own failure.
     pub fn rerun(&self, scenario: &str, replication: usize) -> Result<Vec<Figures>> {
-        rerun(&self.plan()?, scenario, replication)
+        rerun(&self.plan()?, scenario, replication, &self.options)
     }
 
     pub(super) fn plan(&self) -> Result<Plan<'_>> {
@@ -240,7 +241,12 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
     }
 }
 
-pub(super) fn rerun(plan: &Plan, scenario: &str, replication: usize) -> Result<Vec<Figures>> {
+pub(super) fn rerun(
+    plan: &Plan,
+    scenario: &str,
+    replication: usize,
+    options: &Options,
+) -> Result<Vec<Figures>> {
     let names: Vec<_> = plan.manifest.scenarios.iter().map(|it| &*it.name).collect();
     let index = check_name("scenario", scenario, &names).map_err(bad_input)?;
     if replication == 0 {
@@ -249,7 +255,11 @@ pub(super) fn rerun(plan: &Plan, scenario: &str, replication: usize) -> Result<V
     if replication > 1 && matches!(plan.manifest.runs, Runs::Batches(_)) {
         return Err(bad_input("with --batches there is only replication 1"));
     }
-    plan.replicate(index, replication).map_err(|why| {
+    let figures = match &options.observe {
+        Some(folder) => observing::replicate(plan, index, replication, folder, options)?,
+        None => plan.replicate(index, replication),
+    };
+    figures.map_err(|why| {
         let message = format!("replication {replication} of {scenario:?} failed: {why}");
         StudyError::new(StudyErrorKind::Failed, message)
     })

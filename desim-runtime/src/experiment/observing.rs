@@ -1,0 +1,56 @@
+//! `--observe`: one replication alone, with its logs and timeline.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use super::error::{Result, StudyError, StudyErrorKind};
+use super::options::{Condition, Options};
+use super::plan::{Plan, contained};
+use crate::observe::{CsvLog, EventLog, Filter, Timeline};
+use crate::stats::Figures;
+
+pub(super) const FILES: [&str; 3] = ["events.log", "events.csv", "timeline.json"];
+
+/// As [`Plan::replicate`]. The files are complete even if the replication fails.
+pub(super) fn replicate(
+    plan: &Plan,
+    scenario: usize,
+    replication: usize,
+    folder: &Path,
+    options: &Options,
+) -> Result<Result<Vec<Figures>, String>> {
+    fs::create_dir_all(folder).map_err(|why| {
+        let message = format!("cannot make the folder {}: {why}", folder.display());
+        StudyError::new(StudyErrorKind::Io, message)
+    })?;
+    let filter = options.only.iter().fold(Filter::new(), narrow);
+    let [log, csv, timeline] = FILES.map(|name| folder.join(name));
+    let unit = options.time_unit.unwrap_or(Duration::from_secs(1));
+    let mut env = plan.empty(replication);
+    let log = env.observe(EventLog::to_file(log).filter(filter.clone()));
+    let csv = env.observe(CsvLog::to_file(csv).filter(filter.clone()));
+    let timeline = env.observe(Timeline::to_file(timeline).filter(filter).unit(unit));
+    let figures = contained(|| plan.run_in(&mut env, scenario));
+    let faults = [
+        log.detach(&mut env).err(),
+        csv.detach(&mut env).err(),
+        timeline.detach(&mut env).err(),
+    ];
+    let faults = faults.into_iter().flatten().map(|it| it.to_string());
+    let errors: Vec<_> = figures.clone().err().into_iter().chain(faults).collect();
+    Ok(if errors.is_empty() {
+        figures
+    } else {
+        Err(errors.join("\nalso, "))
+    })
+}
+
+fn narrow(filter: Filter, condition: &Condition) -> Filter {
+    match condition {
+        &Condition::Time(start, end) => filter.during(start..=end),
+        Condition::Process(name) => filter.process(name.as_str()),
+        Condition::Subject(name) => filter.subject(name.as_str()),
+        Condition::Kind(name) => filter.kind(name),
+    }
+}

@@ -102,8 +102,12 @@ pub use monitors::zone::{Visit, Zone, ZoneStatistics};
 pub use random::{DefaultRng, Sampler};
 pub use real_time::RealTime;
 pub use resources::container::{Amount, Container};
+pub use resources::down_times::DownTimes;
 pub use resources::notifier::Notifier;
+pub use resources::resource::order::Priority;
+pub use resources::resource::request::{request_all, request_any};
 pub use resources::resource::{Preempted, Resource};
+pub use resources::shifts::Shifts;
 pub use resources::store::Store;
 pub use {rand, rand_distr};
 
@@ -124,6 +128,7 @@ pub mod prelude {
         Shared, SimError, Store, Stream, Timer, Yield, all_of, any_of, generator, process, timeout,
         try_, until, with_, yield_, yield_from_,
     };
+    pub use crate::{DownTimes, Shifts, request_all, request_any};
     pub use crate::{Empirical, InputError, RateTable};
     #[cfg(feature = "csv")]
     pub use crate::{FromCell, Row, read_csv};
@@ -137,7 +142,8 @@ pub mod waits {
     pub use crate::kernel::yielding::Catching;
     pub use crate::resources::container::{Draw, Fill};
     pub use crate::resources::notifier::{Notification, TimedNotification};
-    pub use crate::resources::resource::Request;
+    pub use crate::resources::resource::request::{One, Part, Request, Several, Wanted};
+    pub use crate::resources::resource::work::Work;
     pub use crate::resources::store::{Get, GetIf, Put};
 }
 

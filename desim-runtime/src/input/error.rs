@@ -13,7 +13,7 @@ pub struct InputError {
 }
 
 impl InputError {
-    pub(super) fn new(message: impl Display) -> Self {
+    pub(crate) fn new(message: impl Display) -> Self {
         Self {
             path: None,
             line: None,
@@ -55,7 +55,7 @@ macro_rules! ensure {
     };
 }
 
-pub(super) use ensure;
+pub(crate) use ensure;
 
 impl Display for InputError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,7 +5,7 @@ pub(crate) mod csv;
 #[cfg(feature = "distributions")]
 mod dist;
 mod empirical;
-mod error;
+pub(crate) mod error;
 mod files;
 mod range;
 mod rates;

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::deadlock::{Needs, Stake};
 use super::env::Env;
+use super::failure::Thrown;
 use super::handle::{Handle, Key};
 use super::hold::{Hold, Standing};
 use super::schedule::{Entry, Id, NONE};
@@ -35,7 +36,8 @@ pub trait Facility: Send + Sized + 'static {
     fn forfeit(_env: &mut Env, _me: Shared<Self>, _hold: Hold) {}
 
     /// Tells `each` what a granted hold has, or what a waiting one wants and whether it needs all
-    /// of that. A hold of which nothing is told is never found to be in a deadlock.
+    /// of that, for messages, observers and the search for deadlocks. A hold of which nothing is
+    /// told is never found to be in one.
     fn stakes(_env: &Env, _me: Shared<Self>, _hold: Hold, _each: &mut dyn FnMut(Stake)) -> Needs {
         Needs::All
     }
@@ -117,6 +119,15 @@ impl Env {
     #[inline]
     pub fn unpin(&mut self, handle: impl Handle) {
         self.unclaim_if_live(handle.key());
+    }
+
+    /// Tells the interrupt that is ending a wait, if one is, how long the wait had to go. Call it
+    /// in [`Armed::withdraw`](super::wait::Armed::withdraw).
+    #[inline]
+    pub fn set_remaining(&mut self, left: f64) {
+        if let Some(Thrown::Interrupt(interrupt)) = &mut self.turn.thrown {
+            interrupt.remaining = Some(interrupt.remaining.map_or(left, |least| least.min(left)));
+        }
     }
 
     #[inline]

@@ -26,6 +26,8 @@ pub struct Failure {
 #[derive(Clone)]
 pub(super) enum Reason {
     Event(Identity),
+    /// A request found the line of this facility full.
+    Balked(Identity),
     ReturnedErr,
     /// An uncaught interrupt, sent from this line.
     Interrupted(Site),
@@ -50,6 +52,7 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let what = match self.reason {
             Reason::Event(_) => "an event failed",
+            Reason::Balked(_) => "a request balked",
             Reason::ReturnedErr => "a process returned an error",
             Reason::Interrupted(_) => "a process was interrupted",
         };
@@ -137,6 +140,10 @@ impl Env {
         let cause = &failure.cause;
         let message = match &failure.reason {
             Reason::Event(event) => format!("{event} failed, and nobody handled it{cause}"),
+            Reason::Balked(facility) => format!(
+                "this request balked, as the line of {facility} was full, and yet it was waited \
+                 for; ask `has_balked` first, or make the wait `.fallible()`"
+            ),
             Reason::ReturnedErr => format!("it returned an error that nobody handled{cause}"),
             Reason::Interrupted(sent) => format!(
                 "this wait is not `.interruptible()` or inside `try_!`, and nobody handled the \

@@ -101,8 +101,7 @@ pub trait Armed: Clone + Send + 'static {
             return write!(f, "`{}`", name.unwrap_or_default());
         }
         match env.nodes[awaited].role {
-            Role::Hold => write!(f, "{}", env.identity(env.nodes[awaited].source)),
-
+            Role::Hold => f.write_str(&env.describe_hold(awaited)),
             _ => write!(f, "{}", env.identity(awaited)),
         }
     }

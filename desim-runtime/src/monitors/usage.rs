@@ -12,14 +12,24 @@ pub struct ResourceStatistics {
     pub queue: QueueStatistics,
     /// How many holds were released after having had their unit.
     pub finished: u64,
-    /// How many lost their unit to another.
+    /// How many lost their unit to another, to a fall in capacity or to a down time.
     pub evicted: u64,
-    /// How many have a unit now.
+    /// How many holds have a unit now.
     pub in_service: u64,
-    /// How many units were in use, over time.
+    /// How many units were in use, over time. None is while the resource is down.
     pub in_use: TimeAverage,
-    /// The mean share of the capacity that was in use.
+    /// How many units were there, over time: those on overtime too, and none while it was down.
+    pub capacity: TimeAverage,
+    /// The busy time over the busy and idle time.
     pub utilisation: Option<f64>,
+    /// How long its units were in use, added up over the units as the next three are.
+    pub busy_time: f64,
+    /// How long they were there and not in use.
+    pub idle_time: f64,
+    /// How long they would have been there, had the resource not been down.
+    pub down_time: f64,
+    /// The part of the busy time that went to finishing work after the capacity had fallen.
+    pub overtime: f64,
 }
 
 /// What a [`Store`](crate::Store) or a [`Container`](crate::Container) has recorded.
@@ -49,6 +59,52 @@ pub(crate) struct Load {
     is_bounded: bool,
     /// The integral of the capacity over time.
     offered: f64,
+    /// Only of a resource.
+    duty: Option<Duty>,
+}
+
+/// What a resource records because its capacity can change.
+#[derive(Clone, Default)]
+pub(crate) struct Duty {
+    pub(crate) overtime: f64,
+    pub(crate) down_time: f64,
+    /// The capacity that was there.
+    pub(crate) series: Option<Series>,
+    /// Of the first numbered units.
+    pub(crate) busy_times: Vec<f64>,
+}
+
+impl Duty {
+    fn pool(&mut self, other: &Self) {
+        self.overtime += other.overtime;
+        self.down_time += other.down_time;
+        pool_series(&mut self.series, other.series.as_ref());
+        let units = self.busy_times.len().max(other.busy_times.len());
+        self.busy_times.resize(units, 0.0);
+        for (ours, theirs) in self.busy_times.iter_mut().zip(&other.busy_times) {
+            *ours += theirs;
+        }
+    }
+
+    fn restart(&mut self) {
+        (self.overtime, self.down_time, self.series) = (0.0, 0.0, None);
+        self.busy_times.fill(0.0);
+    }
+
+    fn write(&self, sheet: &mut Sheet) {
+        for (suffix, time) in [("_overtime", self.overtime), ("_down_time", self.down_time)] {
+            sheet.put(suffix, Kind::Count, Some(time), time > 0.0);
+        }
+        for (unit, &time) in (1..).zip(&self.busy_times) {
+            let suffix = format!("_unit_{unit}_busy_time");
+            sheet.put(&suffix, Kind::Count, Some(time), false);
+        }
+    }
+}
+
+/// A pool has a series only if all its members keep the same.
+fn pool_series(ours: &mut Option<Series>, theirs: Option<&Series>) {
+    ours.take_if(|ours| theirs.is_none_or(|it| ours.pool(it).is_err()));
 }
 
 impl Load {
@@ -60,6 +116,25 @@ impl Load {
             capacity,
             is_bounded: capacity.is_finite(),
             offered: capacity * average.duration(),
+            duty: None,
+        }
+    }
+
+    /// For a capacity that has not always been what it is now.
+    pub(crate) fn on_duty(self, offered: f64, holds: usize, duty: Duty) -> Self {
+        Self {
+            offered,
+            // A resource's level is shown as `in_service`, and is zero once it is reclaimed.
+            level: holds as f64,
+            duty: Some(duty),
+            ..self
+        }
+    }
+
+    fn utilisation_series(&self, level: Series) -> Series {
+        match self.duty.as_ref().and_then(|it| it.series.as_ref()) {
+            Some(capacity) => level.share_of(capacity),
+            None => level.divided_by(self.capacity),
         }
     }
 
@@ -75,6 +150,9 @@ impl Load {
         self.capacity += other.capacity;
         self.is_bounded |= other.is_bounded;
         self.offered += other.offered;
+        if let (Some(ours), Some(theirs)) = (&mut self.duty, &other.duty) {
+            ours.pool(theirs);
+        }
     }
 }
 
@@ -122,6 +200,9 @@ impl Usage {
         (self.load.average, self.load.offered) = (self.load.present, 0.0);
         (self.time, self.finished, self.evicted) = (now, 0, 0);
         self.charts = Charts::default();
+        if let Some(duty) = &mut self.load.duty {
+            duty.restart();
+        }
     }
 
     /// Adds a reading of the same kind and time.
@@ -139,7 +220,7 @@ impl Usage {
             (&mut ours.puts, &theirs.puts),
             (&mut ours.level, &theirs.level),
         ] {
-            ours.take_if(|ours| theirs.as_ref().is_none_or(|it| ours.pool(it).is_err()));
+            pool_series(ours, theirs.as_ref());
         }
     }
 
@@ -148,7 +229,10 @@ impl Usage {
         let Some(puts) = self.puts else {
             self.queue.write("", charts.queue, sheet);
             sheet.put("_utilisation", Kind::Mean, load.utilisation(), true);
-            sheet.chart(charts.level.map(|it| it.divided_by(load.capacity)));
+            sheet.chart(charts.level.map(|it| load.utilisation_series(it)));
+            if let Some(duty) = &load.duty {
+                duty.write(sheet);
+            }
             sheet.count("_finished", self.finished, true);
             sheet.count("_evicted", self.evicted, self.evicted > 0);
             return sheet.present("_in_service", Some(load.level), load.level > 0.0);

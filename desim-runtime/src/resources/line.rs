@@ -147,6 +147,15 @@ impl<T> Line<T> {
         ticket
     }
 
+    /// As [`join`](Self::join), for a ranked line that is joined in no other way. Of equal ranks,
+    /// the lowest `serial` goes first.
+    pub(crate) fn join_as(&mut self, rank: Rank, serial: u64, data: T) -> u32 {
+        if let Some(ranks) = &mut self.ranks {
+            ranks.arrivals = serial;
+        }
+        self.join(rank, data)
+    }
+
     #[cold]
     fn grow(&mut self) {
         self.free = u32::try_from(self.stubs.len()).expect("there are fewer waiters than nodes");
@@ -189,9 +198,13 @@ impl<T> Line<T> {
         place.map(|it| it.rank).unwrap_or_default()
     }
 
+    /// The ticket of the waiter who came first.
+    pub(crate) fn oldest(&self) -> Option<u32> {
+        Some(self.oldest).filter(|&ticket| ticket != NONE)
+    }
+
     fn by_arrival(&self) -> impl Iterator<Item = u32> {
-        let oldest = Some(self.oldest).filter(|&ticket| ticket != NONE);
-        std::iter::successors(oldest, |&it| self.behind(it))
+        std::iter::successors(self.oldest(), |&it| self.behind(it))
     }
 
     /// The data of those who are waiting, in order of arrival.

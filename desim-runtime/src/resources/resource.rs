@@ -1,18 +1,36 @@
 //! Resources: a number of units that processes request and release.
+//!
+//! A resource is *plain* as long as it has a fixed capacity and each request is for one of its
+//! units. This file has all that a plain one does. The first use of anything more gives it a
+//! [`Roster`], and from then on each request is a claim in the [`book`], which [`claims`] moves
+//! between waiting and holding as the [`rule`] says.
 
+mod book;
+mod capacity;
+mod claims;
+mod down;
+mod holds;
+mod numbers;
+pub(crate) mod order;
+pub(crate) mod request;
+mod roster;
+mod rule;
+mod stakes;
 mod statistics;
+pub(crate) mod work;
 
+use self::order::Discipline;
+use self::roster::Roster;
 use self::statistics::Recorder;
 use super::line::{Line, Rank};
 use crate::kernel::deadlock::{Needs, Stake};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::{Facility, Side};
-use crate::kernel::handle::{Handle, handle};
-use crate::kernel::hold::{Hold, Scoped, Standing};
+use crate::kernel::handle::handle;
+use crate::kernel::hold::{Hold, Standing};
 use crate::kernel::process::ProcessId;
 use crate::kernel::shared::Shared;
-use crate::kernel::wait::{Armed, Wait, Waiter, output_if_ready};
 
 /// Units that processes take turns to use: tellers, beds, machines.
 ///
@@ -43,7 +61,7 @@ handle!(Resource, |resource| resource.0.key());
 /// The cause of the interrupt that a process gets when it is evicted from a resource.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Preempted {
-    /// Whose request evicted it.
+    /// Whose request evicted it. It is `None` for a fall in capacity or a down time.
     pub by: Option<ProcessId>,
     /// When it had been granted the unit.
     pub since: f64,
@@ -51,37 +69,22 @@ pub struct Preempted {
     pub resource: Resource,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Discipline {
-    Fifo,
-    Priority,
-    Preemptive,
-}
-
 #[derive(Clone)]
 struct Units {
     discipline: Discipline,
     capacity: usize,
     in_use: usize,
+    /// The waiters that its statistics count. With a roster, their order is kept there.
     waiting: Line<Entrant>,
-    /// Only of a preemptive resource. Its head is the first to be evicted.
-    users: Line<Entrant>,
     recorder: Recorder,
+    roster: Option<Box<Roster>>,
 }
 
-/// A hold, and when it began to wait or to use its unit.
+/// A hold, and when it began to wait.
 #[derive(Clone, Copy)]
 struct Entrant {
     hold: Hold,
     since: f64,
-}
-
-/// The last field of the rank of a request that may evict, which so outranks one that may not.
-const MAY_EVICT: f64 = 0.0;
-const MAY_NOT_EVICT: f64 = 1.0;
-
-fn reversed(rank: Rank) -> Rank {
-    Rank(-rank.0, -rank.1, -rank.2)
 }
 
 impl Resource {
@@ -91,14 +94,22 @@ impl Resource {
         Self::with(env, capacity, Discipline::Fifo)
     }
 
-    /// A resource that is granted by [priority](Request::priority), then by time of request.
+    /// A resource that is granted to the newest waiter: last in, first out.
+    #[track_caller]
+    pub fn lifo(env: &mut Env, capacity: usize) -> Self {
+        Self::with(env, capacity, Discipline::Lifo)
+    }
+
+    /// A resource that is granted by [priority](request::Request::priority), then by time of
+    /// request.
     #[track_caller]
     pub fn priority(env: &mut Env, capacity: usize) -> Self {
         Self::with(env, capacity, Discipline::Priority)
     }
 
     /// As [`priority`](Self::priority), and the head of the line evicts a user that it outranks.
-    /// That user is interrupted, with [`Preempted`] as the cause.
+    /// That user is interrupted, with [`Preempted`] as the cause, unless its request is
+    /// [`resuming`](request::Request::resuming) or [`restarting`](request::Request::restarting).
     #[track_caller]
     pub fn preemptive(env: &mut Env, capacity: usize) -> Self {
         Self::with(env, capacity, Discipline::Preemptive)
@@ -107,80 +118,89 @@ impl Resource {
     #[track_caller]
     fn with(env: &mut Env, capacity: usize, discipline: Discipline) -> Self {
         if capacity == 0 {
-            env.reject(
-                ErrorKind::BadArgument,
-                "a resource needs a capacity of at least 1",
-            );
+            let message = "a resource needs a capacity of at least 1; to start it closed, go on \
+                           with `set_capacity` or `with_shifts`";
+            env.reject(ErrorKind::BadArgument, message);
         }
         let units = Units {
             discipline,
             capacity,
             in_use: 0,
             waiting: match discipline {
-                Discipline::Fifo => Line::fifo(),
-                _ => Line::ranked(),
-            },
-            users: match discipline {
-                Discipline::Preemptive => Line::ranked(),
+                Discipline::Priority => Line::ranked(),
                 _ => Line::fifo(),
             },
             recorder: Recorder::new(env.now()),
+            roster: None,
         };
-        Self(env.measured(units, Some(Units::clone)))
-    }
-
-    /// A request for one unit.
-    ///
-    /// In `with_!` it is made at once, and released on every way out of the block. Yielded by
-    /// itself it gives a [`Hold`], which must be released or handed on before the process ends.
-    #[inline]
-    pub fn request(self) -> Request {
-        Request {
-            resource: self,
-            priority: None,
-            may_evict: true,
+        let resource = Self(env.measured(units, Some(Units::clone)));
+        if matches!(discipline, Discipline::Lifo | Discipline::Preemptive) {
+            resource.enrol(env);
         }
+        resource
     }
 
-    /// How many units it has.
+    /// Lets at most `limit` requests wait. One more [balks](Hold::has_balked), unless it is
+    /// granted at once. Those who are waiting already stay.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    pub fn with_queue_limit(self, env: &mut Env, limit: usize) -> Self {
+        self.elaborate(env).limit = limit;
+        self
+    }
+
+    /// How many units it has now, whether or not it is down.
     #[must_use]
     #[track_caller]
     pub fn capacity(self, env: &Env) -> usize {
         env[self.0].capacity
     }
 
-    /// How many units are in use.
+    /// How many units are held. After a fall, that can be more than the capacity.
     #[must_use]
     #[track_caller]
     pub fn count(self, env: &Env) -> usize {
         env[self.0].in_use
     }
 
-    /// How many requests are waiting.
+    /// How many requests are waiting, those for several resources included.
     #[must_use]
     #[track_caller]
     pub fn queue_len(self, env: &Env) -> usize {
-        env[self.0].waiting.len()
+        env[self.0].queue_len()
     }
 
-    /// The requests that are waiting, in the order in which they would be granted. It allocates.
+    /// The requests that are waiting, in the order of its line. It allocates.
     #[must_use]
     #[track_caller]
     pub fn queue(self, env: &Env) -> Vec<Hold> {
-        let line = &env[self.0].waiting;
+        let units = &env[self.0];
+        if let Some(roster) = &units.roster {
+            return roster.queue(&env[roster.book], units.discipline);
+        }
+        let line = &units.waiting;
         line.tickets().into_iter().map(|it| line[it].hold).collect()
     }
 
-    /// The holds that have a unit, oldest request first. It allocates, and searches the whole
+    /// The holds that have a unit, oldest request first. It allocates, and may search the whole
     /// model.
     #[must_use]
     #[track_caller]
     pub fn users(self, env: &Env) -> Vec<Hold> {
-        env.granted_holds(self.0)
+        let mut users = self.unlisted_users(env);
+        if let Some(roster) = &env[self.0].roster {
+            users.extend(roster.users.iter().map(|&id| env[roster.book][id].hold));
+            users.sort_unstable_by_key(|hold| hold.serial());
+        }
+        users
     }
 }
 
 impl Units {
+    fn queue_len(&self) -> usize {
+        (self.roster.as_ref()).map_or(self.waiting.len(), |it| it.queued)
+    }
+
     #[inline]
     fn occupy(&mut self, now: f64) {
         self.recorder.in_use.advance_count(now, self.in_use);
@@ -209,86 +229,61 @@ impl Units {
         hold
     }
 
-    /// The ticket of the user that the head of the line can evict from a full resource.
-    fn victim(&self) -> Option<u32> {
-        let (head, user) = (self.waiting.rank(self.waiting.head()?), self.users.head()?);
-        let evicts = self.in_use >= self.capacity && head.2 == MAY_EVICT;
-        (evicts && reversed(self.users.rank(user)) > head).then_some(user)
-    }
-
-    #[inline(never)]
+    /// Makes a request for one unit that has nothing but a priority.
+    #[inline(always)]
     #[track_caller]
-    fn scan_preemptive(env: &mut Env, me: Shared<Self>, head: u32) {
-        if let Some(victim) = env[me].victim() {
-            Self::evict(env, me, victim, head);
-        }
-        let now = env.now();
+    fn request(
+        env: &mut Env,
+        me: Shared<Self>,
+        priority: f64,
+        may_evict: bool,
+        scoped: bool,
+    ) -> Hold {
+        let (hold, now) = (env.open_hold(me, scoped), env.now());
         let units = &mut env[me];
-        if units.in_use < units.capacity {
-            let (rank, hold) = (units.waiting.rank(head), units.admit(now, head));
-            let ticket = units
-                .users
-                .join(reversed(rank), Entrant { hold, since: now });
-            env.set_ticket(hold, ticket);
+        if units.roster.is_some() {
+            std::hint::cold_path();
+            claims::submit_plain(env, Resource(me), hold, priority, may_evict);
+            return hold;
+        }
+        let has_room = units.in_use < units.capacity;
+        if has_room && units.waiting.is_empty() {
+            units.occupy(now);
+            units.recorder.queue.serve_at_once();
             env.grant(hold);
-            // No release is coming to look at a new head that can evict.
-            if env[me].victim().is_some() {
-                env.schedule_scan(me, Side::Puts, None);
-            }
+            return hold;
         }
+        // At equal priority and time, a request that may evict outranks one that may not.
+        let rank = Rank(priority, now, f64::from(!may_evict));
+        units.note_queue(now);
+        let ticket = units.waiting.join(rank, Entrant { hold, since: now });
+        env.set_ticket(hold, ticket);
+        if has_room {
+            Self::scan_out_of_line(env, me);
+        }
+        hold
     }
 
-    /// The scan of a new request, whose line an eviction names.
     #[inline(never)]
-    #[track_caller]
     fn scan_out_of_line(env: &mut Env, me: Shared<Self>) {
-        let units = &env[me];
-        match (units.discipline, units.waiting.head()) {
-            (Discipline::Preemptive, Some(head)) => Self::scan_preemptive(env, me, head),
-            _ => Self::scan(env, me, Side::Puts),
-        }
-    }
-
-    #[track_caller]
-    fn evict(env: &mut Env, me: Shared<Self>, victim: u32, head: u32) {
-        let now = env.now();
-        let units = &mut env[me];
-        units.vacate(now);
-        units.recorder.evicted += 1;
-        let (Entrant { hold, since }, winner) = (units.users.leave(victim), units.waiting[head]);
-        let (by, resource) = (winner.hold.holder(env), Resource(me));
-        env.revoke(hold);
-        if let Some(process) = hold.holder(env) {
-            if Some(process) == env.active_process() {
-                let message = format!("a process cannot evict itself from {}", me.name(env));
-                env.raise(ErrorKind::Misuse, message);
-            }
-            process.interrupt_with(
-                env,
-                Preempted {
-                    by,
-                    since,
-                    resource,
-                },
-            );
-        }
+        Self::scan(env, me, Side::Puts);
     }
 }
 
 impl Facility for Units {
     const NOUN: &'static str = "resource";
 
-    /// Tries the head only: each unit that is freed has a scan of its own coming.
+    /// A plain resource tries the head only: each unit that is freed has a scan of its own coming.
     #[inline(always)]
     fn scan(env: &mut Env, me: Shared<Self>, _: Side) {
         let now = env.now();
         let units = &mut env[me];
-        let Some(head) = units.waiting.head() else {
-            return;
-        };
-        if units.discipline == Discipline::Preemptive {
-            Self::scan_preemptive(env, me, head);
-        } else if units.in_use < units.capacity {
+        if units.roster.is_some() {
+            std::hint::cold_path();
+            claims::scan(env, Resource(me));
+        } else if let Some(head) = units.waiting.head()
+            && units.in_use < units.capacity
+        {
             let hold = units.admit(now, head);
             env.grant(hold);
         }
@@ -298,169 +293,43 @@ impl Facility for Units {
     fn release(env: &mut Env, me: Shared<Self>, ticket: u32, standing: Standing) {
         let now = env.now();
         let units = &mut env[me];
-        match standing {
-            Standing::Waiting => {
-                units.note_queue(now);
-                let since = units.waiting.leave(ticket).since;
-                units.recorder.queue.abandon(now - since);
-            }
-            Standing::Granted => {
-                units.vacate(now);
-                units.recorder.released += 1;
-                if units.discipline == Discipline::Preemptive {
-                    units.users.leave(ticket);
-                }
-            }
-            Standing::Revoked => {}
+        if units.roster.is_some() {
+            std::hint::cold_path();
+            return claims::release(env, Resource(me), ticket);
+        }
+        if standing == Standing::Waiting {
+            units.note_queue(now);
+            let since = units.waiting.leave(ticket).since;
+            units.recorder.queue.abandon(now - since);
+        } else {
+            units.vacate(now);
+            units.recorder.released += 1;
         }
         env.schedule_scan(me, Side::Puts, None);
     }
 
     fn forfeit(env: &mut Env, me: Shared<Self>, hold: Hold) {
-        env[me].recorder.forfeit(hold);
+        match hold.claim(env) {
+            Some(claim) => claim.forfeit(env),
+            None => env[me].recorder.forfeit(hold),
+        }
     }
 
     fn stakes(env: &Env, me: Shared<Self>, hold: Hold, each: &mut dyn FnMut(Stake)) -> Needs {
-        let units = env.inspect::<Self>(me.key());
-        let is_about_to_evict = units.victim().and(units.waiting.head());
-        if is_about_to_evict.is_none_or(|head| units.waiting[head].hold != hold) {
-            each(Stake {
-                facility: me.key(),
-                units: 1,
-                capacity: units.capacity,
-                behind: None,
-            });
-        }
-        Needs::All
+        stakes::tell(env, Resource(me), hold, each)
     }
 
     fn reclaim(env: &mut Env, me: Shared<Self>) {
         env.file_away(me);
+        if let Some(roster) = env[me].roster.take() {
+            roster.silence(env);
+        }
     }
 
     fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
-        show("capacity", self.capacity as f64);
+        let capacity = if self.is_down() { 0 } else { self.capacity };
+        show("capacity", capacity as f64);
         show("in use", self.in_use as f64);
-        show("queue", self.waiting.len() as f64);
-    }
-}
-
-/// The wait made by [`Resource::request`].
-#[must_use = "a request does nothing until it is given to `with_!` or `yield_!`"]
-#[derive(Clone, Debug)]
-pub struct Request {
-    resource: Resource,
-    priority: Option<f64>,
-    may_evict: bool,
-}
-
-crate::wait_operators!([] Request);
-
-impl Request {
-    /// Lower goes first, and the default is 0. It is an error on a first-come resource.
-    #[inline]
-    pub fn priority(mut self, priority: impl Into<f64>) -> Self {
-        self.priority = Some(priority.into());
-        self
-    }
-
-    /// Whether it may evict a user of a preemptive resource, as it may by default. At equal
-    /// priority and time, one that may outranks one that may not.
-    #[inline]
-    pub fn preempt(mut self, may_evict: bool) -> Self {
-        self.may_evict = may_evict;
-        self
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    fn make(self, env: &mut Env, scoped: bool) -> Hold {
-        let Self {
-            resource: Resource(me),
-            may_evict,
-            ..
-        } = self;
-        if let Some(priority) = self.priority {
-            self.clone().check(env, priority);
-        }
-        let (hold, now) = (env.open_hold(me, scoped), env.now());
-        let units = &mut env[me];
-        let has_room = units.in_use < units.capacity;
-        let is_preemptive = units.discipline == Discipline::Preemptive;
-        if has_room && units.waiting.is_empty() && !is_preemptive {
-            units.occupy(now);
-            units.recorder.queue.serve_at_once();
-            env.grant(hold);
-            return hold;
-        }
-        let manners = if may_evict { MAY_EVICT } else { MAY_NOT_EVICT };
-        let rank = Rank(self.priority.unwrap_or(0.0), now, manners);
-        units.note_queue(now);
-        let ticket = units.waiting.join(rank, Entrant { hold, since: now });
-        env.set_ticket(hold, ticket);
-        if has_room || is_preemptive {
-            Units::scan_out_of_line(env, me);
-        }
-        hold
-    }
-
-    #[inline(never)]
-    #[track_caller]
-    fn check(self, env: &Env, priority: f64) {
-        let complaint = if priority.is_nan() {
-            "cannot be requested with a priority of NaN"
-        } else if env[self.resource.0].discipline == Discipline::Fifo {
-            "would ignore this priority; make it with `Resource::priority`"
-        } else {
-            return;
-        };
-        let name = self.resource.name(env);
-        env.raise(ErrorKind::BadArgument, format_args!("{name} {complaint}"));
-    }
-}
-
-impl Scoped for Request {
-    type Bound = Hold;
-
-    #[inline]
-    fn enter(self, env: &mut Env) -> Hold {
-        self.make(env, true)
-    }
-}
-
-/// An explicit request, which is released unless the process is given it.
-#[derive(Clone)]
-pub struct Requesting(Hold);
-
-impl Wait for Request {
-    type Armed = Requesting;
-
-    #[inline]
-    fn arm(self, env: &mut Env, waiter: Waiter) -> Requesting {
-        let hold = self.make(env, false);
-        hold.arm(env, waiter);
-        Requesting(hold)
-    }
-}
-
-impl Armed for Requesting {
-    type Output = Hold;
-    type Partial = Option<Hold>;
-
-    #[inline]
-    fn output(self, _: &mut Env, _: Waiter) -> Hold {
-        self.0
-    }
-
-    #[inline]
-    fn partial(self, env: &mut Env, waiter: Waiter) -> Option<Hold> {
-        output_if_ready(self, env, waiter)
-    }
-
-    fn withdraw(self, env: &mut Env, _: Waiter) {
-        // Somebody else may have cleared the line.
-        if self.0.is_open(env) {
-            self.0.release(env);
-        }
+        show("queue", self.queue_len() as f64);
     }
 }

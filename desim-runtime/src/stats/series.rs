@@ -79,6 +79,18 @@ impl Series {
         self
     }
 
+    /// This as a share of a series over the same steps. Where that is zero, there is no value.
+    pub(crate) fn share_of(mut self, whole: &Self) -> Self {
+        for (bin, &(total, _)) in self.bins.iter_mut().zip(&whole.bins) {
+            *bin = if total > 0.0 {
+                (bin.0 / total * bin.1, bin.1)
+            } else {
+                (0.0, 0.0)
+            };
+        }
+        self
+    }
+
     fn edge(&self, bin: usize) -> f64 {
         self.start + self.step * bin as f64
     }

@@ -1,3 +1,9 @@
 //! Resources, and the other things that real systems wait for.
 
+mod capacity;
+mod lines;
+mod mistakes;
+mod scene;
+mod several;
 mod turns;
+mod work;

@@ -24,7 +24,8 @@ pub struct Stake {
     pub facility: Key,
     /// How many units.
     pub units: usize,
-    /// The most units that the facility is going to have.
+    /// The most units that the facility is going to have. For a hold that will have room
+    /// made for it by an eviction, it is `usize::MAX`.
     pub capacity: usize,
     /// The head of its line, if that is another hold and this one cannot overtake it.
     pub behind: Option<Hold>,
@@ -117,7 +118,7 @@ impl Env {
         outlook
     }
 
-    fn stakes(&self, hold: Id, mut each: impl FnMut(Stake)) -> Needs {
+    pub(super) fn stakes(&self, hold: Id, mut each: impl FnMut(Stake)) -> Needs {
         let (node, stamp) = (&self.nodes[hold], self.nodes[hold].stamp);
         let (facility, hooks) = self.hooks(node.source);
         (hooks.stakes)(self, facility, Hold(Key { id: hold, stamp }), &mut each)

@@ -101,7 +101,7 @@ impl Env {
             }
             Role::Process if self.is_live_process(id) => format!("{name} goes on"),
             Role::Process => format!("the end of {name} is announced"),
-            Role::Hold => format!("{name} gets {}", self.identity(node.source)),
+            Role::Hold => format!("{name} gets {}", self.describe_hold(id)),
             Role::Arm => format!("{name} has one of its waits met"),
             Role::Any | Role::All => format!("{name} has its condition fail"),
             _ => format!("{name} fires"),

@@ -121,7 +121,7 @@ impl Worded for Hold {
         } else {
             "a request for"
         };
-        write!(f, "{verb} {}", env.identity(env.nodes[self.0.id].source))
+        write!(f, "{verb} {}", env.describe_hold(self.0.id))
     }
 }
 

@@ -143,9 +143,7 @@ impl<'a> ProcessView<'a> {
         let env = self.env;
         let ring = env.nodes.ring_backwards(env.nodes[self.id].holds);
         let granted = ring.filter(|&id| env.is_granted_hold(id));
-        let mut names: Vec<_> = granted
-            .map(|id| env.describe(env.nodes[id].source))
-            .collect();
+        let mut names: Vec<_> = granted.map(|id| env.describe_hold(id)).collect();
         names.reverse();
         names
     }

@@ -109,13 +109,30 @@ impl Env {
         } = self.nodes[id];
         let key = Key { id, stamp };
         let hold = Hold::from_key(key);
-        self.announce(|| Happening {
-            subject: Some(Subject::Handle(self.hooks(source).0)),
-            id: Some(key.serial()),
-            location: site.and_then(super::in_model),
-            ..Happening::new(kind)
-                .process(self.process_at(owner).or(self.active_process()))
-                .item(&hold)
-        });
+        let note = |facility, value| {
+            self.announce(|| Happening {
+                subject: Some(Subject::Handle(facility)),
+                id: Some(key.serial()),
+                location: site.and_then(super::in_model),
+                value,
+                ..Happening::new(kind)
+                    .process(self.process_at(owner).or(self.active_process()))
+                    .item(&hold)
+            });
+        };
+        // A wait is told once. What is held is told for each facility, with its units if several.
+        let mut is_told = false;
+        if !matches!(kind, Kind::Request | Kind::Withdraw) {
+            self.stakes(id, |stake| {
+                is_told = true;
+                note(
+                    stake.facility,
+                    (stake.units > 1).then_some(stake.units as f64),
+                );
+            });
+        }
+        if !is_told {
+            note(self.hooks(source).0, None);
+        }
     }
 }

@@ -6,13 +6,15 @@ use crate::kernel::hold::Hold;
 use crate::monitors::census::Measured;
 use crate::monitors::options::{Charted, Observed};
 use crate::monitors::queue::{QueueRecorder, QueueStatistics};
-use crate::monitors::usage::{Charts, Load, ResourceStatistics, Usage};
-use crate::stats::{Meter, Observations};
+use crate::monitors::usage::{Charts, Duty, Load, ResourceStatistics, Usage};
+use crate::stats::{Meter, Observations, TimeAverage};
 
 #[derive(Clone)]
 pub(super) struct Recorder {
     pub(super) queue: QueueRecorder,
     pub(super) in_use: Meter,
+    /// The capacity that was there. Only a resource with a roster has to advance it.
+    offered: Meter,
     /// The latest grant from the line and its wait, which is not in `queue` yet: a customer whose
     /// patience ends in the instant of its grant may still leave without it.
     latest: Option<(Hold, f64)>,
@@ -31,6 +33,7 @@ impl Recorder {
         Self {
             queue: QueueRecorder::new(now),
             in_use: Meter::new(now),
+            offered: Meter::new(now),
             latest: None,
             tied: Vec::new(),
             granted_at: now,
@@ -78,7 +81,85 @@ impl Recorder {
     }
 }
 
+/// The times that only a resource with a roster has, each added up until `since`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Clocks {
+    since: f64,
+    /// How long any unit has been in use, which a warm-up does not reset.
+    pub(super) busy: f64,
+    /// How long it has not been down, likewise.
+    pub(super) up: f64,
+    overtime: f64,
+    down_time: f64,
+}
+
+impl Clocks {
+    pub(super) fn new(now: f64) -> Self {
+        Self {
+            since: now,
+            ..Self::default()
+        }
+    }
+}
+
 impl Units {
+    /// The units that are in use, and those that are there.
+    fn levels(&self) -> (usize, usize) {
+        if self.is_down() {
+            (0, 0)
+        } else {
+            (self.in_use, self.in_use.max(self.capacity))
+        }
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.levels().0 > 0
+    }
+
+    pub(super) fn clocks(&self, now: f64) -> Clocks {
+        let mut clocks = self
+            .roster
+            .as_ref()
+            .map_or(Clocks::new(now), |it| it.clocks);
+        let span = now - std::mem::replace(&mut clocks.since, now);
+        if self.is_down() {
+            clocks.down_time += self.capacity as f64 * span;
+        } else {
+            clocks.up += span;
+            clocks.busy += if self.in_use > 0 { span } else { 0.0 };
+            clocks.overtime += self.in_use.saturating_sub(self.capacity) as f64 * span;
+        }
+        clocks
+    }
+
+    /// With a roster, this comes before each change to the capacity, its use, or being down.
+    pub(super) fn account(&mut self, now: f64) {
+        let (in_use, offered) = self.levels();
+        self.recorder.in_use.advance(now, in_use as f64);
+        self.recorder.offered.advance(now, offered as f64);
+        self.roster_mut().clocks = self.clocks(now);
+    }
+
+    /// How many holds have units.
+    fn in_service(&self) -> usize {
+        (self.roster.as_ref()).map_or(self.in_use, |it| it.unlisted + it.users.len())
+    }
+
+    fn read_capacity(&self, now: f64) -> TimeAverage {
+        self.recorder.offered.read(now, self.levels().1 as f64)
+    }
+
+    fn read_duty(&self, now: f64) -> Duty {
+        let clocks = self.clocks(now);
+        let numbers = self.roster.as_ref().and_then(|it| it.numbers.as_ref());
+        Duty {
+            overtime: clocks.overtime,
+            down_time: clocks.down_time,
+            series: self.recorder.offered.series(now, self.levels().1 as f64),
+            busy_times: numbers.map_or(Vec::new(), |it| it.figures(self.peak(), clocks.up)),
+        }
+    }
+
     fn read_queue(&self, now: f64) -> QueueStatistics {
         let arrivals = self.waiting.iter().map(|it| it.since);
         let mut queue = self.recorder.queue.read(now, arrivals);
@@ -91,14 +172,16 @@ impl Units {
 
 impl Measured for Units {
     fn read(&self, now: f64) -> Usage {
-        let (recorder, in_use) = (&self.recorder, self.in_use as f64);
-        let average = recorder.in_use.read(now, in_use);
+        let (recorder, (in_use, offered)) = (&self.recorder, self.levels());
+        let in_use = in_use as f64;
+        let load = Load::new(recorder.in_use.read(now, in_use), in_use, offered as f64);
+        let duty = self.read_duty(now);
         Usage {
             time: now,
             queue: self.read_queue(now),
             puts: None,
-            load: Load::new(average, in_use, self.capacity as f64),
-            finished: recorder.released - recorder.forfeited,
+            load: load.on_duty(self.read_capacity(now).area(), self.in_service(), duty),
+            finished: recorder.released.saturating_sub(recorder.forfeited),
             evicted: recorder.evicted,
             charts: Charts {
                 queue: recorder.queue.length.series(now, self.waiting.len() as f64),
@@ -109,9 +192,21 @@ impl Measured for Units {
     }
 
     fn restart(&mut self, now: f64) {
+        let Clocks { busy, up, .. } = self.clocks(now);
+        if let Some(roster) = &mut self.roster {
+            roster.clocks = Clocks {
+                busy,
+                up,
+                ..Clocks::new(now)
+            };
+            if let Some(numbers) = &mut roster.numbers {
+                numbers.restart(up);
+            }
+        }
         let recorder = &mut self.recorder;
         recorder.queue.restart(now);
         recorder.in_use.restart(now);
+        recorder.offered.restart(now);
         recorder.latest = None;
         recorder.tied.clear();
         (recorder.released, recorder.forfeited, recorder.evicted) = (0, 0, 0);
@@ -129,13 +224,20 @@ impl Resource {
     pub fn statistics(self, env: &Env) -> ResourceStatistics {
         let units = &env[self.0];
         let usage = units.read(env.now());
+        let (capacity, clocks) = (units.read_capacity(env.now()), units.clocks(env.now()));
+        let busy_time = usage.load.average.area();
         ResourceStatistics {
             queue: usage.queue,
             finished: usage.finished,
             evicted: usage.evicted,
-            in_service: units.in_use as u64,
+            in_service: units.in_service() as u64,
             in_use: usage.load.average,
             utilisation: usage.load.utilisation(),
+            capacity,
+            busy_time,
+            idle_time: (capacity.area() - busy_time).max(0.0),
+            down_time: clocks.down_time,
+            overtime: clocks.overtime,
         }
     }
 
@@ -164,5 +266,6 @@ impl Charted for Resource {
         let recorder = &mut env[self.0].recorder;
         recorder.queue.length.keep_series(now, step);
         recorder.in_use.keep_series(now, step);
+        recorder.offered.keep_series(now, step);
     }
 }

@@ -1,0 +1,189 @@
+//! Capacity that changes: by a call, or by a shift table.
+//!
+//! A shift starts before all else that is due in its instant, so no work starts on a unit that is
+//! leaving. Evictions come after all else, so none hits work that ends in that instant.
+
+use super::book::{Entry, Recovery};
+use super::roster::{cancel_alarm, set_alarm};
+use super::{Resource, Units, claims};
+use crate::kernel::env::Env;
+use crate::kernel::schedule::Class;
+use crate::kernel::timer::Timer;
+use crate::resources::shifts::Shifts;
+
+/// How a resource's capacity changes.
+#[derive(Clone, Default)]
+pub(super) struct Rota {
+    shifts: Option<Shifts>,
+    next_shift: Option<Timer>,
+    /// The most that its shifts give.
+    most: usize,
+    /// The most that it had before its latest change.
+    peak: usize,
+    /// Whether the model sets it, so that no request is known to be too large.
+    is_set_freely: bool,
+    evicts: bool,
+    review: Option<Timer>,
+}
+
+impl Rota {
+    /// Whether a fall, past or to come, may yet evict one of those who have `in_use` units.
+    pub(super) fn may_evict(&self, now: f64, in_use: usize) -> bool {
+        let least = || self.shifts.as_ref()?.least_after(now);
+        self.review.is_some() || self.evicts && least().is_some_and(|it| it < in_use)
+    }
+
+    pub(super) fn silence(&self, env: &mut Env) {
+        cancel_alarm(env, self.next_shift);
+        cancel_alarm(env, self.review);
+    }
+}
+
+impl Units {
+    /// The most units that it has had, or is known to have in the future.
+    pub(super) fn peak(&self) -> usize {
+        let rota = self.roster.as_ref().map(|it| &it.rota);
+        (self.capacity).max(rota.map_or(0, |it| it.peak.max(it.most)))
+    }
+}
+
+impl Resource {
+    /// Changes how many units it has, to zero if need be. After a fall, work that has started is
+    /// let finish, unless the resource is [`evicting`](Self::evicting).
+    ///
+    /// With a shift table, the change lasts until the next shift.
+    #[track_caller]
+    pub fn set_capacity(self, env: &mut Env, capacity: usize) {
+        self.elaborate(env).rota.is_set_freely = true;
+        self.change_capacity(env, capacity);
+    }
+
+    /// Has its capacity follow a table, from now on and in place of any earlier one.
+    ///
+    /// A table that repeats always has a next shift, so end the run with `run_until`.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    pub fn with_shifts(self, env: &mut Env, shifts: Shifts) -> Self {
+        let (own, has_begun) = (self.capacity(env), shifts.at(env.now()).0.is_some());
+        let rota = &mut self.elaborate(env).rota;
+        let (pending, peak) = (rota.next_shift.take(), rota.peak);
+        (rota.most, rota.shifts) = (shifts.most(), Some(shifts));
+        cancel_alarm(env, pending);
+        self.start_shift(env);
+        // A capacity that the table replaces on the spot was never there.
+        self.roster_mut(env).rota.peak = if has_begun { peak } else { peak.max(own) };
+        self
+    }
+
+    /// Makes a fall in capacity evict users until the rest fit: the least urgent first, and of
+    /// equals the newest. It happens at the end of the instant.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    pub fn evicting(self, env: &mut Env) -> Self {
+        self.elaborate(env).rota.evicts = true;
+        self.list_users(env);
+        self.review_if_over(env);
+        self
+    }
+
+    /// The most units that it has now, or that its shift table ever gives.
+    pub(super) fn most_capacity(self, env: &Env) -> usize {
+        let units = &env[self.0];
+        (units.capacity).max(units.roster.as_ref().map_or(0, |it| it.rota.most))
+    }
+
+    /// The most units that a request can ever be granted, if that is known.
+    pub(super) fn ceiling(self, env: &Env) -> Option<usize> {
+        let units = &env[self.0];
+        let is_free = (units.roster.as_ref()).is_some_and(|it| it.rota.is_set_freely);
+        (!is_free).then(|| units.peak())
+    }
+
+    /// Makes any change to its capacity, its use or its being down, and keeps its clocks.
+    pub(super) fn alter<T>(self, env: &mut Env, change: impl FnOnce(&mut Units) -> T) -> T {
+        env.report_counters(self.0);
+        let now = env.now();
+        let units = &mut env[self.0];
+        units.account(now);
+        let was_busy = units.is_busy();
+        let result = change(units);
+        if units.is_busy() != was_busy {
+            self.follow_busy_time(env);
+        }
+        result
+    }
+
+    fn change_capacity(self, env: &mut Env, capacity: usize) {
+        self.alter(env, |units| {
+            let old = std::mem::replace(&mut units.capacity, capacity);
+            let rota = &mut units.roster_mut().rota;
+            rota.peak = rota.peak.max(old);
+        });
+        self.review_if_over(env);
+        self.stir(env);
+    }
+
+    fn start_shift(self, env: &mut Env) {
+        let shifts = self.roster(env).rota.shifts.as_ref();
+        let (capacity, next) = shifts.expect("it has a table").at(env.now());
+        if let Some(capacity) = capacity {
+            self.change_capacity(env, capacity);
+        }
+        let start = move |env: &mut Env| self.start_shift(env);
+        let alarm = next.and_then(|time| set_alarm(env, time, Class::Urgent, start));
+        self.roster_mut(env).rota.next_shift = alarm;
+    }
+
+    fn is_over(self, env: &Env) -> bool {
+        self.roster(env).rota.evicts && self.shortfall(env, 0) > 0
+    }
+
+    fn review_if_over(self, env: &mut Env) {
+        if self.is_over(env) {
+            self.review_later(env);
+        }
+    }
+
+    /// Sees to the evictions that are due once all else in this instant has happened.
+    pub(super) fn review_later(self, env: &mut Env) {
+        if self.roster(env).rota.review.is_none() {
+            let alarm = set_alarm(env, env.now(), Class::Late, move |env| self.review(env));
+            self.roster_mut(env).rota.review = alarm;
+        }
+    }
+
+    fn review(self, env: &mut Env) {
+        self.roster_mut(env).rota.review = None;
+        if self.is_down(env) {
+            self.line_up(env, |recovery| recovery == Recovery::Interrupt);
+            self.evict_victims(env, None, |_| true);
+        }
+        if self.is_over(env) {
+            self.line_up(env, |_| true);
+            self.evict_victims(env, None, |env| self.is_over(env));
+        }
+        claims::scan(env, self);
+    }
+
+    /// Leaves users in the book as victims, the least urgent and then the newest first.
+    fn line_up(self, env: &mut Env, is_liable: impl Fn(Recovery) -> bool) {
+        let book = self.roster(env).book;
+        let mut victims = std::mem::take(&mut env[book].victims);
+        victims.clear();
+        let users = self.roster(env).users.iter().map(|&id| Entry { book, id });
+        let liable = users.filter(|it| is_liable(it.get(env).recovery));
+        victims.extend(liable.map(|it| (it.id, it.share_of(env, self))));
+        let has_priorities = env[self.0].discipline.has_priorities();
+        let key = |id| {
+            let claim = Entry { book, id }.get(env);
+            (
+                has_priorities.then_some(claim.seniority.priority),
+                claim.grant,
+            )
+        };
+        victims.sort_unstable_by(|a, b| {
+            (key(b.0).partial_cmp(&key(a.0))).expect("NaN has been refused")
+        });
+        env[book].victims = victims;
+    }
+}

@@ -1,0 +1,364 @@
+//! The life of a claim: joining the lines, being granted, being evicted, and ending.
+//!
+//! Whatever changes a resource's units or the head of one of its lines is followed by a scan of
+//! that resource. That is why nobody whom the rule would serve is left waiting.
+
+use super::book::{ClaimId, Entry, Recovery, Share, State};
+use super::order::Discipline;
+use super::rule::Choice;
+use super::{Entrant, Preempted, Resource};
+use crate::kernel::env::Env;
+use crate::kernel::error::ErrorKind;
+use crate::kernel::facility::Side;
+use crate::kernel::handle::Handle;
+use crate::kernel::hold::Hold;
+use crate::kernel::process::ProcessId;
+use crate::resources::line::Rank;
+
+/// Takes a request that a plain resource would have dealt with itself.
+#[inline(never)]
+#[track_caller]
+pub(super) fn submit_plain(
+    env: &mut Env,
+    resource: Resource,
+    hold: Hold,
+    priority: f64,
+    may_evict: bool,
+) {
+    (resource.open_claim(env, hold, priority, may_evict)).submit(env);
+}
+
+#[inline(never)]
+#[track_caller]
+pub(super) fn scan(env: &mut Env, resource: Resource) {
+    while let Some(choice) = resource.choose(env) {
+        let entry = choice.entry;
+        entry.make_room(env, choice);
+        entry.leave_queue(env, Some(choice));
+        entry.take(env, choice);
+        entry.stir_others(env, resource);
+        if !resource.roster(env).is_thorough {
+            // Each free unit has a scan coming, but no release will look at a head that can evict.
+            if resource.shortfall(env, 1) > 0 && resource.first_servable(env).is_some() {
+                resource.stir(env);
+            }
+            return;
+        }
+    }
+}
+
+/// Ends a hold whose first resource is `resource`.
+#[inline(never)]
+pub(super) fn release(env: &mut Env, resource: Resource, ticket: u32) {
+    env.schedule_scan(resource.0, Side::Puts, None);
+    let Some(id) = ClaimId::of_ticket(ticket) else {
+        resource.alter(env, |units| {
+            units.in_use -= 1;
+            units.roster_mut().unlisted -= 1;
+            units.recorder.released += 1;
+        });
+        return;
+    };
+    let entry = resource.entry(env, id);
+    entry.drop_job(env);
+    match entry.get(env).state {
+        State::Waiting { .. } => entry.leave_queue(env, None),
+        State::Holding => entry.finish(env),
+        State::Out => {}
+    }
+    entry.stir_others(env, resource);
+    if let Some(forget) = entry.get(env).forget {
+        forget(env, id);
+    }
+    for share in 1..entry.get(env).shares.len() {
+        env.unpin(entry.resource(env, share));
+    }
+    env[entry.book].close(id);
+}
+
+impl Entry {
+    pub(super) fn resource(self, env: &Env, share: usize) -> Resource {
+        self.get(env).shares[share].resource
+    }
+
+    /// Calls `visit` with the index of each share, and with the share as it then is.
+    pub(super) fn each_share(self, env: &mut Env, mut visit: impl FnMut(&mut Env, usize, Share)) {
+        for index in 0..self.get(env).shares.len() {
+            let share = self.get(env).shares[index];
+            visit(env, index, share);
+        }
+    }
+
+    pub(super) fn stir(self, env: &mut Env) {
+        self.each_share(env, |env, _, share| share.resource.stir(env));
+    }
+
+    fn stir_others(self, env: &mut Env, scanned: Resource) {
+        self.each_share(env, |env, _, share| {
+            if share.resource != scanned {
+                share.resource.stir(env);
+            }
+        });
+    }
+
+    /// Has a new request join its lines, and be granted or balk if it is to.
+    #[track_caller]
+    pub(super) fn submit(self, env: &mut Env) {
+        self.join_queue(env);
+        let is_waiting = |env: &Env| matches!(self.get(env).state, State::Waiting { .. });
+        let shares = self.get(env).shares.len();
+        // One that needs them all is a candidate of each, so the first can decide.
+        for share in 0..if self.get(env).needs_all { 1 } else { shares } {
+            if is_waiting(env) {
+                scan(env, self.resource(env, share));
+            }
+        }
+        let mut resources = self.get(env).shares.iter().map(|it| it.resource);
+        let is_full = |it: &Resource| it.roster(env).queued > it.roster(env).limit;
+        if let Some(full) = resources.find(is_full).filter(|_| is_waiting(env)) {
+            self.leave_queue(env, None);
+            env.turn_away(self.get(env).hold, full.0);
+            self.stir(env);
+        }
+    }
+
+    /// Starts a wait that counts from the claim's `since`.
+    pub(super) fn join_queue(self, env: &mut Env) {
+        let (now, claim) = (env.now(), self.get(env));
+        let (hold, since, needs_all) = (claim.hold, claim.since, claim.needs_all);
+        self.each_share(env, |env, index, share| {
+            env.report_counters(share.resource.0);
+            let units = &mut env[share.resource.0];
+            units.roster_mut().queued += 1;
+            // One who waits for any of several counts once, so that their figures add up.
+            if needs_all || index == 0 {
+                units.note_queue(now);
+                let seat = units.waiting.join(Rank::default(), Entrant { hold, since });
+                self.get_mut(env).shares[index].ticket = Some(seat);
+            }
+        });
+        self.join_line(env);
+    }
+
+    /// Ends a wait, with a grant or without.
+    fn leave_queue(self, env: &mut Env, grant: Option<Choice>) {
+        self.leave_line(env);
+        let (now, claim) = (env.now(), self.get(env));
+        let (hold, wait) = (claim.hold, now - claim.since);
+        self.each_share(env, |env, index, share| {
+            self.get_mut(env).shares[index].ticket = None;
+            env.report_counters(share.resource.0);
+            let units = &mut env[share.resource.0];
+            units.roster_mut().queued -= 1;
+            if let Some(seat) = share.ticket {
+                units.note_queue(now);
+                units.waiting.leave(seat);
+            }
+            match grant {
+                Some(choice) if choice.covers(index) => units.recorder.grant(now, hold, wait),
+                None if share.ticket.is_some() => units.recorder.queue.abandon(wait),
+                _ => {}
+            }
+        });
+        self.get_mut(env).was_served = grant.is_some();
+    }
+
+    /// Takes the place that its seniority gives it.
+    pub(super) fn join_line(self, env: &mut Env) {
+        let group = self.get(env).is_joint().then(|| self.group(env));
+        let seniority = self.get(env).seniority;
+        let ticket = if let Some(group) = group {
+            let group = &mut env[self.book].groups[group];
+            (seniority.as_waiter(group.discipline)).join(&mut group.line, self.id)
+        } else {
+            let resource = self.resource(env, 0);
+            let units = &mut env[resource.0];
+            (seniority.as_waiter(units.discipline)).join(&mut units.roster_mut().line, self.id)
+        };
+        self.get_mut(env).state = State::Waiting { group, ticket };
+    }
+
+    pub(super) fn leave_line(self, env: &mut Env) {
+        let state = std::mem::replace(&mut self.get_mut(env).state, State::Out);
+        let State::Waiting { group, ticket } = state else {
+            unreachable!("only a waiter is in a line");
+        };
+        let Some(group) = group else {
+            self.resource(env, 0).roster_mut(env).line.leave(ticket);
+            return;
+        };
+        let book = &mut env[self.book];
+        book.groups[group].line.leave(ticket);
+        if book.groups[group].line.is_empty() {
+            book.dissolve(group);
+            self.each_share(env, |env, _, share| {
+                (share.resource.roster_mut(env).groups).retain(|&it| it != group);
+            });
+        }
+    }
+
+    /// The group of those who want just what it wants, which is founded if there is none.
+    fn group(self, env: &mut Env) -> usize {
+        env[self.book].take_key(self.id);
+        let (book, claim) = (&env[self.book], self.get(env));
+        let needs_all = claim.needs_all;
+        let lists = claim
+            .shares
+            .iter()
+            .map(|it| &it.resource.roster(env).groups);
+        let mut known = lists.min_by_key(|it| it.len()).into_iter().flatten();
+        if let Some(&group) = known.find(|&&it| book.has_key(it, needs_all)) {
+            return group;
+        }
+        let discipline = self.discipline(env);
+        let group = env[self.book].found(needs_all, discipline);
+        self.each_share(env, |env, _, share| {
+            share.resource.roster_mut(env).groups.push(group);
+        });
+        group
+    }
+
+    pub(super) fn discipline(self, env: &Env) -> Discipline {
+        let shares = self.get(env).shares.iter();
+        let disciplines = shares.map(|it| env[it.resource.0].discipline);
+        (disciplines.reduce(Discipline::joined)).expect("it has a share")
+    }
+
+    pub(super) fn join_users(self, env: &mut Env, share: usize) {
+        let claim = self.get(env);
+        let order = claim.seniority.as_victim(claim.grant);
+        let users = &mut self.resource(env, share).roster_mut(env).users;
+        let ticket = order.join(users, self.id);
+        self.get_mut(env).shares[share].ticket = Some(ticket);
+    }
+
+    pub(super) fn leave_users(self, env: &mut Env, share: usize) {
+        if let Some(ticket) = self.get_mut(env).shares[share].ticket.take() {
+            self.resource(env, share)
+                .roster_mut(env)
+                .users
+                .leave(ticket);
+        }
+    }
+
+    #[track_caller]
+    fn make_room(self, env: &mut Env, choice: Choice) {
+        for index in (0..self.get(env).shares.len()).filter(|&it| choice.covers(it)) {
+            let Share {
+                resource, units, ..
+            } = self.get(env).shares[index];
+            if resource.shortfall(env, units) > 0 {
+                let is_enough = resource.pick_victims(env, self, units);
+                debug_assert!(is_enough, "evictions elsewhere only add room");
+                resource.evict_victims(env, self.get(env).hold.holder(env), |_| true);
+            }
+        }
+    }
+
+    /// Gives it units, which are there to be given.
+    pub(super) fn take(self, env: &mut Env, choice: Choice) {
+        let (now, grant) = (env.now(), env[self.book].count());
+        let claim = self.get_mut(env);
+        (claim.state, claim.since, claim.grant) = (State::Holding, now, grant);
+        let hold = claim.hold;
+        self.each_share(env, |env, index, share| {
+            if choice.covers(index) {
+                let first_unit = share.resource.alter(env, |units| {
+                    units.in_use += share.units;
+                    units.take_numbers(share.units)
+                });
+                self.get_mut(env).shares[index].first_unit = first_unit;
+                self.join_users(env, index);
+            }
+        });
+        env.grant(hold);
+        self.attend_to_job(env);
+    }
+
+    /// Frees its units, and calls `count` with each resource that they were of.
+    fn give_back(self, env: &mut Env, count: impl Fn(&mut Env, Resource)) {
+        self.each_share(env, |env, index, share| {
+            if share.ticket.is_some() {
+                self.leave_users(env, index);
+                self.get_mut(env).shares[index].first_unit = None;
+                share.resource.alter(env, |units| {
+                    units.in_use -= share.units;
+                    units.return_numbers(share.first_unit);
+                });
+                count(env, share.resource);
+            }
+        });
+        self.get_mut(env).state = State::Out;
+    }
+
+    pub(super) fn finish(self, env: &mut Env) {
+        self.give_back(env, |env, it| env[it.0].recorder.released += 1);
+    }
+
+    /// Notes that it is ending with a grant that nobody took up.
+    pub(super) fn forfeit(self, env: &mut Env) {
+        let claim = self.get(env);
+        if claim.was_served && claim.state == State::Holding {
+            let hold = claim.hold;
+            self.each_share(env, |env, _, share| {
+                if share.ticket.is_some() {
+                    env[share.resource.0].recorder.forfeit(hold);
+                }
+            });
+        }
+    }
+
+    /// Takes away all its units, for the sake of `resource`.
+    #[track_caller]
+    fn evict(self, env: &mut Env, resource: Resource, by: Option<ProcessId>) {
+        let (now, claim) = (env.now(), self.get(env));
+        let (hold, since, recovery) = (claim.hold, claim.since, claim.recovery);
+        if recovery == Recovery::Interrupt {
+            env.revoke(hold);
+        } else {
+            env.regress(hold);
+        }
+        self.give_back(env, |env, it| env[it.0].recorder.evicted += 1);
+        if recovery == Recovery::Interrupt {
+            if let Some(process) = hold.holder(env) {
+                if Some(process) == env.active_process() {
+                    let name = resource.name(env);
+                    let message = format!("a process cannot evict itself from {name}");
+                    env.raise(ErrorKind::Misuse, message);
+                }
+                let cause = Preempted {
+                    by,
+                    since,
+                    resource,
+                };
+                process.interrupt_with(env, cause);
+            }
+        } else {
+            self.attend_to_job(env);
+            self.get_mut(env).since = now;
+            self.join_queue(env);
+        }
+        if resource.roster(env).is_thorough {
+            self.stir(env);
+        }
+    }
+}
+
+impl Resource {
+    /// Evicts the victims that have been left in the book, in order, for as long as `must` says.
+    #[track_caller]
+    pub(super) fn evict_victims(
+        self,
+        env: &mut Env,
+        by: Option<ProcessId>,
+        must: impl Fn(&Env) -> bool,
+    ) {
+        let book = self.roster(env).book;
+        for index in 0..env[book].victims.len() {
+            if must(env) {
+                let id = env[book].victims[index].0;
+                Entry { book, id }.evict(env, self, by);
+            }
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! What a resource keeps once it is no longer plain, and how it gets there in mid-run.
+
+use super::book::{Book, ClaimId, Entry, Share, State};
+use super::capacity::Rota;
+use super::down::Calendar;
+use super::numbers::Numbers;
+use super::order::{Discipline, Priority, Seniority};
+use super::statistics::Clocks;
+use super::{Entrant, Resource, Units};
+use crate::kernel::env::Env;
+use crate::kernel::event::EventLike;
+use crate::kernel::facility::Side;
+use crate::kernel::handle::Handle;
+use crate::kernel::hold::Hold;
+use crate::kernel::schedule::Class;
+use crate::kernel::shared::Shared;
+use crate::kernel::timer::Timer;
+use crate::resources::line::{Line, Rank};
+
+#[derive(Clone)]
+pub(super) struct Roster {
+    pub(super) book: Shared<Book>,
+    /// Those who wait for this resource alone.
+    pub(super) line: Line<ClaimId>,
+    /// The groups that wait for it among others.
+    pub(super) groups: Vec<usize>,
+    /// How many wait in all those lines.
+    pub(super) queued: usize,
+    pub(super) limit: usize,
+    /// On a preemptive resource, its head is the first to be evicted.
+    pub(super) users: Line<ClaimId>,
+    /// The users from when it was plain, which have no claim. Finding them takes a search.
+    pub(super) unlisted: usize,
+    /// Whether a scan grants all that it can. Otherwise it keeps to SimPy's one at a time.
+    pub(super) is_thorough: bool,
+    pub(super) rota: Rota,
+    /// How many down times are under way.
+    pub(super) downs: usize,
+    pub(super) calendars: Vec<Calendar>,
+    pub(super) numbers: Option<Numbers>,
+    pub(super) clocks: Clocks,
+}
+
+const NO_ROSTER: &str = "a resource is enrolled before it is used in this way";
+
+impl Units {
+    pub(super) fn roster(&self) -> &Roster {
+        self.roster.as_ref().expect(NO_ROSTER)
+    }
+
+    pub(super) fn roster_mut(&mut self) -> &mut Roster {
+        self.roster.as_mut().expect(NO_ROSTER)
+    }
+}
+
+impl Roster {
+    pub(super) fn queue(&self, book: &Book, discipline: Discipline) -> Vec<Hold> {
+        let joint = (self.groups.iter()).flat_map(|&it| book.groups[it].line.iter());
+        let mut claims: Vec<_> = self.line.iter().chain(joint).map(|&id| &book[id]).collect();
+        claims.sort_unstable_by(|a, b| {
+            let order = a.order(discipline).partial_cmp(&b.order(discipline));
+            order.expect("NaN has been refused")
+        });
+        claims.into_iter().map(|it| it.hold).collect()
+    }
+
+    /// Takes a reclaimed resource's shifts and down times off the schedule.
+    pub(super) fn silence(&self, env: &mut Env) {
+        self.rota.silence(env);
+        for calendar in &self.calendars {
+            calendar.silence(env);
+        }
+    }
+}
+
+impl Resource {
+    pub(super) fn roster(self, env: &Env) -> &Roster {
+        env[self.0].roster()
+    }
+
+    pub(super) fn roster_mut(self, env: &mut Env) -> &mut Roster {
+        env[self.0].roster_mut()
+    }
+
+    pub(super) fn entry(self, env: &Env, id: ClaimId) -> Entry {
+        let book = self.roster(env).book;
+        Entry { book, id }
+    }
+
+    /// Gives it a roster if it has none, and each waiter a claim.
+    #[track_caller]
+    pub(super) fn enrol(self, env: &mut Env) -> &mut Roster {
+        if env[self.0].roster.is_none() {
+            let (book, now) = (env.singleton::<Book>(), env.now());
+            let units = &mut env[self.0];
+            units.roster = Some(Box::new(Roster {
+                book,
+                line: Line::ranked(),
+                groups: Vec::new(),
+                queued: units.waiting.len(),
+                limit: usize::MAX,
+                users: match units.discipline {
+                    Discipline::Preemptive => Line::ranked(),
+                    _ => Line::fifo(),
+                },
+                unlisted: units.in_use,
+                is_thorough: false,
+                rota: Rota::default(),
+                downs: 0,
+                calendars: Vec::new(),
+                numbers: None,
+                clocks: Clocks::new(now),
+            }));
+            for seat in units.waiting.tickets() {
+                self.enrol_waiter(env, seat);
+            }
+        }
+        self.roster_mut(env)
+    }
+
+    fn enrol_waiter(self, env: &mut Env, seat: u32) {
+        let line = &env[self.0].waiting;
+        let (Entrant { hold, since }, Rank(priority, _, manners)) = (line[seat], line.rank(seat));
+        let entry = self.open_claim(env, hold, priority, manners == 0.0);
+        let claim = entry.get_mut(env);
+        (claim.since, claim.seniority.requested) = (since, since);
+        claim.shares[0].ticket = Some(seat);
+        entry.join_line(env);
+    }
+
+    /// As `enrol`, for a use that SimPy does not have.
+    #[track_caller]
+    pub(super) fn elaborate(self, env: &mut Env) -> &mut Roster {
+        let roster = self.enrol(env);
+        roster.is_thorough = true;
+        roster
+    }
+
+    /// Makes a hold a claim for one unit, requested now.
+    pub(super) fn open_claim(
+        self,
+        env: &mut Env,
+        hold: Hold,
+        priority: f64,
+        may_evict: bool,
+    ) -> Entry {
+        let seniority = Seniority {
+            priority: Priority(priority, 0.0),
+            requested: env.now(),
+            may_evict,
+            serial: hold.serial(),
+        };
+        let book = self.roster(env).book;
+        let id = env[book].open(hold, seniority, [Share::new(self, 1)]);
+        env.set_ticket(hold, id.ticket());
+        Entry { book, id }
+    }
+
+    /// The users that have no claim, oldest first.
+    pub(super) fn unlisted_users(self, env: &Env) -> Vec<Hold> {
+        let units = &env[self.0];
+        if units.roster.as_ref().map_or(units.in_use, |it| it.unlisted) == 0 {
+            return Vec::new();
+        }
+        let mut holds = env.granted_holds(self.0);
+        holds.retain(|hold| hold.claim(env).is_none());
+        holds
+    }
+
+    /// Gives each user a claim, so that it can be evicted or numbered.
+    pub(super) fn list_users(self, env: &mut Env) {
+        for hold in self.unlisted_users(env) {
+            self.list_user(env, hold);
+        }
+    }
+
+    /// A plain resource keeps neither the priority of a user nor the time of its grant.
+    pub(super) fn list_user(self, env: &mut Env, hold: Hold) -> Entry {
+        let entry = self.open_claim(env, hold, 0.0, true);
+        let roster = self.roster_mut(env);
+        roster.unlisted -= 1;
+        let ticket = roster.users.join(Rank::default(), entry.id);
+        let grant = env[entry.book].count();
+        let claim = entry.get_mut(env);
+        (claim.state, claim.grant, claim.was_served) = (State::Holding, grant, true);
+        claim.shares[0].ticket = Some(ticket);
+        entry
+    }
+
+    /// Schedules a scan, if anybody waits.
+    pub(super) fn stir(self, env: &mut Env) {
+        if self.roster(env).queued > 0 {
+            env.schedule_scan(self.0, Side::Puts, None);
+        }
+    }
+}
+
+/// Calls `callback` at `time`, or now if that has passed. Nothing is left of it afterwards.
+pub(super) fn set_alarm(
+    env: &mut Env,
+    time: f64,
+    class: Class,
+    callback: impl FnOnce(&mut Env) + Clone + Send + 'static,
+) -> Option<Timer> {
+    time.is_finite().then(|| {
+        let timer = env.timer_at(time.max(env.now()), class);
+        timer.on_processed(env, move |env, _| callback(env));
+        timer.discard(env);
+        timer
+    })
+}
+
+pub(super) fn cancel_alarm(env: &mut Env, alarm: Option<Timer>) {
+    if let Some(timer) = alarm {
+        timer.cancel(env);
+    }
+}

@@ -1,0 +1,79 @@
+//! What a hold has or wants, as the kernel asks for it to explain a deadlock.
+
+use super::book::{Claim, Recovery, Share, State};
+use super::order::Discipline;
+use super::{Resource, down};
+use crate::kernel::deadlock::{Needs, Stake};
+use crate::kernel::env::Env;
+use crate::kernel::handle::Handle;
+use crate::kernel::hold::Hold;
+
+/// For a hold whose first resource is `first`.
+pub(super) fn tell(env: &Env, first: Resource, hold: Hold, each: &mut dyn FnMut(Stake)) -> Needs {
+    let Some(claim) = hold.claim(env).map(|it| it.get(env)) else {
+        each(stake(env, Share::new(first, 1)));
+        return Needs::All;
+    };
+    if claim.state == State::Holding {
+        claim.held().for_each(|&share| each(stake(env, share)));
+        return Needs::All;
+    }
+    for &share in &claim.shares {
+        let mut stake = stake(env, share);
+        stake.behind = share.resource.blocker(env, claim);
+        if share.resource.may_clear_itself(env)
+            || stake.behind.is_none() && is_about_to_evict(env, claim, share)
+        {
+            (stake.capacity, stake.behind) = (usize::MAX, None);
+        }
+        each(stake);
+    }
+    if claim.needs_all {
+        Needs::All
+    } else {
+        Needs::Any
+    }
+}
+
+fn stake(env: &Env, share: Share) -> Stake {
+    Stake {
+        facility: share.resource.key(),
+        units: share.units,
+        capacity: share.resource.most_capacity(env),
+        behind: None,
+    }
+}
+
+/// Whether the users that it outranks have enough units for it.
+fn is_about_to_evict(env: &Env, claim: &Claim, share: Share) -> bool {
+    let resource = share.resource;
+    env[resource.0].discipline == Discipline::Preemptive && {
+        let users = resource.claims(env);
+        let victims = users.filter(|it| claim.seniority.evicts(it.seniority));
+        let shares = victims.flat_map(Claim::held);
+        let freed: usize = (shares
+            .filter(|it| it.resource == resource)
+            .map(|it| it.units))
+        .sum();
+        (resource.count(env) - freed).saturating_add(share.units) <= resource.most_capacity(env)
+    }
+}
+
+impl Resource {
+    /// Those of its users.
+    fn claims(self, env: &Env) -> impl Iterator<Item = &Claim> {
+        let roster = self.roster(env);
+        roster.users.iter().map(|&id| &env[roster.book][id])
+    }
+
+    /// Whether a shift or a down time is still to come that can evict its users.
+    fn may_clear_itself(self, env: &Env) -> bool {
+        let roster = self.roster(env);
+        let goes_down = roster.calendars.iter().any(down::Calendar::is_to_come);
+        roster.rota.may_evict(env.now(), self.count(env))
+            || goes_down
+                && self
+                    .claims(env)
+                    .any(|it| it.recovery == Recovery::Interrupt)
+    }
+}

@@ -211,3 +211,35 @@ fn inputs_fork_with_their_process_and_drawing_allocates_nothing() -> Checked {
     assert_eq!((fork[total], used.count_total), (env[total], 0));
     Ok(())
 }
+
+#[test]
+fn an_erlang_has_the_whole_stages_that_its_deviation_allows() -> Checked {
+    assert_eq!(Dist::erlang_by_deviation(6.0, 3.2)?, Dist::erlang(6.0, 3)?);
+    for stages in 1..200 {
+        let deviation = 7.3 / f64::from(stages).sqrt();
+        assert_eq!(
+            Dist::erlang_by_deviation(7.3, deviation)?,
+            Dist::erlang(7.3, stages)?
+        );
+    }
+    assert!(Dist::erlang_by_deviation(6.0, 6.1).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_hyperexponential_has_two_phases_of_equal_weight() -> Checked {
+    assert_has(2.0, 9.0, Dist::hyperexponential(2.0, 3.0)?);
+    // One draw in five has the mean 2.5, and the others 0.625.
+    for range in [[0.0, 6.0], [40.0, 45.0]] {
+        let density = |x: f64| 0.08 * (-0.4 * x).exp() + 1.28 * (-1.6 * x).exp();
+        assert_density(
+            Dist::hyperexponential(1.0, 2.125_f64.sqrt()),
+            range,
+            density,
+        );
+    }
+    for deviation in [2.0, 1.0, f64::NAN, f64::INFINITY] {
+        assert!(Dist::hyperexponential(2.0, deviation).is_err());
+    }
+    Ok(())
+}

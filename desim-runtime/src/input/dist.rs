@@ -96,6 +96,36 @@ impl Dist {
         Self::gamma(mean, mean / f64::from(stages).sqrt())
     }
 
+    /// The Erlang with this mean and ⌊(mean / deviation)²⌋ stages, the most that leave it at least
+    /// this deviation.
+    pub fn erlang_by_deviation(mean: f64, deviation: f64) -> Result<Self, InputError> {
+        ensure!(
+            (0.0..=mean).contains(&deviation),
+            "an Erlang's deviation is from 0 up to its mean, which is {mean}, and not {deviation}"
+        );
+        if deviation == 0.0 {
+            return Self::constant(mean);
+        }
+        // A deviation that was worked out for whole stages must not lose one to rounding.
+        let stages = ((mean / deviation).powi(2) * (1.0 + 4.0 * f64::EPSILON)).floor();
+        Self::gamma(mean, mean / stages.sqrt())
+    }
+
+    /// A choice between two exponentials that each make up half of the mean. Its deviation must be
+    /// above its mean.
+    pub fn hyperexponential(mean: f64, deviation: f64) -> Result<Self, InputError> {
+        let spread = (deviation / mean).powi(2);
+        // This is (1 - root) / 2, in a form that keeps its digits when the spread is large.
+        let root = ((spread - 1.0) / (spread + 1.0)).sqrt();
+        let chance = ((spread + 1.0) * (1.0 + root)).recip();
+        ensure!(
+            mean > 0.0 && deviation > mean && (mean / chance).is_finite(),
+            "a hyperexponential needs a deviation above its mean, and both above 0; it cannot have \
+             the mean {mean} and the deviation {deviation}"
+        );
+        Ok(Self::of(Shape::Hyperexponential { mean, chance }))
+    }
+
     /// The Weibull with this mean and deviation. Finding its shape takes microseconds, so make it
     /// once and not for each draw.
     pub fn weibull(mean: f64, deviation: f64) -> Result<Self, InputError> {

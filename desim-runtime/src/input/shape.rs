@@ -16,6 +16,8 @@ pub(super) enum Shape {
     Triangular { min: f64, mode: f64, max: f64 },
     Beta { min: f64, max: f64, a: f64, b: f64 },
     Exponential { mean: f64 },
+    // `chance` is that of the slower phase.
+    Hyperexponential { mean: f64, chance: f64 },
     Normal { mean: f64, deviation: f64 },
     LogNormal { mu: f64, sigma: f64 },
     Gamma { shape: f64, scale: f64 },
@@ -43,6 +45,11 @@ impl Shape {
                 min + (max - min) * rng.sample(Beta::new(a, b).expect(CHECKED))
             }
             Self::Exponential { mean } => mean * rng.sample::<f64, _>(Exp1),
+            Self::Hyperexponential { mean, chance } => {
+                let is_slow = rng.random::<f64>() < chance;
+                let share = if is_slow { chance } else { 1.0 - chance };
+                mean / (2.0 * share) * rng.sample::<f64, _>(Exp1)
+            }
             Self::Normal { mean, deviation } => mean + deviation * normal(),
             Self::LogNormal { mu, sigma } => (mu + sigma * normal()).exp(),
             Self::Gamma { shape, scale } => rng.sample(Gamma::new(shape, scale).expect(CHECKED)),
@@ -88,6 +95,13 @@ impl Shape {
                 (beta_reg(a, b, below), beta_reg(b, a, above))
             }
             Self::Exponential { mean } => exponential(x / mean),
+            Self::Hyperexponential { mean, chance } => {
+                let [slow, fast] = [chance, 1.0 - chance].map(|share| {
+                    let (below, above) = exponential(2.0 * share * x / mean);
+                    (share * below, share * above)
+                });
+                (slow.0 + fast.0, slow.1 + fast.1)
+            }
             Self::Normal { mean, deviation } => normal((x - mean) / deviation),
             Self::LogNormal { mu, sigma } => normal((x.ln() - mu) / sigma),
             Self::Gamma { shape, scale } => {

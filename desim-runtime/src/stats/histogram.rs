@@ -6,12 +6,14 @@ use super::Mismatch;
 
 /// Counts of values in bins of equal width. A bin has its lower edge and not its upper one.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Histogram {
     /// Where the first bin starts.
     pub low: f64,
     /// Where the last bin ends.
     pub high: f64,
     /// How many values are in each bin.
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "super::saving::bins"))]
     pub counts: Vec<u64>,
     /// How many are below `low`.
     pub below: u64,
@@ -82,6 +84,11 @@ impl Histogram {
         self.low + (self.high - self.low) * bin as f64 / self.counts.len() as f64
     }
 
+    pub(super) fn bins(&self) -> impl Iterator<Item = (f64, f64, u64)> {
+        let counts = self.counts.iter().enumerate();
+        counts.map(|(bin, &count)| (self.edge(bin), self.edge(bin + 1), count))
+    }
+
     /// How many values it has, in its bins and outside them.
     #[must_use]
     pub fn count(&self) -> u64 {
@@ -108,7 +115,8 @@ impl Histogram {
         Ok(())
     }
 
-    pub(super) fn clear(&mut self) {
+    /// Forgets every value.
+    pub fn clear(&mut self) {
         self.counts.fill(0);
         (self.below, self.above) = (0, 0);
     }

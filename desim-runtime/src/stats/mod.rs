@@ -1,25 +1,35 @@
 //! Statistics as plain data, which know nothing of a simulation.
 //!
-//! Each accumulator takes constant memory, records without allocating, and merges with another of
-//! its kind. A figure with no data is `None`.
+//! Each accumulator but [`Frequencies`] takes constant memory and records without allocating. Most
+//! merge with another of their kind. A figure with no data is `None`. With the Cargo feature
+//! `serde`, each can be saved and restored.
 
+mod bounded;
+mod capped;
 #[cfg(feature = "estimates")]
 mod estimates;
 mod figures;
+mod frequencies;
 mod histogram;
 mod observations;
+mod printing;
 mod quantiles;
+#[cfg(feature = "serde")]
+mod saving;
 mod series;
 mod summary;
 mod time_average;
 
 use std::fmt;
 
+pub use bounded::{BoundedHistogram, OutOfRange};
+pub use capped::{CappedHistogram, MergeRule};
 #[cfg(feature = "estimates")]
 pub use estimates::{
     BatchMeans, Interval, Truncation, batch_means, mser5, paired_differences, student_t,
 };
 pub use figures::{Figures, Kind, Measure};
+pub use frequencies::Frequencies;
 pub use histogram::Histogram;
 pub use observations::Observations;
 pub use quantiles::Quantiles;
@@ -27,7 +37,7 @@ pub(crate) use series::Chart;
 pub use series::Series;
 pub use summary::Summary;
 pub(crate) use time_average::Meter;
-pub use time_average::TimeAverage;
+pub use time_average::{Gauge, TimeAverage};
 
 /// Two accumulators cannot be merged, because they divide their values differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

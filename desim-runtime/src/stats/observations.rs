@@ -7,6 +7,7 @@ use super::{Histogram, Mismatch, Quantiles, Summary};
 /// What is known of some values: their [`Summary`], whose methods it has, and a histogram and
 /// quantiles if those were asked for.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Observations {
     summary: Summary,
     /// Behind one pointer, so that recording makes one test when there is none.
@@ -14,6 +15,7 @@ pub struct Observations {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Shape {
     histogram: Option<Histogram>,
     quantiles: Option<Quantiles>,

@@ -14,6 +14,8 @@ const COUNTERS: usize = 40 * PER_DOUBLING;
 
 /// The counts of the values of one sign.
 #[derive(Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "Used", into = "Used"))]
 struct Magnitudes {
     /// The key of the first counter, which also takes everything smaller.
     first: usize,
@@ -54,6 +56,47 @@ impl Magnitudes {
     }
 }
 
+/// The keys and counts of the counters in use, which are few.
+#[cfg(feature = "serde")]
+type Used = Vec<(u32, u64)>;
+
+#[cfg(feature = "serde")]
+impl From<Magnitudes> for Used {
+    #[expect(clippy::cast_possible_truncation, reason = "keys have 18 bits")]
+    fn from(magnitudes: Magnitudes) -> Self {
+        magnitudes.used().map(|it| (it.0 as u32, it.1)).collect()
+    }
+}
+
+#[cfg(feature = "serde")]
+impl From<Used> for Magnitudes {
+    fn from(used: Used) -> Self {
+        let mut magnitudes = Self::default();
+        for (key, count) in used {
+            magnitudes.add(key as usize, count);
+        }
+        magnitudes
+    }
+}
+
+/// The quantile of `total` values, given as each value and its count, the least first.
+#[track_caller]
+pub(super) fn quantile_of(
+    mut rising: impl Iterator<Item = (f64, u64)>,
+    total: u64,
+    share: f64,
+) -> Option<f64> {
+    assert!(
+        (0.0..=1.0).contains(&share),
+        "a quantile is a share from 0 to 1, not {share}"
+    );
+    let mut seen = 0;
+    rising.find_map(|(value, count)| {
+        seen += count;
+        (seen > 0 && seen as f64 / total as f64 >= share).then_some(value)
+    })
+}
+
 fn key_of(magnitude: f64) -> usize {
     ((magnitude.to_bits() + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS) as usize
 }
@@ -67,6 +110,7 @@ fn magnitude_of(key: usize) -> f64 {
 /// Zero and whole numbers up to 256 are exact. A value less than 4·10⁻¹² times the largest of its
 /// sign may be taken for that much.
 #[derive(Clone, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Quantiles {
     negative: Magnitudes,
     zeros: u64,
@@ -123,21 +167,18 @@ impl Quantiles {
     #[must_use]
     #[track_caller]
     pub fn quantile(&self, share: f64) -> Option<f64> {
-        assert!(
-            (0.0..=1.0).contains(&share),
-            "a quantile is a share from 0 to 1, not {share}"
-        );
         let negative = (self.negative.used().rev()).map(|(key, n)| (-magnitude_of(key), n));
         let positive = (self.positive.used()).map(|(key, n)| (magnitude_of(key), n));
-        let mut seen = 0;
-        let mut rising = negative.chain([(0.0, self.zeros)]).chain(positive);
-        rising.find_map(|(value, count)| {
-            seen += count;
-            (seen > 0 && seen as f64 / self.count as f64 >= share).then_some(value)
-        })
+        let rising = negative.chain([(0.0, self.zeros)]).chain(positive);
+        quantile_of(rising, self.count, share)
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(super) fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// Forgets every value.
+    pub fn clear(&mut self) {
         for side in [&mut self.negative, &mut self.positive] {
             side.first = 0;
             side.counts.fill(0);

@@ -7,6 +7,7 @@ use super::Mismatch;
 /// When it would grow past [`MAX_POINTS`](Self::MAX_POINTS), neighbours are joined and the step
 /// doubles. So it always covers the whole run, and runs of one length have the same steps.
 #[derive(Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Series {
     /// When the first step starts.
     pub start: f64,

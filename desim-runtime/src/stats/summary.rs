@@ -13,11 +13,14 @@
 /// assert_eq!(Summary::default().mean(), None);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Summary {
     count: u64,
     mean: f64,
     squares: f64,
+    #[cfg_attr(feature = "serde", serde(with = "super::saving::least"))]
     min: f64,
+    #[cfg_attr(feature = "serde", serde(with = "super::saving::greatest"))]
     max: f64,
 }
 
@@ -68,6 +71,11 @@ impl Summary {
             self.count += other.count;
             (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
         }
+    }
+
+    /// Forgets every value.
+    pub fn clear(&mut self) {
+        *self = Self::default();
     }
 
     /// How many values there are.

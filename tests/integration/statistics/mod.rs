@@ -1,4 +1,5 @@
 mod accumulators;
+mod buckets;
 mod built_in;
 mod estimates;
 mod monitors;

@@ -1,0 +1,102 @@
+//! How the accumulators print. A precision, as in `{:.2}`, applies to each real number.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{
+    BoundedHistogram, CappedHistogram, Frequencies, Histogram, Observations, Quantiles, Summary,
+    TimeAverage,
+};
+
+/// Writes `, name value` for each figure that there is data for.
+fn figures(f: &mut Formatter<'_>, figures: &[(&str, Option<f64>)]) -> fmt::Result {
+    for (name, value) in figures {
+        if let Some(value) = value {
+            write!(f, ", {name} ")?;
+            value.fmt(f)?;
+        }
+    }
+    Ok(())
+}
+
+fn buckets(f: &mut Formatter<'_>, buckets: impl Iterator<Item = (f64, u64)>) -> fmt::Result {
+    for (value, count) in buckets {
+        value.fmt(f)?;
+        writeln!(f, ": {count}")?;
+    }
+    Ok(())
+}
+
+fn bins(f: &mut Formatter<'_>, bins: impl Iterator<Item = (f64, f64, u64)>) -> fmt::Result {
+    for (low, high, count) in bins {
+        low.fmt(f)?;
+        f.write_str(" to ")?;
+        buckets(f, std::iter::once((high, count)))?;
+    }
+    Ok(())
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "count {}", self.count())?;
+        figures(f, &[("sum", Some(self.sum())), ("mean", self.mean())])?;
+        figures(f, &[("variance", self.variance()), ("sd", self.sd())])?;
+        figures(f, &[("min", self.min()), ("max", self.max())])
+    }
+}
+
+impl Display for Observations {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Summary::fmt(self, f)
+    }
+}
+
+impl Display for TimeAverage {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("duration ")?;
+        self.duration().fmt(f)?;
+        figures(
+            f,
+            &[
+                ("mean", self.mean()),
+                ("min", self.min()),
+                ("max", self.max()),
+            ],
+        )
+    }
+}
+
+impl Display for Quantiles {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "count {}", self.count())?;
+        figures(
+            f,
+            &[("p50", self.quantile(0.5)), ("p95", self.quantile(0.95))],
+        )
+    }
+}
+
+impl Display for Histogram {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "below: {}", self.below)?;
+        bins(f, self.bins())?;
+        writeln!(f, "above: {}", self.above)
+    }
+}
+
+impl Display for BoundedHistogram {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        bins(f, self.bins())
+    }
+}
+
+impl Display for CappedHistogram {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        buckets(f, self.buckets())
+    }
+}
+
+impl Display for Frequencies {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        buckets(f, self.buckets())
+    }
+}

@@ -26,6 +26,7 @@ pages! {
     memory: "docs/memory.md",
     process_bodies: "docs/process-bodies.md",
     randomness: "docs/randomness.md",
+    simula: "docs/simula.md",
     studies: "docs/studies.md",
     study_folders: "docs/study-folders.md",
     statistics: "docs/statistics.md",

@@ -53,6 +53,7 @@ mod real_time;
 mod resources;
 #[cfg(feature = "logs")]
 mod spreadsheet;
+pub mod simula;
 pub mod stats;
 
 #[cfg(feature = "experiment")]
@@ -86,6 +87,7 @@ pub use kernel::run::Until;
 pub use kernel::sampling::Stream;
 pub use kernel::schedule::Class;
 pub use kernel::shared::Shared;
+pub use kernel::termination::terminate;
 pub use kernel::timeout::{timeout, until};
 pub use kernel::timer::Timer;
 pub use kernel::yielding::Yield;
@@ -138,6 +140,7 @@ pub mod prelude {
 pub mod waits {
     pub use crate::kernel::condition::{All, Any, Condition, Flat, Pair};
     pub use crate::kernel::list_condition::ListCondition;
+    pub use crate::kernel::termination::Termination;
     pub use crate::kernel::timeout::{Deadline, Timeout};
     pub use crate::kernel::yielding::Catching;
     pub use crate::resources::container::{Draw, Fill};
@@ -157,6 +160,10 @@ pub mod extend {
     pub use crate::kernel::facility::{Facility, Side};
     pub use crate::kernel::handle::Key;
     pub use crate::kernel::hold::{Scoped, Standing};
+    pub use crate::kernel::placing::Place;
+    pub use crate::kernel::schedule::Position;
+    pub use crate::kernel::termination::EndWatch;
+    pub use crate::kernel::timeout::Sleeping;
     pub use crate::kernel::wait::{Armed, Begun, Output, Wait, Waiter, output_if_ready};
     pub use crate::resources::line::{Line, Rank};
 }

@@ -26,6 +26,7 @@ mod real_time;
 mod resources;
 mod running;
 mod spinning;
+mod simula;
 mod statistics;
 mod steady_state;
 mod stores;

@@ -29,6 +29,9 @@ pub(super) trait Body: Any + Send {
     /// Shows a suspended process.
     fn inspect(&self, _: &mut Inspector<'_>) {}
 
+    /// Drops a process that has not started.
+    fn abandon(&mut self) {}
+
     /// Reads a little of it, to bring it into the cache.
     fn prefetch(&self) {}
 

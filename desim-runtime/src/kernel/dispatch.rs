@@ -177,7 +177,7 @@ impl Env {
     }
 
     #[inline(never)]
-    fn end_in_full(&mut self, id: Id, progress: &Progress) {
+    pub(super) fn end_in_full(&mut self, id: Id, progress: &Progress) {
         if self.nodes[id].role == Role::Callback {
             return self.free_callback(id);
         }
@@ -188,8 +188,13 @@ impl Env {
             if self.nodes[id].holds != NONE {
                 self.refuse_forgotten_holds(id);
             }
+        } else if self.is_terminating() {
+            self.end_by_termination(id);
         } else {
             self.end_in_failure(id, progress);
+        }
+        if self.nodes[id].has(flag::WATCHED) {
+            self.wake_watchers(id);
         }
         if self.is_observed() {
             self.note_end(id);

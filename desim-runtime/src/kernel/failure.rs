@@ -31,6 +31,8 @@ pub(super) enum Reason {
     ReturnedErr,
     /// An uncaught interrupt, sent from this line.
     Interrupted(Site),
+    /// It was terminated, and so has no result.
+    Terminated,
 }
 
 impl Failure {
@@ -55,6 +57,7 @@ impl fmt::Display for Failure {
             Reason::Balked(_) => "a request balked",
             Reason::ReturnedErr => "a process returned an error",
             Reason::Interrupted(_) => "a process was interrupted",
+            Reason::Terminated => "a process was terminated",
         };
         write!(f, "{what}{}", self.cause)
     }
@@ -74,6 +77,8 @@ pub(super) enum Thrown {
     Failure(Failure),
     /// An interrupt that the wait at this line did not catch. An enclosing `try_!` still may.
     Passing(Interrupt, Site),
+    /// Asked for at this line. Nothing catches it.
+    Termination(Site),
 }
 
 impl Env {
@@ -93,6 +98,7 @@ impl Env {
             Thrown::Failure(failure) => return failure,
             Thrown::Passing(interrupt, site) => (interrupt, site),
             Thrown::Interrupt(_) => unreachable!("the wait that it hit has marked it"),
+            Thrown::Termination(_) => unreachable!("it has an end of its own"),
         };
         let reason = Reason::Interrupted(interrupt.sent_at);
         self.new_failure(reason, interrupt.any_cause().clone(), site)
@@ -145,6 +151,11 @@ impl Env {
                  for; ask `has_balked` first, or make the wait `.fallible()`"
             ),
             Reason::ReturnedErr => format!("it returned an error that nobody handled{cause}"),
+            Reason::Terminated => {
+                "it was terminated at this line, so it has no result for whoever \
+                                   waited for it; wait with `.fallible()`"
+                    .to_owned()
+            }
             Reason::Interrupted(sent) => format!(
                 "this wait is not `.interruptible()` or inside `try_!`, and nobody handled the \
                  interrupt from {}:{}{cause}",

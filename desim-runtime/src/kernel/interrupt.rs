@@ -8,6 +8,7 @@ use super::env::{Env, Turn};
 use super::error::ErrorKind;
 use super::failure::Thrown;
 use super::handle::Key;
+use super::node::flag;
 use super::schedule::{Entry, NONE};
 use crate::machine::Site;
 
@@ -91,6 +92,9 @@ impl Env {
         let (target, interrupt) = self.interrupts.pop_front().expect("each entry has one");
         if self.is_alive(target) {
             self.turn.thrown = Some(Thrown::Interrupt(interrupt));
+            if self.nodes[target.id].has(flag::PLACED) {
+                self.prepare_to_interrupt(target.id);
+            }
             self.resume_with_care(target.id);
         }
     }

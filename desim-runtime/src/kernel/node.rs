@@ -72,6 +72,16 @@ pub(super) mod flag {
     pub(in crate::kernel) const GATHERED: u16 = 1 << 14;
     /// It is in its period of grace, which has a claim.
     pub(in crate::kernel) const SPARED: u16 = 1 << 15;
+
+    // Those of processes and arms, which share the bits of holds and conditions.
+
+    /// It has no wake-up, and anybody may give it one.
+    pub(in crate::kernel) const PASSIVE: u16 = RELEASED;
+    /// Its wake-up has been moved or cancelled at some time.
+    pub(in crate::kernel) const PLACED: u16 = REVOKED;
+    /// Somebody has asked to be woken as soon as it ends.
+    pub(in crate::kernel) const WATCHED: u16 = BUILDING;
+    pub(in crate::kernel) const TERMINATED: u16 = SCOPED;
 }
 
 /// It fills one cache line.

@@ -114,6 +114,10 @@ impl<P: Process> Body for Running<P> {
         }
     }
 
+    fn abandon(&mut self) {
+        self.process = None;
+    }
+
     fn prefetch(&self) {
         std::hint::black_box((self.process.is_some(), self.is_err));
     }

@@ -197,7 +197,6 @@ impl Schedule {
     }
 
     /// Schedules an id that has no entry directly before or after the entry of `other`.
-    #[allow(dead_code)]
     pub(crate) fn insert_beside(&mut self, id: Id, other: Id, is_after: bool) {
         if self.sequence == u32::MAX {
             self.renumber();
@@ -273,7 +272,6 @@ impl Schedule {
     }
 
     /// Every entry, in no order.
-    #[allow(dead_code)]
     pub(crate) fn entries(&self) -> impl Iterator<Item = (Position, Entry)> {
         let position = |instant, class, rank| Position {
             instant,

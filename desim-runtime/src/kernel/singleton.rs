@@ -11,13 +11,15 @@ use super::shared::Shared;
 
 impl Env {
     /// The `Env`'s own `T`, if it has been made.
-    pub(crate) fn find_singleton<T: 'static>(&self) -> Option<Shared<T>> {
+    #[must_use]
+    pub fn find_singleton<T: 'static>(&self) -> Option<Shared<T>> {
         let found = self.singletons.iter().find(|it| it.0 == TypeId::of::<T>());
         found.map(|it| Shared(it.1, PhantomData))
     }
 
-    /// The `Env`'s own `T`, which is made on first use.
-    pub(crate) fn singleton<T: Clone + Default + Send + 'static>(&mut self) -> Shared<T> {
+    /// The `Env`'s own `T`, which is made on first use and stays for good. A layer of waits keeps
+    /// its tables in one.
+    pub fn singleton<T: Clone + Default + Send + 'static>(&mut self) -> Shared<T> {
         self.find_singleton().unwrap_or_else(|| {
             let made = self.permanent(T::default());
             self.singletons.push((TypeId::of::<T>(), made.0));

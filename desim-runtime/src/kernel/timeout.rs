@@ -36,6 +36,8 @@ pub struct Timeout(f64);
 #[derive(Clone, Debug)]
 pub struct Deadline(f64);
 
+/// A wait for nothing but its waiter's [wake-up](Env::wake_at). Withdrawing it tells an interrupt
+/// how long there was to go.
 #[derive(Clone)]
 pub struct Sleeping;
 
@@ -88,6 +90,7 @@ impl Armed for Sleeping {
         match env.schedule.time_of(waiter.0) {
             Some(time) => write!(f, "time {time}"),
             None if env.is_met(waiter) => f.write_str("a time that has come"),
+            None if env.is_passive(waiter) => f.write_str("an activation"),
             None => f.write_str("a time that never comes"),
         }
     }
@@ -123,15 +126,15 @@ impl Env {
     #[track_caller]
     pub(super) fn time_after(&mut self, delay: f64) -> f64 {
         if delay >= 0.0 {
-            self.now() + delay
-        } else {
-            self.refuse_delay(delay)
+            return self.now() + delay;
         }
+        self.refuse_delay(delay);
+        f64::INFINITY
     }
 
     #[cold]
     #[track_caller]
-    fn refuse_delay(&mut self, delay: f64) -> f64 {
+    pub(super) fn refuse_delay(&mut self, delay: f64) {
         let message = if delay.is_nan() {
             "the delay is NaN".to_owned()
         } else {
@@ -141,7 +144,6 @@ impl Env {
             )
         };
         self.reject(ErrorKind::BadTime, message);
-        f64::INFINITY
     }
 
     #[inline]
@@ -150,6 +152,13 @@ impl Env {
         if time >= self.now() {
             return time;
         }
+        self.refuse_time(time);
+        f64::INFINITY
+    }
+
+    #[cold]
+    #[track_caller]
+    pub(super) fn refuse_time(&mut self, time: f64) {
         let message = if time.is_nan() {
             "the time is NaN".to_owned()
         } else {
@@ -157,7 +166,6 @@ impl Env {
             format!("the time {time:?} is in the past{advice}")
         };
         self.reject(ErrorKind::BadTime, message);
-        f64::INFINITY
     }
 
     fn rounding_advice(&self, shortfall: f64) -> &'static str {

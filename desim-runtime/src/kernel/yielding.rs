@@ -109,7 +109,7 @@ fn end_disturbed<A: Armed>(
     waiter: Waiter,
 ) -> Option<A::Output> {
     let armed = armed.take()?;
-    let output = if armed.has_moved(env) && armed.is_ready(env, waiter) {
+    let output = if armed.has_moved(env) && !env.is_terminating() && armed.is_ready(env, waiter) {
         env.put_off_thrown();
         Some(armed.output(env, waiter))
     } else {
@@ -149,10 +149,10 @@ impl Catch for Interrupt {
         match env
             .turn
             .thrown
-            .take_if(|it| !matches!(it, Thrown::Failure(_)))?
+            .take_if(|it| matches!(it, Thrown::Interrupt(_) | Thrown::Passing(..)))?
         {
             Thrown::Interrupt(interrupt) | Thrown::Passing(interrupt, _) => Some(interrupt),
-            Thrown::Failure(_) => None,
+            Thrown::Failure(_) | Thrown::Termination(_) => None,
         }
     }
 }

@@ -70,6 +70,7 @@ impl Env {
                 resume.text(it.to_string()).item(it)
             }
             Some(Thrown::Failure(it)) => resume.text(it.to_string()).item(it),
+            Some(Thrown::Termination(_)) => resume.text("terminated"),
             None => resume,
         });
     }
@@ -90,6 +91,9 @@ impl Env {
         self.announce(|| {
             let end = Happening::new(Kind::End).process(self.process_at(id));
             let node = &self.nodes[id];
+            if node.has(flag::TERMINATED) {
+                return end.text("terminated");
+            }
             let failure = self.failures.get(id as usize).and_then(Option::as_ref);
             let Some(failure) = failure.filter(|_| node.has(flag::FAILED)) else {
                 return end;

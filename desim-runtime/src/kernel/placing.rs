@@ -1,0 +1,129 @@
+//! Placing, moving and cancelling the wake-up of a waiter, and processes that start passive.
+
+use super::env::Env;
+use super::error::ErrorKind;
+use super::handle::Handle;
+use super::node::{Phase, Role, flag};
+use super::process::{Process, ProcessHandle, ProcessId};
+use super::schedule::{Class, Id, Position};
+use super::wait::Waiter;
+
+/// Where [`Env::wake_at`] puts a wake-up in the schedule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    /// At a time.
+    At(f64, Class),
+    /// After a delay.
+    Delay(f64, Class),
+    /// Directly before another waiter's wake-up. It takes time in proportion to the schedule.
+    Before(Waiter),
+    /// The same, directly after it.
+    After(Waiter),
+}
+
+impl Waiter {
+    /// A small number for tables of waiters, which no other has at the same time.
+    #[must_use]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Env {
+    /// Makes a process that does not start until it is
+    /// [activated](crate::simula::Scheduling::activate).
+    #[track_caller]
+    pub fn passive<P: Process>(&mut self, process: P) -> ProcessHandle<P::Output> {
+        let handle = self.process(process);
+        self.make_passive(Waiter(handle.key().id));
+        handle
+    }
+
+    /// Schedules the wake-up of `waiter`, in place of any that it has. At infinity, it is
+    /// [passive](Self::make_passive). An arm that has been met stays as it is.
+    ///
+    /// A time in the past, or a neighbour with no wake-up, is an error that changes nothing.
+    #[track_caller]
+    pub fn wake_at(&mut self, waiter: Waiter, place: Place) {
+        let (time, class) = match place {
+            Place::At(time, class) if time >= self.now() => (time, class),
+            Place::Delay(delay, class) if delay >= 0.0 => (self.now() + delay, class),
+            Place::At(time, _) => return self.refuse_time(time),
+            Place::Delay(delay, _) => return self.refuse_delay(delay),
+            Place::Before(other) => return self.wake_beside(waiter, other, false),
+            Place::After(other) => return self.wake_beside(waiter, other, true),
+        };
+        if time == f64::INFINITY {
+            self.make_passive(waiter);
+        } else if !self.is_met(waiter) {
+            self.cancel_wake(waiter);
+            self.schedule.insert(waiter.0, time, class);
+        }
+    }
+
+    #[track_caller]
+    fn wake_beside(&mut self, waiter: Waiter, other: Waiter, is_after: bool) {
+        if other == waiter || self.wake_time(other).is_none() {
+            let message = "a wake-up can be placed only next to another that is scheduled";
+            self.reject(ErrorKind::Misuse, message);
+        } else if !self.is_met(waiter) {
+            self.cancel_wake(waiter);
+            self.schedule.insert_beside(waiter.0, other.0, is_after);
+        }
+    }
+
+    /// Takes the wake-up of `waiter` off the schedule, and returns its time.
+    pub fn cancel_wake(&mut self, waiter: Waiter) -> Option<f64> {
+        let node = &mut self.nodes[waiter.0];
+        node.flags = node.flags & !flag::PASSIVE | flag::PLACED;
+        self.schedule.cancel(waiter.0)
+    }
+
+    /// Cancels the wake-up of `waiter`, and notes that anybody may give it another. That lasts
+    /// until [`wake_at`](Self::wake_at), [`cancel_wake`](Self::cancel_wake) or an interrupt.
+    ///
+    /// The waiter must have a wake-up, or a wait that nothing else wakes.
+    pub fn make_passive(&mut self, waiter: Waiter) {
+        self.cancel_wake(waiter);
+        self.nodes[waiter.0].flags |= flag::PASSIVE;
+    }
+
+    /// Whether `waiter` has been [made passive](Self::make_passive), and still is.
+    #[must_use]
+    pub fn is_passive(&self, waiter: Waiter) -> bool {
+        self.nodes[waiter.0].has(flag::PASSIVE)
+    }
+
+    /// When `waiter` will be woken, if that is on the schedule.
+    #[must_use]
+    pub fn wake_time(&self, waiter: Waiter) -> Option<f64> {
+        self.schedule.time_of(waiter.0)
+    }
+
+    /// The waiters that have a wake-up, in no order. The one with the least position is the next.
+    pub fn wake_ups(&self) -> impl Iterator<Item = (Position, Waiter)> {
+        self.schedule.entries().filter_map(|(position, entry)| {
+            let node = self.nodes.get(entry.id())?;
+            let waits = matches!(node.role, Role::Process | Role::Arm);
+            (waits && node.phase == Phase::Pending).then_some((position, Waiter(entry.id())))
+        })
+    }
+
+    /// The waiter that is a live process itself, and not one of its arms.
+    #[must_use]
+    #[track_caller]
+    pub fn waiter_of(&self, process: ProcessId) -> Option<Waiter> {
+        process.is_alive(self).then(|| Waiter(process.key().id))
+    }
+
+    /// Comes before an interrupt is thrown at a process that may be passive. One that has never
+    /// run carries it to its first wait.
+    #[cold]
+    pub(super) fn prepare_to_interrupt(&mut self, id: Id) {
+        self.nodes[id].flags &= !flag::PASSIVE;
+        if !self.has_started(id) {
+            self.schedule.cancel(id);
+            self.put_off_thrown();
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use desim_runtime::prelude::*;
-use desim_runtime::simula::*;
+use desim_runtime::simula::{Delay, Now, Scheduling, hold, passivate};
 
 /// The times that the shop draws.
 #[derive(Clone, Copy)]

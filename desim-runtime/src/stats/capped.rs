@@ -41,13 +41,22 @@ impl MergeRule {
 /// [1.0, 4.0, 4.0, 9.0].into_iter().for_each(|size| sizes.record(size));
 /// assert!(sizes.buckets().eq([(3.0, 3), (9.0, 1)]));
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct CappedHistogram {
     limit: usize,
     rule: MergeRule,
     /// The least value first.
     buckets: Vec<(f64, u64)>,
+}
+
+/// A copy has the same room, so that a fork records without allocating too.
+impl Clone for CappedHistogram {
+    fn clone(&self) -> Self {
+        let mut buckets = Vec::with_capacity(self.buckets.capacity());
+        buckets.extend(self.buckets());
+        Self { buckets, ..*self }
+    }
 }
 
 impl CappedHistogram {

@@ -11,7 +11,6 @@ macro_rules! extreme {
         pub(super) mod $name {
             use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-            #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes one")]
             pub fn serialize<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
                 (*value != $of_none).then_some(value).serialize(to)
             }

@@ -26,7 +26,9 @@ fn activating_a_process_that_waits_for_a_resource_does_nothing() {
     let users = ['a', 'b'].map(|name| env.passive(user(log, name, tool)));
     for time in [0.0, 1.0, 2.0] {
         env.call_after(time, move |env| {
-            users.iter().for_each(|it| it.activate(env, At(time)))
+            for user in users {
+                user.activate(env, At(time));
+            }
         });
     }
     assert_eq!(story(&mut env, log), "a@0 b@4");
@@ -185,21 +187,24 @@ fn a_timeout_and_a_start_are_entries_like_any_other() {
 fn the_calls_act_on_one_arm_of_a_race() {
     let (mut env, log) = Journal::start();
     let (store, queue) = (Store::<u8>::new(&mut env), TriggerQueue::new(&mut env));
-    let a = env.process(waiter(log, 'a', store.get() | passivate()));
-    let b = env.process(waiter(log, 'b', hold(9.0) | store.get()));
-    let c = env.process(waiter(log, 'c', hold(9.0) | queue.wait()));
-    let d = env.process(waiter(log, 'd', timed_wait(9.0) | timeout(5.0)));
-    let e = env.process(waiter(log, 'e', passivate() & timeout(6.0)));
-    env.process(waiter(log, 'f', wait_for(e) | wait_for(a)));
+    let idler = env.process(waiter(log, 'a', store.get() | passivate()));
+    let holder = env.process(waiter(log, 'b', hold(9.0) | store.get()));
+    let queuer = env.process(waiter(log, 'c', hold(9.0) | queue.wait()));
+    let timed = env.process(waiter(log, 'd', timed_wait(9.0) | timeout(5.0)));
+    let both = env.process(waiter(log, 'e', passivate() & timeout(6.0)));
+    env.process(waiter(log, 'f', wait_for(both) | wait_for(idler)));
     env.run_until(1.0).unwrap();
-    assert_eq!((d.evtime(&env), b.next_ev(&env)), (Some(9.0), Some(d.id())));
-    a.activate(&mut env, Now);
-    b.cancel(&mut env);
+    assert_eq!(
+        (timed.evtime(&env), holder.next_ev(&env)),
+        (Some(9.0), Some(timed.id()))
+    );
+    idler.activate(&mut env, Now);
+    holder.cancel(&mut env);
     env.call_after(1.0, move |env| store.put_now(env, 7));
-    env.call_after(2.0, move |env| c.interrupt_wait(env));
-    d.reactivate(&mut env, At(4.0));
-    e.activate(&mut env, At(2.0));
-    env.call_after(2.0, move |env| e.activate(env, Now));
+    env.call_after(2.0, move |env| queuer.interrupt_wait(env));
+    timed.reactivate(&mut env, At(4.0));
+    both.activate(&mut env, At(2.0));
+    env.call_after(2.0, move |env| both.activate(env, Now));
     let expected = "a:(None,Some(()))@1 f:(None,Some(Ok(())))@1 b:(None,Some(7))@2 \
                     c:(None,Some(Err(Interrupted)))@3 d:(Some(Ok(())),None)@4 e:((),())@6";
     assert_eq!((story(&mut env, log).as_str(), env.now()), (expected, 6.0));

@@ -70,7 +70,7 @@ fn bad_times() {
     let bad = |words, call| refused(ErrorKind::BadTime, words, call);
     bad("in the past", |env, it| it.holding.reactivate(env, At(0.5)));
     bad("negative", |env, it| {
-        it.holding.reactivate(env, Delay(-1.0).prior())
+        it.holding.reactivate(env, Delay(-1.0).prior());
     });
     bad("NaN", |env, it| it.holding.reactivate(env, At(f64::NAN)));
     bad("NaN", |env, it| it.passive.activate(env, Delay(f64::NAN)));
@@ -83,16 +83,16 @@ fn misuse(words: &str, call: fn(&mut Env, Stage)) {
 #[test]
 fn neighbours_that_are_not_scheduled() {
     misuse("is passive", |env, it| {
-        it.holding.reactivate(env, Before(it.passive))
+        it.holding.reactivate(env, Before(it.passive));
     });
     misuse("has ended", |env, it| {
-        it.holding.reactivate(env, After(it.ended))
+        it.holding.reactivate(env, After(it.ended));
     });
     misuse("next to itself", |env, it| {
-        it.holding.reactivate(env, After(it.holding))
+        it.holding.reactivate(env, After(it.holding));
     });
     misuse("waits for", |env, it| {
-        it.passive.activate(env, After(it.blocked))
+        it.passive.activate(env, After(it.blocked));
     });
 }
 
@@ -100,11 +100,11 @@ fn neighbours_that_are_not_scheduled() {
 fn waits_that_cannot_be_moved_or_cut_short() {
     misuse("cannot cancel", |env, it| it.blocked.cancel(env));
     misuse("cannot reactivate", |env, it| {
-        it.blocked.reactivate(env, Now)
+        it.blocked.reactivate(env, Now);
     });
     misuse("semaphore", |env, it| it.at_semaphore.reactivate(env, Now));
     misuse("only `timed_wait`", |env, it| {
-        it.holding.interrupt_wait(env)
+        it.holding.interrupt_wait(env);
     });
     misuse("semaphore", |env, it| it.at_semaphore.interrupt_wait(env));
     misuse("has ended", |env, it| it.ended.interrupt_wait(env));
@@ -114,7 +114,7 @@ fn waits_that_cannot_be_moved_or_cut_short() {
 fn triggering_an_empty_queue() {
     misuse("nobody to trigger", |env, it| it.queue.trigger_first(env));
     misuse("the trigger queue made at", |env, it| {
-        it.queue.trigger_all(env)
+        it.queue.trigger_all(env);
     });
 }
 
@@ -129,7 +129,7 @@ fn calls_that_would_have_to_suspend_the_caller_say_what_to_yield() {
     misuse("yield_!(reactivate(", |env, _| me(env).reactivate(env, Now));
     misuse("yield_!(terminate())", |env, _| me(env).terminate(env));
     misuse("is running", |env, it| {
-        it.passive.activate(env, Before(me(env)))
+        it.passive.activate(env, Before(me(env)));
     });
     misuse("nothing is next", |env, it| _ = it.passive.next_ev(env));
 }

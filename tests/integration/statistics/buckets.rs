@@ -14,7 +14,9 @@ fn frequencies(values: impl IntoIterator<Item = f64>) -> Frequencies {
 
 fn capped(rule: MergeRule, values: &[f64]) -> CappedHistogram {
     let mut histogram = CappedHistogram::new(5, rule).unwrap();
-    values.iter().for_each(|&it| histogram.record(it));
+    for &value in values {
+        histogram.record(value);
+    }
     histogram
 }
 
@@ -53,11 +55,12 @@ fn a_full_histogram_merges_pairs_by_its_rule_for_a_new_value_only() {
 
 #[test]
 fn a_capped_histogram_keeps_its_size_and_its_mean() {
-    let mut histogram = capped(MergeRule::Mean, &[]);
+    let empty = capped(MergeRule::Mean, &[]);
+    let mut histogram = empty.clone();
     let fill = || (0..=1000).for_each(|it| histogram.record(f64::from(it * 37 % 1001)));
     assert_eq!(allocation_counter::measure(fill).count_total, 0);
     let sum: f64 = histogram.buckets().map(|it| it.0 * it.1 as f64).sum();
-    assert!((sum - 500_500.0).abs() < 1e-6);
+    assert!((sum - 500_500.0).abs() < 1e-6 && histogram != empty);
 }
 
 #[test]

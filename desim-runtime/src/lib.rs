@@ -51,9 +51,9 @@ pub mod observe;
 mod random;
 mod real_time;
 mod resources;
+pub mod simula;
 #[cfg(feature = "logs")]
 mod spreadsheet;
-pub mod simula;
 pub mod stats;
 
 #[cfg(feature = "experiment")]

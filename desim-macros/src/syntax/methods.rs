@@ -135,7 +135,7 @@ pub fn leaves_state_alone(name: &Ident) -> bool {
 pub fn makes_handle(name: &Ident) -> bool {
     is_in(
         name,
-        "process event event_no_fork timer timer_at call_after shared shared_no_fork",
+        "process passive event event_no_fork timer timer_at call_after shared shared_no_fork",
     )
 }
 

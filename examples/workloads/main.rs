@@ -1,13 +1,18 @@
 //! The speed workloads of `docs/performance.md`. `tools/bench/compare.py` runs and checks them.
 
+mod locals;
 mod models;
+mod schedules;
 
 use std::error::Error;
 use std::time::Instant;
 
 use desim_runtime::prelude::*;
 
-const USAGE: &str = "usage: workloads mm1|mmc|renege|interrupt N, or workloads hold P N";
+use schedules::Delays;
+
+const USAGE: &str = "usage: workloads mm1|mmc|renege|interrupt N, or \
+    workloads hold|ties|pareto|spread|far|race|watchdog|mutable|immutable P N";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
@@ -33,8 +38,25 @@ fn main() -> Result<(), Box<dyn Error>> {
             let breaker = models::interrupt(&mut env, n, total);
             env.run_until(breaker).map(|()| n)
         }
-        ("hold", &[processes, n]) => {
-            models::hold(&mut env, processes, total);
+        ("watchdog", &[timers @ 1..=u64::MAX, n]) => {
+            let signs = schedules::watchdog(&mut env, timers, n, total);
+            env.run_until(signs).map(|()| n)
+        }
+        (name, &[processes @ 1..=u64::MAX, n]) => {
+            match name {
+                "hold" => models::hold(&mut env, processes, total),
+                "ties" => schedules::renew(&mut env, processes, Delays::Constant, total),
+                "pareto" => schedules::renew(&mut env, processes, Delays::Pareto, total),
+                "spread" => schedules::renew(&mut env, processes, Delays::Spread, total),
+                "far" => {
+                    schedules::far_timers(&mut env, total);
+                    models::hold(&mut env, processes, total);
+                }
+                "race" => schedules::race(&mut env, processes, total),
+                "mutable" => locals::mutable(&mut env, processes, total),
+                "immutable" => locals::immutable(&mut env, processes, total),
+                _ => return Err(USAGE.into()),
+            }
             env.run_until(n as f64 / processes as f64).map(|()| n)
         }
         _ => return Err(USAGE.into()),

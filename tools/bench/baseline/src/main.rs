@@ -1,5 +1,7 @@
 //! The workloads as hand-coded event loops: what one writes after giving up on processes for speed.
 
+mod schedules;
+
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::time::Instant;
@@ -7,6 +9,8 @@ use std::time::Instant;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Exp1;
 use rand_xoshiro::Xoshiro256PlusPlus;
+
+use schedules::{Delays, far, race, renew, watchdog};
 
 /// A future-event list with first-in, first-out ties. Non-negative floats order as their bits do.
 struct Sim<E> {
@@ -177,6 +181,7 @@ fn main() {
         .skip(1)
         .map(|a| a.parse().expect("a whole number"))
         .collect();
+    let narrow = |count: u64| u32::try_from(count).expect("P is below 2^32");
     let began = Instant::now();
     let (n, stat) = match (args.first().map(String::as_str), sizes.as_slice()) {
         (Some("mm1"), &[n]) => (n, mm1(n)),
@@ -184,8 +189,15 @@ fn main() {
         (Some("renege"), &[n]) => (n, four_servers(n, 4.4, Some(2.0)).1),
         (Some("interrupt"), &[n]) => (n, interrupt(n)),
         (Some("hold"), &[processes, n]) => (n, hold(processes, n)),
+        (Some("ties"), &[processes, n]) => (n, renew(processes, n, Delays::Constant)),
+        (Some("pareto"), &[processes, n]) => (n, renew(processes, n, Delays::Pareto)),
+        (Some("spread"), &[processes, n]) => (n, renew(processes, n, Delays::Spread)),
+        (Some("far"), &[processes, n]) => (n, far(narrow(processes), n)),
+        (Some("race"), &[processes, n]) => (n, race(narrow(processes), n)),
+        (Some("watchdog"), &[timers, n]) => (n, watchdog(narrow(timers), n)),
         _ => {
-            eprintln!("usage: baseline mm1|mmc|renege|interrupt N, or baseline hold P N");
+            eprintln!("usage: baseline mm1|mmc|renege|interrupt N");
+            eprintln!("   or: baseline hold|ties|pareto|spread|far|race|watchdog P N");
             std::process::exit(2);
         }
     };

@@ -24,6 +24,7 @@ pages! {
     guide: "docs/guide.md",
     inputs: "docs/inputs.md",
     memory: "docs/memory.md",
+    observing: "docs/observing.md",
     process_bodies: "docs/process-bodies.md",
     randomness: "docs/randomness.md",
     simula: "docs/simula.md",

@@ -20,6 +20,7 @@ mod lowering;
 mod mistakes;
 mod names;
 mod notifiers;
+mod observing;
 mod randomness;
 mod rate_tables;
 mod real_time;

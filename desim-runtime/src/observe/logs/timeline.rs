@@ -11,14 +11,15 @@ use super::filter::Filter;
 use super::output::{Output, log_methods};
 use super::trace_file::{Caption, Slice, TraceFile};
 use super::tracks::{Owner, Tracks};
-use crate::observe::{Field, Happening, Kind, Observer};
+use crate::extend::Key;
+use crate::observe::{Field, Happening, Kind, Observer, Subject};
 use crate::{Env, Handle, ProcessId};
 
 /// Perfetto counts nanoseconds in an `i64`.
 const LONGEST: f64 = 9.2e18;
 
-const HELD: &str = "held by";
-const INSTANTS: &str = "instants";
+const HELD: &str = "holder";
+const INSTANTS: &str = "instant";
 
 /// A timeline in Chrome's JSON trace format, to open at `ui.perfetto.dev`.
 ///
@@ -54,8 +55,18 @@ pub struct Timeline {
 enum Opening {
     Life(ProcessId),
     Wait(ProcessId),
-    Hold(Option<u64>),
+    /// One request may hold several resources.
+    Hold(Option<u64>, Option<Key>),
     Span(&'static str, Option<u64>),
+}
+
+impl Opening {
+    fn hold(happening: &Happening<'_>) -> Self {
+        match happening.subject {
+            Some(Subject::Handle(key)) => Self::Hold(happening.id, Some(key)),
+            _ => Self::Hold(happening.id, None),
+        }
+    }
 }
 
 log_methods!(Timeline);
@@ -148,7 +159,7 @@ impl Timeline {
                 self.end(Opening::Wait(process), Map::new());
                 self.end(Opening::Life(process), args);
             }
-            (Kind::Release | Kind::Evict, _) => self.end(Opening::Hold(happening.id), args),
+            (Kind::Release | Kind::Evict, _) => self.end(Opening::hold(happening), args),
             (Kind::SpanEnd(name), _) => self.end(Opening::Span(name, happening.id), args),
             _ => {}
         }
@@ -199,7 +210,13 @@ impl Timeline {
             }
             (Kind::Grant, process) => {
                 let holder = process.map_or_else(|| "nobody".to_owned(), |it| it.name(env));
-                self.begin(env, Opening::Hold(*id), owner(), HELD, captioned(&holder));
+                self.begin(
+                    env,
+                    Opening::hold(happening),
+                    owner(),
+                    HELD,
+                    captioned(&holder),
+                );
             }
             (Kind::SpanBegin(name), _) => {
                 let caption = captioned(if text.is_empty() { name } else { text });

@@ -126,7 +126,8 @@ impl Tracks {
         let tid = group.free_lanes(title).pop_first().unwrap_or_else(|| {
             self.numbers += 1;
             let tid = self.numbers;
-            file.name("thread", Lane { pid, tid }, title);
+            // Perfetto writes the number after the name, where it must not pass for the model's.
+            file.name("thread", Lane { pid, tid }, &format!("{title} track"));
             tid
         });
         Lane { pid, tid }

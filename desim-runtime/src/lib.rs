@@ -95,6 +95,7 @@ pub use machine::copy::Uncopyable;
 pub use machine::diagram::Diagram;
 pub use machine::generator::{Generator, GeneratorBody, Unasked};
 pub use monitors::counter::Counter;
+pub use monitors::layouts::{BatchStatistics, GateStatistics, ProcessorStatistics};
 pub use monitors::level::Level;
 pub use monitors::options::{Charted, Observed};
 pub use monitors::queue::QueueStatistics;
@@ -103,14 +104,18 @@ pub use monitors::usage::{ResourceStatistics, StockStatistics};
 pub use monitors::zone::{Visit, Zone, ZoneStatistics};
 pub use random::{DefaultRng, Sampler};
 pub use real_time::RealTime;
+pub use resources::batcher::Batcher;
 pub use resources::container::{Amount, Container};
 pub use resources::down_times::DownTimes;
+pub use resources::gate::Gate;
 pub use resources::notifier::Notifier;
+pub use resources::processor::Processor;
 pub use resources::resource::order::Priority;
 pub use resources::resource::request::{request_all, request_any};
 pub use resources::resource::{Preempted, Resource};
 pub use resources::shifts::Shifts;
 pub use resources::store::Store;
+pub use resources::watched::Watched;
 pub use {rand, rand_distr};
 
 /// The one import that a model needs.
@@ -121,6 +126,7 @@ pub mod prelude {
     #[cfg(feature = "logs")]
     pub use crate::observe::{CsvLog, EventLog, Filter, Timeline};
     pub use crate::stats::Figures;
+    pub use crate::{Batcher, Gate, Processor, Watched};
     pub use crate::{Charted, Counter, Level, Observed, Tally, Visit, Zone};
     #[cfg(feature = "experiment")]
     pub use crate::{Choice, Parameters, Study};
@@ -143,11 +149,15 @@ pub mod waits {
     pub use crate::kernel::termination::Termination;
     pub use crate::kernel::timeout::{Deadline, Timeout};
     pub use crate::kernel::yielding::Catching;
+    pub use crate::resources::batcher::{GetBatch, JoinBatch};
     pub use crate::resources::container::{Draw, Fill};
+    pub use crate::resources::gate::Pass;
     pub use crate::resources::notifier::{Notification, TimedNotification};
+    pub use crate::resources::processor::SharedWork;
     pub use crate::resources::resource::request::{One, Part, Request, Several, Wanted};
     pub use crate::resources::resource::work::Work;
     pub use crate::resources::store::{Get, GetIf, Put};
+    pub use crate::resources::watched::WaitUntil;
 }
 
 /// What a new kind of wait is written with. Resources and stores use nothing else.

@@ -10,7 +10,8 @@ use super::env::Env;
 /// `Drop` cannot reach the `Env`, so each list has a way home of its own.
 type Spares<T> = Arc<Mutex<Vec<VecDeque<T>>>>;
 
-/// The values of [`any_of`](crate::any_of) or [`all_of`](crate::all_of), in the order of the arms.
+/// The values of [`any_of`](crate::any_of) or [`all_of`](crate::all_of), in the order of the arms,
+/// or the items of a [batch](crate::Batcher).
 ///
 /// It reads as a slice. Its memory is reused once it is dropped.
 pub struct List<T> {
@@ -21,7 +22,7 @@ pub struct List<T> {
 }
 
 impl<T: Send + 'static> List<T> {
-    pub(super) fn new(env: &mut Env) -> Self {
+    pub(crate) fn new(env: &mut Env) -> Self {
         let home = env.pools.get::<Spares<T>>().clone();
         let spare = home.lock().ok().and_then(|mut spares| spares.pop());
         Self {
@@ -30,7 +31,7 @@ impl<T: Send + 'static> List<T> {
         }
     }
 
-    pub(super) fn push(&mut self, value: T) {
+    pub(crate) fn push(&mut self, value: T) {
         self.values.push_back(value);
     }
 }

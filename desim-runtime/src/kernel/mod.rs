@@ -1,6 +1,7 @@
 //! The clock, the schedule, processes, events and conditions. It knows nothing of resources:
 //! they are built on [`Facility`](facility::Facility) and [`Wait`](wait::Wait), as a user's are.
 
+mod alarm;
 mod body;
 pub(crate) mod boxed;
 mod callback;

@@ -1,4 +1,4 @@
-//! The list of a model's resources, stores and containers, and the names of their measures.
+//! The list of a model's resources, stores and other facilities, and the names of their measures.
 //!
 //! Each keeps its own statistics, where they are cheapest to reach. Those of one name are reported
 //! together, and one that is reclaimed leaves its statistics with that name. So a model that makes
@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::layouts::Layout;
 use super::sheet::Sheet;
 use super::usage::Usage;
 use crate::kernel::env::Env;
@@ -24,6 +25,8 @@ const POOLS: usize = 1_000;
 
 /// A facility with built-in statistics.
 pub(crate) trait Measured: Facility {
+    const LAYOUT: Layout = Usage::write;
+
     fn read(&self, now: f64) -> Usage;
 
     fn restart(&mut self, now: f64);
@@ -40,6 +43,7 @@ struct Member {
     number: Option<usize>,
     read: fn(&Env, Key) -> Usage,
     restart: fn(&mut Env, Key),
+    layout: Layout,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +59,7 @@ struct Pool {
     /// The serial of its oldest member, which orders the figures.
     first: u64,
     usage: Usage,
+    layout: Layout,
 }
 
 #[derive(Clone, Default)]
@@ -80,7 +85,15 @@ impl Pools {
             pool.usage.prolong(usage.time);
             pool.usage.pool(&usage);
         } else {
-            self.0.insert(key, Pool { first, usage });
+            let layout = member.layout;
+            self.0.insert(
+                key,
+                Pool {
+                    first,
+                    usage,
+                    layout,
+                },
+            );
         }
     }
 }
@@ -136,6 +149,7 @@ impl Env {
             key: facility.key(),
             noun: F::NOUN,
             number,
+            layout: F::LAYOUT,
             read: |env, key| env.inspect::<F>(key).read(env.now()),
             restart: |env, key| {
                 let now = env.now();
@@ -190,15 +204,21 @@ impl Env {
         }
         let mut pools: Vec<_> = pools.0.into_iter().collect();
         pools.sort_unstable_by_key(|it| it.1.first);
-        for (key, Pool { mut usage, .. }) in pools {
+        for (
+            key,
+            Pool {
+                mut usage, layout, ..
+            },
+        ) in pools
+        {
             let (noun, name) = (key.0, key.1.spell(key.0));
             usage.prolong(self.now());
             sheet.turn_to(&name, noun, false);
-            usage.write(sheet);
+            layout(usage, sheet);
             let family = families.get(&key).filter(|it| it.len() <= INDIVIDUALS);
             for (index, member) in family.into_iter().flatten() {
                 sheet.turn_to(&format!("{name}_{index}"), noun, true);
-                (member.read)(self, member.key).write(sheet);
+                layout((member.read)(self, member.key), sheet);
             }
         }
     }

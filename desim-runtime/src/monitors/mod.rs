@@ -3,6 +3,7 @@
 
 pub(crate) mod census;
 pub(crate) mod counter;
+pub(crate) mod layouts;
 mod ledger;
 pub(crate) mod level;
 pub(crate) mod options;

@@ -1,5 +1,6 @@
 //! Containers: an amount of one stuff.
 
+use std::any::Any;
 use std::fmt::Display;
 use std::ops::{Add, Sub};
 
@@ -87,6 +88,10 @@ impl<A: Amount> Stock for Tank<A> {
 
     fn level(&self) -> f64 {
         self.level.to_f64()
+    }
+
+    fn amount(goods: &dyn Any) -> f64 {
+        goods.downcast_ref::<A>().map_or(0.0, |it| it.to_f64())
     }
 
     fn limit(&self) -> f64 {

@@ -3,12 +3,15 @@
 //! A new request scans its own line. A granted one scans the other line when it is processed,
 //! just before its waiter resumes.
 
+mod reports;
 mod statistics;
 
 use self::statistics::Recorder;
+use std::any::Any;
 use std::hint::cold_path;
 
 use super::line::{Line, Rank};
+use super::unsent::Unsent;
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::{Facility, Side};
@@ -48,6 +51,11 @@ pub trait Stock: Goods<Item: Send, Want: Send, Got: Send> + Send + 'static {
     /// The most that there can be, which may be infinite.
     fn limit(&self) -> f64;
 
+    /// How much an `Item` or a `Want` is, for observers.
+    fn amount(_goods: &dyn Any) -> f64 {
+        1.0
+    }
+
     fn has_room_for(&self, item: &Self::Item) -> bool;
 
     fn add(&mut self, item: Self::Item);
@@ -86,8 +94,7 @@ pub struct Exchange<S: Goods> {
     pub(super) stock: S,
     puts: Line<Putter<S::Item>>,
     gets: Line<Getter<S::Want, S::Got>>,
-    /// The items of the puts that one process has just withdrawn, until the next put.
-    unsent: Vec<(Option<ProcessId>, S::Item)>,
+    unsent: Unsent<S::Item>,
     recorder: Recorder,
 }
 
@@ -111,7 +118,7 @@ impl<S: Stock> Exchange<S> {
             stock,
             puts: Line::fifo(),
             gets: Line::fifo(),
-            unsent: Vec::new(),
+            unsent: Unsent::new(),
             recorder: Recorder::new(env.now()),
         };
         env.measured(exchange, clone)
@@ -148,11 +155,7 @@ impl<S: Stock> Exchange<S> {
     }
 
     pub(super) fn take_unsent(&mut self, process: Option<ProcessId>) -> Option<S::Item> {
-        let position = self
-            .unsent
-            .iter()
-            .position(|(sender, _)| *sender == process)?;
-        Some(self.unsent.remove(position).1)
+        self.unsent.take(process)
     }
 
     /// Adds an item if a put would be granted on the spot.
@@ -167,6 +170,8 @@ impl<S: Stock> Exchange<S> {
             }
             return Err(item);
         }
+        Self::report_put_now(env, me, &item);
+        let exchange = &mut env[me];
         exchange.add(now, item);
         if counts {
             exchange.recorder.puts.serve_at_once();
@@ -340,12 +345,18 @@ impl<S: Stock> Facility for Exchange<S> {
 
     #[inline]
     fn scan(env: &mut Env, me: Shared<Self>, side: Side) {
-        let now = env.now();
+        let (now, is_observed) = (env.now(), env.is_observed());
         let mut exchange = &mut env[me];
         let (reach, mut next) = (exchange.stock.reach(side), exchange.head(side));
         while let Some(ticket) = next {
+            if is_observed {
+                exchange = Self::report_attempt(env, me, side, ticket);
+            }
             let (granted, behind) = exchange.try_grant(now, side, ticket);
             if granted.is_some() {
+                if is_observed && side == Side::Gets {
+                    Self::report_get(env, me, ticket);
+                }
                 let opposite = if side == Side::Puts {
                     Side::Gets
                 } else {
@@ -362,6 +373,10 @@ impl<S: Stock> Facility for Exchange<S> {
 
     fn reclaim(env: &mut Env, me: Shared<Self>) {
         env.file_away(me);
+    }
+
+    fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
+        self.show_counters(show);
     }
 }
 
@@ -387,6 +402,7 @@ impl<S: Stock> Transfer<S> {
         let was_blocking = exchange.stock.reach(side) == Reach::UntilBlocked
             && exchange.head(side) == Some(self.ticket);
         leave(exchange, now);
+        env.report_counters(self.me);
         if was_blocking {
             Exchange::scan(env, self.me, side);
         }
@@ -431,8 +447,7 @@ impl<S: Stock> Armed for Putting<S> {
             if item.is_some() {
                 exchange.recorder.puts.abandon(now - since);
             }
-            exchange.unsent.retain(|(sender, _)| *sender == process);
-            exchange.unsent.extend(item.map(|item| (process, item)));
+            exchange.unsent.keep(process, item);
         });
     }
 
@@ -470,6 +485,7 @@ impl<S: Stock> Armed for Getting<S> {
                 );
                 env.raise(ErrorKind::BadArgument, message);
             }
+            Exchange::report_return(env, self.0.me, self.0.ticket);
             env.schedule_scan(self.0.me, Side::Gets, None);
         }
         self.0.withdraw(env, Side::Gets, |exchange, now| {

@@ -266,7 +266,7 @@ impl<T: Send + 'static, F: Fn(&T) -> bool + Clone + Send + 'static> Wait for Get
             let message = format!("{name} takes no filter; make it with `Store::filter`");
             env.raise(ErrorKind::BadArgument, message);
         }
-        let filter = env[store.0].stock.box_filter(accepts);
+        let filter = env[store.0].stock.spare_filters.fill(accepts);
         Exchange::get(env, store.0, Some(filter), waiter)
     }
 }

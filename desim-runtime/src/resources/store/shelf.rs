@@ -1,11 +1,11 @@
-//! How a store keeps its items, and the filters of those who wait for one.
+//! How a store keeps its items.
 
-use std::any::{Any, TypeId};
 use std::cmp::Ordering;
-use std::collections::{BinaryHeap, HashMap, VecDeque};
+use std::collections::{BinaryHeap, VecDeque};
 
 use crate::kernel::facility::Side;
 use crate::resources::exchange::{Goods, Reach, Stock};
+use crate::resources::filter::{Filter, SpareFilters};
 
 pub(super) type Compare<T> = fn(&T, &T) -> Ordering;
 
@@ -14,7 +14,7 @@ pub struct Shelf<T> {
     pub(super) capacity: usize,
     pub(super) takes_filters: bool,
     items: Items<T>,
-    spare_filters: SpareFilters<T>,
+    pub(super) spare_filters: SpareFilters<T>,
 }
 
 #[derive(Clone)]
@@ -65,7 +65,7 @@ impl<T: 'static> Shelf<T> {
                 compare,
                 arrivals: 0,
             }),
-            spare_filters: SpareFilters(HashMap::new()),
+            spare_filters: SpareFilters::new(),
         }
     }
 
@@ -86,20 +86,6 @@ impl<T: 'static> Shelf<T> {
         sorted.sort_unstable();
         let sorted = sorted.into_iter().rev().map(|it| &it.item);
         fifo.into_iter().flatten().chain(sorted)
-    }
-
-    /// Puts a closure in a box that an earlier one of its type has left, if there is one.
-    pub(super) fn box_filter<F>(&mut self, accepts: F) -> Box<dyn Filter<T>>
-    where
-        F: Fn(&T) -> bool + Clone + Send + 'static,
-    {
-        let spares = self.spare_filters.0.get_mut(&TypeId::of::<F>());
-        let Some(mut spare) = spares.and_then(Vec::pop) else {
-            return Box::new(accepts);
-        };
-        let old = (&mut *spare as &mut dyn Any).downcast_mut();
-        *old.expect("spares are filed under their own type") = accepts;
-        spare
     }
 
     /// Takes the first item that `filter` accepts. Kept out of line, so that a plain get is short.
@@ -194,39 +180,7 @@ impl<T: Send + 'static> Stock for Shelf<T> {
     #[inline]
     fn recycle(&mut self, want: Self::Want) {
         if let Some(filter) = want {
-            let kind = (&*filter as &dyn Any).type_id();
-            self.spare_filters.0.entry(kind).or_default().push(filter);
+            self.spare_filters.recycle(filter);
         }
-    }
-}
-
-pub trait Filter<T>: Any + Send {
-    fn accepts(&self, item: &T) -> bool;
-
-    fn duplicate(&self) -> Box<dyn Filter<T>>;
-}
-
-impl<T, F: Fn(&T) -> bool + Clone + Send + 'static> Filter<T> for F {
-    fn accepts(&self, item: &T) -> bool {
-        self(item)
-    }
-
-    fn duplicate(&self) -> Box<dyn Filter<T>> {
-        Box::new(self.clone())
-    }
-}
-
-impl<T: 'static> Clone for Box<dyn Filter<T>> {
-    fn clone(&self) -> Self {
-        (**self).duplicate()
-    }
-}
-
-struct SpareFilters<T>(HashMap<TypeId, Vec<Box<dyn Filter<T>>>>);
-
-/// A fork starts with no spares.
-impl<T> Clone for SpareFilters<T> {
-    fn clone(&self) -> Self {
-        Self(HashMap::new())
     }
 }

@@ -15,6 +15,8 @@ pub type DefaultRng = rand_xoshiro::Xoshiro256PlusPlus;
 pub(crate) struct Origin {
     pub(crate) seed: u64,
     pub(crate) replication: u64,
+    /// Tells apart the forks with fresh streams. It is 0 in a run that descends from none.
+    pub(crate) lineage: u64,
 }
 
 impl Origin {
@@ -22,12 +24,30 @@ impl Origin {
     /// expands the key.
     const STRIDE: u64 = 0xd134_2543_de82_ef95;
 
+    pub(crate) fn new(seed: u64, replication: u64) -> Self {
+        Self {
+            seed,
+            replication,
+            lineage: 0,
+        }
+    }
+
     /// The generator of this name. It depends on nothing else, so adding a stream moves no other.
     pub(crate) fn generator(self, name: impl Iterator<Item = u8>) -> DefaultRng {
-        let scramble = |state: u64| SplitMix64::seed_from_u64(state).next_u64();
         let run = scramble(self.seed).wrapping_add(self.replication.wrapping_mul(Self::STRIDE));
-        DefaultRng::seed_from_u64(name.fold(run, |key, byte| scramble(key ^ u64::from(byte))))
+        let step = |key, byte| scramble(key ^ u64::from(byte));
+        DefaultRng::seed_from_u64(name.fold(run ^ self.lineage, step))
     }
+
+    /// The origin of the fork that has this number among those of one parent.
+    pub(crate) fn child(self, number: u64) -> Self {
+        let lineage = scramble(scramble(self.lineage).wrapping_add(number));
+        Self { lineage, ..self }
+    }
+}
+
+fn scramble(state: u64) -> u64 {
+    SplitMix64::seed_from_u64(state).next_u64()
 }
 
 /// The item at this share, from 0 up to 1, of the total weight.

@@ -10,6 +10,7 @@ mod examples;
 mod extending;
 mod fork_state;
 mod forked_waits;
+mod fresh_forks;
 mod generators;
 mod holds;
 mod inspecting;

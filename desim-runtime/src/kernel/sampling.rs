@@ -1,17 +1,20 @@
 //! Random streams inside an `Env`.
 
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::iter;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use rand::distr::uniform::{SampleRange, SampleUniform};
-use rand::{Rng, RngExt};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::{Exp1, StandardNormal};
 
 use super::env::Env;
-use super::error::ErrorKind;
+use super::error::{ErrorKind, SimError};
 use super::handle::{Handle, Key, handle};
+use super::node::Role;
 use super::shared::Shared;
 #[cfg(feature = "distributions")]
 use crate::input::Dist;
@@ -22,19 +25,30 @@ use crate::random::{DefaultRng, Origin, Sampler, pick, standard_exponential};
 pub(super) struct Streams {
     origin: Origin,
     default: DefaultRng,
-    named: BTreeMap<String, Key>,
+    /// Forks share the table until one of them adds a name.
+    named: Arc<BTreeMap<String, Named>>,
+    /// How many forks with fresh streams have been made from this origin.
+    children: u64,
 }
+
+#[derive(Clone, Copy)]
+struct Named {
+    key: Key,
+    generator: TypeId,
+    restart: fn(&mut Env, Key, DefaultRng),
+}
+
+/// The noun of the streams that the model has seeded itself.
+const SELF_SEEDED: &str = "stream";
 
 impl Streams {
     pub(super) fn new(seed: u64) -> Self {
-        let origin = Origin {
-            seed,
-            replication: 0,
-        };
+        let origin = Origin::new(seed, 0);
         Self {
             origin,
             default: origin.generator(iter::empty()),
-            named: BTreeMap::new(),
+            named: Arc::default(),
+            children: 0,
         }
     }
 }
@@ -59,17 +73,17 @@ handle!(Stream<R>, |stream| stream.0.key());
 impl Env {
     /// Restarts the default stream and every named one from `seed`, in the same replication.
     #[must_use]
-    pub fn with_seed(mut self, seed: u64) -> Self {
-        self.streams.origin.seed = seed;
-        self.restart_streams()
+    pub fn with_seed(self, seed: u64) -> Self {
+        let replication = self.replication();
+        self.restart_streams(Origin::new(seed, replication))
     }
 
     /// Restarts the default stream and every named one as those of another replication, with the
     /// same seed. A new `Env` is replication 0.
     #[must_use]
-    pub fn with_replication(mut self, replication: u64) -> Self {
-        self.streams.origin.replication = replication;
-        self.restart_streams()
+    pub fn with_replication(self, replication: u64) -> Self {
+        let seed = self.seed();
+        self.restart_streams(Origin::new(seed, replication))
     }
 
     /// The seed that the streams are derived from.
@@ -84,34 +98,86 @@ impl Env {
         self.streams.origin.replication
     }
 
-    fn restart_streams(mut self) -> Self {
-        let (origin, named) = (self.streams.origin, std::mem::take(&mut self.streams.named));
-        for (name, &key) in &named {
-            self[Shared::<DefaultRng>(key, PhantomData)] = named_generator(origin, name);
+    /// As [`fork`](Self::fork), with another future: the copy's default stream and named streams
+    /// start afresh, under the handles that processes already have.
+    ///
+    /// They are independent of the original's, and of those of every other call. The original's
+    /// streams are left alone, and the same calls give the same forks in every run of a program.
+    ///
+    /// ```
+    /// use desim_runtime::prelude::*;
+    ///
+    /// let mut env = Env::new();
+    /// let (mut first, mut second) = (env.fork_fresh()?, env.fork_fresh()?);
+    /// assert_ne!(first.exp(1.0), second.exp(1.0));
+    /// # Ok::<(), SimError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`fork`](Self::fork). Also a stream from [`stream_from`](Self::stream_from), which
+    /// would repeat the original's.
+    #[track_caller]
+    pub fn fork_fresh(&mut self) -> Result<Self, SimError> {
+        let fork = self.fork()?;
+        let mut nodes = (0..).map_while(|id| Some((id, self.nodes.get(id)?)));
+        if let Some((id, _)) =
+            nodes.find(|(id, it)| it.role == Role::State && self.kind_name(*id) == SELF_SEEDED)
+        {
+            let message = format!(
+                "cannot start {} afresh, since the model has seeded it; make it with `stream_of`",
+                self.describe(id)
+            );
+            return Err(self.error(ErrorKind::Unforkable, message));
+        }
+        self.streams.children += 1;
+        Ok(fork.restart_streams(self.streams.origin.child(self.streams.children)))
+    }
+
+    fn restart_streams(mut self, origin: Origin) -> Self {
+        for (name, stream) in &*Arc::clone(&self.streams.named) {
+            (stream.restart)(&mut self, stream.key, named_generator(origin, name));
         }
         self.streams.default = origin.generator(iter::empty());
-        self.streams.named = named;
+        (self.streams.origin, self.streams.children) = (origin, 0);
         self
     }
 
     /// The stream of this name. It depends only on the seed, the replication and the name.
     #[track_caller]
     pub fn stream(&mut self, name: &str) -> Stream {
-        if let Some(&key) = self.streams.named.get(name) {
-            return Stream(Shared(key, PhantomData));
+        self.stream_of(name)
+    }
+
+    /// As [`stream`](Self::stream), with another kind of generator.
+    #[track_caller]
+    pub fn stream_of<R>(&mut self, name: &str) -> Stream<R>
+    where
+        R: Rng + SeedableRng + Clone + Send + 'static,
+    {
+        if let Some(known) = self.streams.named.get(name) {
+            self.require(known.generator == TypeId::of::<R>(), || {
+                format!("the stream `{name}` has been made with another kind of generator")
+            });
+            return Stream(Shared(known.key, PhantomData));
         }
-        let stream = self.stream_from(named_generator(self.streams.origin, name));
+        let rng = seeded::<R>(named_generator(self.streams.origin, name));
+        let stream = Stream(self.share::<R, (Named, R)>("named stream", rng, Some(R::clone)));
         // Unlike `keep`, a pin cannot be discarded.
         self.pin(stream);
         stream.named(self, name).discard(self);
-        self.streams.named.insert(name.to_owned(), stream.key());
+        let named = Named {
+            key: stream.key(),
+            generator: TypeId::of::<R>(),
+            restart: |env, key, source| env[Shared::<R>(key, PhantomData)] = seeded(source),
+        };
+        Arc::make_mut(&mut self.streams.named).insert(name.to_owned(), named);
         stream
     }
 
-    /// A stream that draws from the model's own generator.
+    /// A stream that draws from a generator that the model has seeded itself.
     #[track_caller]
     pub fn stream_from<R: Rng + Clone + Send + 'static>(&mut self, rng: R) -> Stream<R> {
-        Stream(self.share::<R, Stream<R>>("stream", rng, Some(R::clone)))
+        Stream(self.share::<R, Stream<R>>(SELF_SEEDED, rng, Some(R::clone)))
     }
 
     /// The default stream's generator, for anything in `rand` that takes one.
@@ -141,6 +207,12 @@ impl Env {
 fn named_generator(origin: Origin, name: &str) -> DefaultRng {
     // The mark keeps the stream named "" apart from the default one.
     origin.generator(iter::once(b'/').chain(name.bytes()))
+}
+
+/// `source` itself if that is an `R`, and otherwise one that it has seeded.
+fn seeded<R: SeedableRng + Clone + 'static>(mut source: DefaultRng) -> R {
+    let same = (&source as &dyn Any).downcast_ref().cloned();
+    same.unwrap_or_else(|| R::from_rng(&mut source))
 }
 
 impl<R: 'static> Stream<R> {

@@ -43,6 +43,10 @@ pub struct Manifest {
     pub parameters: Vec<Parameter>,
     /// The scenarios, with the base first.
     pub scenarios: Vec<Scenario>,
+    /// The parameters that take effect at the end of the warm-up, if the study
+    /// [branches](super::Study::branching).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub branch_on: Vec<String>,
     /// What tells this model from a changed one.
     pub model: Fingerprint,
 }
@@ -158,7 +162,8 @@ impl Manifest {
     pub(super) fn seal(&mut self) {
         let batches = matches!(self.runs, Runs::Batches(_)).then(|| self.runs.rows());
         let times = (self.seed, self.warm_up, self.run_length, batches);
-        let identity = serde_json::json!([times, self.parameters, self.scenarios, self.model]);
+        let scenarios = (&self.parameters, &self.scenarios, &self.branch_on);
+        let identity = serde_json::json!([times, scenarios, self.model]);
         self.id = blake3::hash(identity.to_string().as_bytes()).to_string();
     }
 
@@ -169,6 +174,7 @@ impl Manifest {
             (old != new).then(|| format!("{what} was {old} and is now {new}"))
         };
         let length = |it: &Self| it.run_length.map_or("open".to_owned(), |it| it.to_string());
+        let branch = |it: &Self| format!("{:?}", it.branch_on);
         let mut parameters = self.parameters.iter().zip(&old.parameters);
         let mut scenarios = self.scenarios.iter().zip(&old.scenarios);
         let (model, old_model) = (&self.model, &old.model);
@@ -181,6 +187,13 @@ impl Manifest {
         was("the seed", &old.seed, &self.seed)
             .or_else(|| was("the warm-up", &old.warm_up, &self.warm_up))
             .or_else(|| was("the run length", &length(old), &length(self)))
+            .or_else(|| {
+                was(
+                    "the list of branching parameters",
+                    &branch(old),
+                    &branch(self),
+                )
+            })
             .or_else(|| parameters.find_map(|(new, old)| was(&new.name, &old.value, &new.value)))
             .or_else(|| {
                 was(

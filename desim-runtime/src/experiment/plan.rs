@@ -1,5 +1,6 @@
 //! A study that has been checked, and how one of its replications is run.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
@@ -7,15 +8,36 @@ use super::manifest::{Manifest, Runs};
 use crate::stats::Figures;
 use crate::{Env, SimError};
 
-/// Builds one scenario's model.
-pub(super) type Model<'a> = Box<dyn Fn(&mut Env) -> Result<(), String> + Sync + 'a>;
+/// What a build function has returned, for the change at the end of the warm-up.
+pub(super) type Handles = Box<dyn Any>;
+
+/// Builds one scenario's model, as it warms up.
+pub(super) type Model<'a> = Box<dyn Fn(&mut Env) -> Result<Handles, String> + Sync + 'a>;
+
+/// Gives a warm model one scenario's parameters.
+pub(super) type Change<'a> = Box<dyn Fn(&mut Env, &Handles) -> Result<(), String> + Sync + 'a>;
+
+pub(super) struct Branch<'a> {
+    /// The first scenario that warms up as this one does.
+    pub trunk: usize,
+    pub change: Change<'a>,
+}
 
 pub(super) struct Plan<'a> {
     pub manifest: Manifest,
     /// One for each of the manifest's scenarios.
     pub models: Vec<Model<'a>>,
+    /// The same, if the study branches, and otherwise none.
+    pub branches: Vec<Branch<'a>>,
     /// The paths among their parameters.
     pub files: Vec<PathBuf>,
+}
+
+/// One warm-up, which is kept for the scenarios that branch from it.
+pub(super) struct Trunk {
+    scenario: usize,
+    replication: usize,
+    warm: Result<(Env, Handles), String>,
 }
 
 impl Plan<'_> {
@@ -24,20 +46,74 @@ impl Plan<'_> {
         contained(|| self.run_in(&mut self.empty(replication), scenario))
     }
 
-    /// Builds a scenario's model in a replication's empty `Env`, and runs it.
+    /// As `replicate`. A branch starts from the `latest` warm-up if that is its own.
+    pub fn replicate_from(
+        &self,
+        latest: &mut Option<Trunk>,
+        scenario: usize,
+        replication: usize,
+    ) -> Result<Vec<Figures>, String> {
+        let Some(&Branch { trunk, .. }) = self.branches.get(scenario) else {
+            return self.replicate(scenario, replication);
+        };
+        latest.take_if(|it| (it.scenario, it.replication) != (trunk, replication));
+        let Trunk { warm, .. } = latest.get_or_insert_with(|| {
+            let mut env = self.empty(replication);
+            Trunk {
+                scenario: trunk,
+                replication,
+                warm: self.warm_trunk(&mut env, trunk).map(|it| (env, it)),
+            }
+        });
+        let (env, handles) = warm.as_ref().map_err(String::clone)?;
+        contained(|| self.measure(&mut env.fork().map_err(text)?, scenario, handles))
+    }
+
+    /// Builds a scenario's model in a replication's empty `Env`, and runs it there, where
+    /// observers may be attached.
     pub fn run_in(&self, env: &mut Env, scenario: usize) -> Result<Vec<Figures>, String> {
+        let handles = if self.branches.is_empty() {
+            self.warm_up(env, scenario)?
+        } else {
+            self.warm_trunk(env, scenario)?
+        };
+        self.measure(env, scenario, &handles)
+    }
+
+    /// It tries a fork, so that a rerun, which needs none, fails where the study did.
+    fn warm_trunk(&self, env: &mut Env, scenario: usize) -> Result<Handles, String> {
+        let outcome = contained(|| {
+            let handles = self.warm_up(env, scenario)?;
+            env.fork().map(|_| handles).map_err(text)
+        });
+        outcome.map_err(|why| format!("in the warm-up that it branches from, {why}"))
+    }
+
+    fn warm_up(&self, env: &mut Env, scenario: usize) -> Result<Handles, String> {
+        let (handles, warm_up) = (self.set_up(env, scenario)?, self.manifest.warm_up);
+        if warm_up > 0.0 {
+            env.run_until(env.now() + warm_up).map_err(text)?;
+            if env.was_stopped() {
+                return Err(format!("it stopped at time {}, in its warm-up", env.now()));
+            }
+            env.reset_statistics();
+        }
+        Ok(handles)
+    }
+
+    fn measure(
+        &self,
+        env: &mut Env,
+        scenario: usize,
+        handles: &Handles,
+    ) -> Result<Vec<Figures>, String> {
         let manifest = &self.manifest;
         let wanted = match manifest.runs {
             Runs::Batches(count) => count,
             _ => 1,
         };
-        self.set_up(env, scenario)?;
-        if manifest.warm_up > 0.0 {
-            env.run_until(env.now() + manifest.warm_up).map_err(text)?;
-            if env.was_stopped() {
-                return Err(format!("it stopped at time {}, in its warm-up", env.now()));
-            }
-            env.reset_statistics();
+        if let Some(branch) = self.branches.get(scenario) {
+            (branch.change)(env, handles)?;
         }
         let Some(length) = manifest.run_length else {
             env.run().map_err(text)?;
@@ -55,10 +131,10 @@ impl Plan<'_> {
     }
 
     /// A model that is ready to run, or the mistake in its set-up.
-    pub fn build(&self, scenario: usize, replication: usize) -> Result<Env, String> {
+    pub fn build(&self, scenario: usize, replication: usize) -> Result<(Env, Handles), String> {
         let mut env = self.empty(replication);
-        self.set_up(&mut env, scenario)?;
-        Ok(env)
+        let handles = self.set_up(&mut env, scenario)?;
+        Ok((env, handles))
     }
 
     pub fn empty(&self, replication: usize) -> Env {
@@ -66,9 +142,10 @@ impl Plan<'_> {
         env.with_replication(replication as u64)
     }
 
-    fn set_up(&self, env: &mut Env, scenario: usize) -> Result<(), String> {
-        self.models[scenario](env)?;
-        env.run_until(env.now()).map_err(text)
+    fn set_up(&self, env: &mut Env, scenario: usize) -> Result<Handles, String> {
+        let handles = self.models[scenario](env)?;
+        env.run_until(env.now()).map_err(text)?;
+        Ok(handles)
     }
 }
 

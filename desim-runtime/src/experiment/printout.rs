@@ -21,6 +21,9 @@ impl Display for Results {
         if manifest.warm_up > 0.0 {
             write!(f, ", warm-up {}", manifest.warm_up)?;
         }
+        if !manifest.branch_on.is_empty() {
+            write!(f, ", branching on {}", manifest.branch_on.join(" and "))?;
+        }
         if let Some(length) = manifest.run_length {
             write!(f, ", run length {length}")?;
         }

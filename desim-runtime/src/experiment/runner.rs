@@ -4,6 +4,7 @@
 //! A thread takes as many as fill a short stretch of time and hands them in together, so that the
 //! shortest replications do not queue at the lock and the longest are each stored as they end.
 
+use std::iter::Peekable;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ use indicatif::ProgressBar;
 
 use super::error::{Result, StudyError, conflict};
 use super::journal::{Writer, frame};
-use super::manifest::Manifest;
+use super::manifest::{Manifest, Runs};
 use super::options::Shard;
 use super::plan::Plan;
 use super::precision::Stopping;
@@ -24,12 +25,18 @@ const STRETCH: Duration = Duration::from_millis(20);
 /// A scenario and a row.
 pub(super) type Job = (usize, usize);
 
-/// The jobs of one share, or all of them, in order.
+/// The jobs of one share, or all of them, in order. Those that may branch from one warm-up go to
+/// one share, unless they are all that there is.
 pub(super) fn jobs(manifest: &Manifest, shard: Option<Shard>) -> impl Iterator<Item = Job> + Send {
     let scenarios = manifest.scenarios.len();
     let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
-    let numbers = (index - 1..manifest.runs.replications() * scenarios).step_by(count);
-    numbers.map(move |number| (number % scenarios, number / scenarios))
+    let is_apart = manifest.branch_on.is_empty() || matches!(manifest.runs, Runs::Batches(_));
+    let together = if is_apart { 1 } else { scenarios };
+    let lots = (index - 1..manifest.runs.replications() * scenarios / together).step_by(count);
+    (0..lots.len() * together).map(move |turn| {
+        let number = (index - 1 + turn / together * count) * together + turn % together;
+        (number % scenarios, number / scenarios)
+    })
 }
 
 /// What is known so far.
@@ -40,8 +47,10 @@ pub(super) struct Progress {
     pub journal: Option<Writer>,
 }
 
-struct Queue<'a, J> {
-    jobs: J,
+struct Queue<'a, J: Iterator> {
+    jobs: Peekable<J>,
+    /// Whether a thread takes whole replications, so as to warm each up once.
+    keeps_rows_whole: bool,
     table: &'a mut Table,
     files: &'a mut Files,
     journal: Option<&'a Writer>,
@@ -68,9 +77,13 @@ pub(super) fn run(
         bar.set_position(jobs(&plan.manifest, shard).filter(is_done).count() as u64);
         bar.reset_eta();
     }
+    // With fewer warm-ups than threads, it is quicker for each thread to run its own.
+    let rows = all.size_hint().0 / plan.models.len();
+    let keeps_rows_whole = !plan.branches.is_empty() && rows >= rayon::current_num_threads();
     let journal = progress.journal.as_ref();
     let queue = Mutex::new(Queue {
-        jobs: all,
+        jobs: all.peekable(),
+        keeps_rows_whole,
         table: &mut progress.table,
         files: &mut progress.files,
         journal,
@@ -89,17 +102,21 @@ fn work<J: Iterator<Item = Job>>(
     journal: Option<&Writer>,
     bar: &ProgressBar,
 ) {
-    let mut wanted = 1;
+    let (mut wanted, mut trunk) = (1, None);
     loop {
-        let taken = lock(queue).take(wanted);
+        let mut taken = lock(queue).take(wanted);
         if taken.is_empty() {
             return;
+        }
+        if !plan.branches.is_empty() {
+            taken.sort_by_key(|&(scenario, row)| (row, plan.branches[scenario].trunk));
         }
         let (mut left, began) = (taken.iter(), Instant::now());
         while left.len() > 0 {
             let (mut batch, mut count, start) = (Batch::default(), 0, Instant::now());
             for &(scenario, row) in &mut left {
-                let (outcome, files) = noting(|| plan.replicate(scenario, row + 1));
+                let (outcome, files) =
+                    noting(|| plan.replicate_from(&mut trunk, scenario, row + 1));
                 batch.add(scenario, row + 1, outcome, &files);
                 count += 1;
                 if start.elapsed() > 2 * STRETCH {
@@ -134,7 +151,12 @@ impl<J: Iterator<Item = Job>> Queue<'_, J> {
             let state = self.table.sheets[scenario].state(row);
             state == State::Missing && !self.stopping.is_met(scenario)
         };
-        self.jobs.by_ref().filter(is_needed).take(wanted).collect()
+        let mut taken: Vec<_> = self.jobs.by_ref().filter(is_needed).take(wanted).collect();
+        if let Some(&(_, row)) = taken.last().filter(|_| self.keeps_rows_whole) {
+            let rest = std::iter::from_fn(|| self.jobs.next_if(|it| it.1 == row));
+            taken.extend(rest.filter(is_needed));
+        }
+        taken
     }
 
     /// Says whether to carry on.

@@ -1,6 +1,6 @@
 //! Setting a study up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use super::manifest::{FORMAT, Fingerprint, Manifest, Parameter, Runs, Scenario};
 use super::observing;
 use super::options::{Options, Shard};
 use super::parameters::{Field, Parameters};
-use super::plan::{Model, Plan};
+use super::plan::{Branch, Handles, Model, Plan};
 use super::precision::Precision;
 use super::results::{FailedRun, Results};
 use super::scenarios::{self, Variation};
@@ -46,30 +46,34 @@ use crate::stats::Figures;
 #[must_use = "a study does nothing until `main` or `run` is called"]
 pub struct Study<'a, P> {
     build: Build<'a, P>,
+    /// The parameters that wait for the end of the warm-up, and what applies them.
+    branching: Option<(Vec<String>, Apply<'a, P>)>,
     variations: Vec<Variation<'a, P>>,
     pub(super) options: Options,
 }
 
-type Build<'a, P> = Box<dyn Fn(&mut Env, &P) -> Result<(), String> + Sync + 'a>;
+type Build<'a, P> = Box<dyn Fn(&mut Env, &P) -> Result<Handles, String> + Sync + 'a>;
+type Apply<'a, P> = Box<dyn Fn(&mut Env, &Handles, &P) -> Result<(), String> + Sync + 'a>;
 
-/// What a build function returns: nothing, or a `Result<(), E>`.
+/// What a build function returns: nothing, or a `Result<(), E>`. In a study that
+/// [branches](Study::branching), it is the model's handles `H`, or a `Result<H, E>`.
 #[diagnostic::on_unimplemented(
     message = "a build function cannot return a `{Self}`",
     note = "return nothing, or a `Result<(), E>`; the results are the `Env`'s statistics"
 )]
-pub trait Built {
+pub trait Built<H = ()> {
     #[doc(hidden)]
-    fn outcome(self) -> Result<(), String>;
+    fn outcome(self) -> Result<H, String>;
 }
 
-impl Built for () {
-    fn outcome(self) -> Result<(), String> {
-        Ok(())
+impl<H> Built<H> for H {
+    fn outcome(self) -> Result<H, String> {
+        Ok(self)
     }
 }
 
-impl<E: Display> Built for Result<(), E> {
-    fn outcome(self) -> Result<(), String> {
+impl<H, E: Display> Built<H> for Result<H, E> {
+    fn outcome(self) -> Result<H, String> {
         self.map_err(|why| format!("{why:#}"))
     }
 }
@@ -79,8 +83,65 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
     ///
     /// It is called for every replication, and beforehand as a trial.
     pub fn new<B: Built>(build: impl Fn(&mut Env, &P) -> B + Sync + 'a) -> Self {
+        Self::of::<(), B>(build)
+    }
+
+    /// A study whose scenarios branch from one warm-up in each replication.
+    ///
+    /// The model is built and warmed up with the base's values of the parameters that `on` names.
+    /// Each scenario, the base too, then gets a fork of it, and `change` applies that scenario's
+    /// values by way of the handles that `build` returned. Scenarios that differ in any other
+    /// parameter have separate warm-ups.
+    ///
+    /// ```
+    /// use desim_runtime::prelude::*;
+    ///
+    /// #[derive(Parameters)]
+    /// struct Server {
+    ///     #[param(default = 1.0)]
+    ///     rate: f64,
+    /// }
+    ///
+    /// #[process]
+    /// fn job(env: &mut Env, cpu: Processor) {
+    ///     yield_!(cpu.work(10.0));
+    /// }
+    ///
+    /// fn build(env: &mut Env, server: &Server) -> Processor {
+    ///     let cpu = Processor::new(env, server.rate).named(env, "cpu");
+    ///     env.process(job(cpu));
+    ///     cpu
+    /// }
+    ///
+    /// fn change(env: &mut Env, cpu: Processor, server: &Server) {
+    ///     cpu.set_rate(env, server.rate);
+    /// }
+    ///
+    /// let study = Study::branching(build, &["rate"], change);
+    /// let results = study.warm_up(4.0).sweep("rate", [1, 3]).run()?;
+    /// let time = results.scenario("rate=3").unwrap().measure("cpu_time").unwrap();
+    /// assert!(time.values().all(|it| it == Some(6.0)));
+    /// # Ok::<(), desim_runtime::experiment::StudyError>(())
+    /// ```
+    pub fn branching<H: Clone + 'static, B: Built<H>, C: Built>(
+        build: impl Fn(&mut Env, &P) -> B + Sync + 'a,
+        on: &[&str],
+        change: impl Fn(&mut Env, H, &P) -> C + Sync + 'a,
+    ) -> Self {
+        let apply: Apply<P> = Box::new(move |env, handles, parameters| {
+            let handles = handles.downcast_ref::<H>().expect("`build` made them");
+            change(env, handles.clone(), parameters).outcome()
+        });
         Self {
-            build: Box::new(move |env, parameters| build(env, parameters).outcome()),
+            branching: Some((on.iter().map(|&it| it.to_owned()).collect(), apply)),
+            ..Self::of::<H, B>(build)
+        }
+    }
+
+    fn of<H: 'static, B: Built<H>>(build: impl Fn(&mut Env, &P) -> B + Sync + 'a) -> Self {
+        Self {
+            build: Box::new(move |env, it| Ok(Box::new(build(env, it).outcome()?))),
+            branching: None,
             variations: Vec::new(),
             options: Options::default(),
         }
@@ -217,14 +278,12 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
             None => scenarios::expand(&self.options, &self.variations)?,
         };
         let base = scenarios[0].1.fields();
-        let (mut entries, mut models, mut files) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut entries, mut all, mut files) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (name, parameters) in scenarios {
             let fields = parameters.fields();
             entries.push(entry(name, &fields, &base));
             files.extend(fields.into_iter().flat_map(|it| it.files));
-            let build = &self.build;
-            let model: Model = Box::new(move |env| build(env, &parameters));
-            models.push(model);
+            all.push(parameters);
         }
         let mut manifest = describe(&self.options, P::ABOUT, &base, entries)?;
         if let Some(earlier) = earlier {
@@ -233,12 +292,49 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
             manifest.arguments = earlier.arguments;
         }
         manifest.check()?;
+        let mut branches = Vec::new();
+        if let Some((on, apply)) = &self.branching {
+            check_branching(on, &base)?;
+            manifest.branch_on.clone_from(on);
+            let (trunks, warming) = trunks(&manifest)?;
+            let branch = |(parameters, trunk)| Branch {
+                trunk,
+                change: Box::new(move |env, handles| apply(env, handles, &parameters)),
+            };
+            let own = std::mem::replace(&mut all, warming);
+            branches.extend(own.into_iter().zip(trunks).map(branch));
+        }
+        let build = &self.build;
+        let model = |parameters: P| -> Model { Box::new(move |env| build(env, &parameters)) };
         Ok(Plan {
             manifest,
-            models,
+            models: all.into_iter().map(model).collect(),
+            branches,
             files: files.into_iter().collect(),
         })
     }
+}
+
+fn check_branching(on: &[String], base: &[Field]) -> Result<()> {
+    if on.is_empty() {
+        return Err(bad_input("a study must branch on at least one parameter"));
+    }
+    let known: Vec<_> = base.iter().map(|it| it.name).collect();
+    let check = |name: &String| check_name("parameter", name, &known).map(drop);
+    let outcome = on.iter().try_for_each(check);
+    outcome.map_err(|why| bad_input(format!("cannot branch: {why}")))
+}
+
+/// For each scenario, the first that warms up as it does, and the parameters of that warm-up.
+fn trunks<P: Parameters>(manifest: &Manifest) -> Result<(Vec<usize>, Vec<P>)> {
+    let mut warming = manifest.clone();
+    let (mut firsts, mut trunks) = (BTreeMap::new(), Vec::new());
+    for (index, Scenario { changes, .. }) in warming.scenarios.iter_mut().enumerate() {
+        changes.retain(|name, _| !manifest.branch_on.contains(name));
+        trunks.push(*firsts.entry(changes.clone()).or_insert(index));
+    }
+    let scenarios = scenarios::recall(&warming)?.into_iter();
+    Ok((trunks, scenarios.map(|it| it.1).collect()))
 }
 
 pub(super) fn rerun(
@@ -305,6 +401,7 @@ fn describe(
         runs: Runs::from_options(options)?,
         parameters: base.iter().map(parameter).collect(),
         scenarios,
+        branch_on: Vec::new(),
         model: Fingerprint::default(),
     })
 }

@@ -16,6 +16,7 @@ use super::error::{Result, bad_input, cannot_read};
 use super::manifest::Fingerprint;
 use super::plan::{Plan, contained};
 use super::record::{Files, note_files};
+use crate::Env;
 use crate::input::{FileRead, digest_of, noting};
 
 /// The steps of all the trials together, unless that leaves a scenario fewer than the least.
@@ -69,16 +70,28 @@ pub(super) fn later_measures(plan: &Plan) -> impl Iterator<Item = Vec<String>> {
 }
 
 fn begin(plan: &Plan, scenario: usize, replication: usize, budget: usize) -> Result<Trial, String> {
-    let mut env = plan.build(scenario, replication)?;
-    let length = plan.manifest.run_length.unwrap_or(f64::INFINITY);
-    let end = env.now() + plan.manifest.warm_up + length;
+    let (mut env, handles) = plan.build(scenario, replication)?;
+    let warm = env.now() + plan.manifest.warm_up;
+    let end = warm + plan.manifest.run_length.unwrap_or(f64::INFINITY);
     let (mut steps, mut times) = (0, 0.0);
-    while steps < budget && env.peek().is_some_and(|it| it < end) && !env.was_stopped() {
-        if env.step().is_err() {
-            break;
+    // Says whether it got there.
+    let mut advance = |env: &mut Env, end: f64| {
+        while steps < budget && env.peek().is_some_and(|it| it < end) && !env.was_stopped() {
+            if env.step().is_err() {
+                return false;
+            }
+            steps += 1;
+            times += env.now();
         }
-        steps += 1;
-        times += env.now();
+        steps < budget && !env.was_stopped()
+    };
+    let goes_on = plan.branches.get(scenario).is_none_or(|branch| {
+        advance(&mut env, warm)
+            && env.run_until(warm).is_ok()
+            && (branch.change)(&mut env, &handles).is_ok()
+    });
+    if goes_on {
+        advance(&mut env, end);
     }
     let figures = env.figures();
     let values = figures.measures.iter().map(|it| it.value.unwrap_or(-0.0));

@@ -1,5 +1,6 @@
 //! Studies as a library. `tools/study-check` tests them as programs.
 
+mod branches;
 mod estimates;
 mod folders;
 mod scenarios;

@@ -123,7 +123,7 @@ fn facts(manifest: &Manifest) -> Vec<String> {
         Runs::Replications(runs) => count(runs, "replication"),
         _ => prose(&manifest.runs.to_string()),
     };
-    vec![
+    let mut facts = vec![
         count(manifest.scenarios.len(), "scenario"),
         runs,
         match manifest.warm_up {
@@ -135,5 +135,9 @@ fn facts(manifest: &Manifest) -> Vec<String> {
             None => "run to the end".to_owned(),
         },
         format!("seed {}", manifest.seed),
-    ]
+    ];
+    if !manifest.branch_on.is_empty() {
+        facts.push(format!("branching on {}", manifest.branch_on.join(" and ")));
+    }
+    facts
 }

@@ -48,6 +48,16 @@ fn a_cancelled_user_keeps_its_unit_and_a_terminated_one_does_not() {
 }
 
 #[test]
+fn terminating_a_process_stops_its_work_and_frees_the_unit() {
+    let (mut env, log) = Journal::start();
+    let tool = Resource::new(&mut env, 1);
+    let first = env.process(waiter(log, 'a', tool.request().resuming().work(50.0)));
+    env.process(user(log, 'b', tool));
+    env.call_after(1.0, move |env| first.terminate(env));
+    assert_eq!((story(&mut env, log).as_str(), env.now()), ("b@1", 5.0));
+}
+
+#[test]
 fn termination_cannot_be_caught_and_gives_everything_up() {
     #[process]
     fn stubborn(env: &mut Env, log: Journal, tool: Resource, token: Arc<()>) {

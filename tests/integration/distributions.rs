@@ -243,3 +243,33 @@ fn a_hyperexponential_has_two_phases_of_equal_weight() -> Checked {
     }
     Ok(())
 }
+
+#[test]
+fn a_distribution_is_read_from_text() {
+    let normal = Dist::normal(16.0, 8.0).unwrap();
+    let forms = [
+        (" 2.5 ", Dist::constant(2.5)),
+        ("Exp(3)", Dist::exp(3.0)),
+        ("erlang(6, 3)", Dist::erlang(6.0, 3)),
+        ("pert (1,2, 1e1)", Dist::pert(1.0, 2.0, 10.0)),
+        ("normal(16, 8).truncated(0..)", normal.truncated(0.0..)),
+        (
+            "normal(16, 8).truncated(0.5..=30.0)",
+            normal.truncated(0.5..=30.0),
+        ),
+    ];
+    for (text, dist) in forms {
+        assert_eq!(text.parse::<Dist>().unwrap(), dist.unwrap());
+    }
+    let slips = [
+        ("exp(1,5)", "is not a distribution"),
+        ("exp(ten)", "`ten` is not a number"),
+        ("exp(-1)", "cannot have the mean -1"),
+        ("erlang(6, 2.5)", "2.5 stages"),
+        ("exp(3) + 2", "not `+ 2`"),
+    ];
+    for (text, words) in slips {
+        let error = text.parse::<Dist>().unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}

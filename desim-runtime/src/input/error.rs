@@ -13,7 +13,8 @@ pub struct InputError {
 }
 
 impl InputError {
-    pub(crate) fn new(message: impl Display) -> Self {
+    /// An error that names no file or line yet.
+    pub fn new(message: impl Display) -> Self {
         Self {
             path: None,
             line: None,
@@ -21,13 +22,16 @@ impl InputError {
         }
     }
 
-    pub(super) fn in_file(mut self, path: &Path) -> Self {
+    /// Names the file at fault.
+    #[must_use]
+    pub fn in_file(mut self, path: &Path) -> Self {
         self.path = Some(path.to_owned());
         self
     }
 
-    #[cfg(feature = "csv")]
-    pub(super) fn at_line(mut self, line: u64) -> Self {
+    /// Names the line at fault, counted from 1.
+    #[must_use]
+    pub fn at_line(mut self, line: u64) -> Self {
         self.line = Some(line);
         self
     }

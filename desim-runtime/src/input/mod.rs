@@ -4,6 +4,8 @@
 pub(crate) mod csv;
 #[cfg(feature = "distributions")]
 mod dist;
+#[cfg(feature = "distributions")]
+mod dist_text;
 mod empirical;
 pub(crate) mod error;
 mod files;

@@ -20,6 +20,8 @@ pages! {
     errors: "docs/errors.md",
     event_order: "docs/event-order.md",
     extending: "docs/extending.md",
+    factory: "docs/factory.md",
+    factory_files: "docs/factory-files.md",
     generators: "docs/generators.md",
     guide: "docs/guide.md",
     inputs: "docs/inputs.md",

@@ -31,8 +31,13 @@
     reason = "each use was measured on the speed workloads"
 )]
 
+// What `#[process]` emits names this crate.
+extern crate self as desim_runtime;
+
 #[cfg(feature = "experiment")]
 pub mod experiment;
+#[cfg(feature = "factory")]
+pub mod factory;
 mod heap;
 mod input;
 mod kernel;
@@ -99,6 +104,7 @@ pub use monitors::layouts::{BatchStatistics, GateStatistics, ProcessorStatistics
 pub use monitors::level::Level;
 pub use monitors::options::{Charted, Observed};
 pub use monitors::queue::QueueStatistics;
+pub use monitors::states::States;
 pub use monitors::tally::Tally;
 pub use monitors::usage::{ResourceStatistics, StockStatistics};
 pub use monitors::zone::{Visit, Zone, ZoneStatistics};
@@ -127,7 +133,7 @@ pub mod prelude {
     pub use crate::observe::{CsvLog, EventLog, Filter, Timeline};
     pub use crate::stats::Figures;
     pub use crate::{Batcher, Gate, Processor, Watched};
-    pub use crate::{Charted, Counter, Level, Observed, Tally, Visit, Zone};
+    pub use crate::{Charted, Counter, Level, Observed, States, Tally, Visit, Zone};
     #[cfg(feature = "experiment")]
     pub use crate::{Choice, Parameters, Study};
     pub use crate::{

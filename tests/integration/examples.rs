@@ -161,3 +161,34 @@ fn event_latency() {
     let expected = (1..18).map(|n| vec![f64::from(5 * n + 10), f64::from(5 * n)]);
     assert!(rows(&run("event_latency"), "").into_iter().eq(expected));
 }
+
+/// `factory::reference` checks every time of this plant.
+#[test]
+fn factory() {
+    let text = run("factory");
+    assert_eq!(column(&text, "done at", 1), [395.0, 475.0, 645.0]);
+    assert_eq!(column(&text, "held (", 1), [215.0]);
+    assert_eq!(rows(&text, "46.5%"), [[46.5, 465.0, 535.0]]);
+}
+
+#[test]
+fn fab() {
+    let arguments = "run --quiet --example fab -- --replications 2 --warm-up 200 --run-length 800 --set load=0.8";
+    let output = Command::new(env!("CARGO"))
+        .args(arguments.split(' '))
+        .output()
+        .unwrap();
+    assert!(output.status.success());
+    let text = String::from_utf8(output.stdout).unwrap();
+    let [throughput, flow_time, wip] =
+        ["  throughput", "  flow_time", "  wip"].map(|it| column(&text, it, 1));
+    assert_eq!(flow_time.len(), 4, "{text}");
+    // Lots start at 0.28 an hour, and Little's law holds under each rule.
+    assert!((throughput[0] - 0.28).abs() < 0.05, "{text}");
+    for (flow_time, wip) in flow_time.into_iter().zip(wip) {
+        assert!(
+            (throughput[0] * flow_time / wip - 1.0).abs() < 0.05,
+            "{text}"
+        );
+    }
+}

@@ -8,6 +8,7 @@ mod distributions;
 mod events;
 mod examples;
 mod extending;
+mod factory;
 mod fork_state;
 mod forked_waits;
 mod fresh_forks;

@@ -222,6 +222,16 @@ impl<R: 'static> Stream<R> {
     pub fn rng(self, env: &mut Env) -> &mut R {
         &mut env[self.0]
     }
+
+    /// A copy of its generator. What is drawn from that leaves the stream where it is.
+    #[must_use]
+    #[track_caller]
+    pub fn peek(self, env: &Env) -> R
+    where
+        R: Clone,
+    {
+        env[self.0].clone()
+    }
 }
 
 /// The same draws for `Env` and for `Stream`, which differ in how they reach a generator.

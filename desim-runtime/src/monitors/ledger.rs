@@ -45,6 +45,7 @@ struct Entry {
     name: String,
     noun: &'static str,
     source: Source,
+    is_minor: bool,
 }
 
 #[derive(Clone, Default)]
@@ -88,9 +89,10 @@ impl Env {
         let empty = Ledger::default();
         let ledger = self.find_singleton().map_or(&empty, |it| &self[it]);
         let mut sheet = Sheet::new(&ledger.by_name);
-        for Entry { name, noun, source } in &ledger.entries {
-            sheet.turn_to(name, noun, false);
-            match source {
+        for entry in &ledger.entries {
+            let name = &entry.name;
+            sheet.turn_to(name, entry.noun, entry.is_minor);
+            match &entry.source {
                 Source::Monitor { key, write, .. } => write(self, *key, name, &mut sheet),
                 Source::Formula(_) if ledger.is_computing.replace(true) => {}
                 Source::Formula(formula) => {
@@ -116,6 +118,20 @@ impl Env {
     ) {
         let formula = Arc::new(move |env: &Self| formula(env).into());
         self.enter(name, "measure", Source::Formula(formula));
+    }
+
+    /// Leaves the monitor or formula of this name out of the headline measures, and so out of
+    /// short tables. Its measures are still in the [figures](Self::figures) and in a study's files.
+    #[track_caller]
+    pub fn mark_minor(&mut self, name: &str) {
+        let ledger = self.singleton::<Ledger>();
+        match self[ledger].by_name.get(name) {
+            Some(&index) => self[ledger].entries[index].is_minor = true,
+            None => self.reject(
+                ErrorKind::BadArgument,
+                format!("no monitor is called `{name}`"),
+            ),
+        }
     }
 
     /// The monitor of this name, which is made if there is none.
@@ -164,7 +180,12 @@ impl Env {
         }
         let name = name.to_owned();
         ledger.by_name.insert(name.clone(), ledger.entries.len());
-        ledger.entries.push(Entry { name, noun, source });
+        ledger.entries.push(Entry {
+            name,
+            noun,
+            source,
+            is_minor: false,
+        });
     }
 
     /// Refuses a value that would spoil every figure made from it.

@@ -9,6 +9,7 @@ pub(crate) mod level;
 pub(crate) mod options;
 pub(crate) mod queue;
 mod sheet;
+pub(crate) mod states;
 pub(crate) mod tally;
 pub(crate) mod usage;
 pub(crate) mod zone;

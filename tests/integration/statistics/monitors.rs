@@ -185,3 +185,28 @@ fn a_mistake_is_refused_at_the_models_line() {
         visit.leave(env);
     });
 }
+
+#[test]
+fn states_share_out_the_time_since_a_reset_and_can_be_minor() {
+    let mut env = Env::new();
+    let pump = env.states("pump", &["idle", "running"]);
+    env.mark_minor("pump");
+    assert_eq!(env.figures()["pump_idle"], None);
+    env.call_after(3.0, move |env| pump.set(env, "running"));
+    env.run_until(2.0).unwrap();
+    env.reset_statistics();
+    env.run_until(6.0).unwrap();
+    let figures = env.figures();
+    assert_eq!(
+        [figures["pump_idle"], figures["pump_running"]],
+        [Some(0.25), Some(0.75)]
+    );
+    assert_eq!(figures.to_string(), "");
+    env.call_after(1.0, move |env| pump.set(env, "off"));
+    assert!(
+        env.run()
+            .unwrap_err()
+            .to_string()
+            .contains("`pump` has no state `off`")
+    );
+}

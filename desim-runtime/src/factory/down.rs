@@ -1,0 +1,137 @@
+//! Down times, and the state that they leave equipment in.
+
+use super::equipment::State;
+use super::floor::Machine;
+use super::log::Action;
+use crate::{Class, DownTimes, Env, ErrorKind, Yield, process, timeout};
+
+impl Machine {
+    /// Takes it down until [`bring_up`](Self::bring_up) is called with the same state. It loads
+    /// nothing meanwhile, and its portions pause. Such calls nest.
+    #[track_caller]
+    pub fn take_down(self, env: &mut Env, state: State) {
+        if !state.is_down() {
+            let message = format!("`{}` cannot be down in the state `{state}`", self.name(env));
+            return env.reject(ErrorKind::BadArgument, message);
+        }
+        self.get_mut(env).downs[state as usize] += 1;
+        self.note_state(env);
+    }
+
+    /// Ends one down time in this state. If that was the last, work resumes and it pulls.
+    #[track_caller]
+    pub fn bring_up(self, env: &mut Env, state: State) {
+        let Some(left) = self.get(env).downs[state as usize].checked_sub(1) else {
+            let message = format!(
+                "`{}` was not taken down in the state `{state}`",
+                self.name(env)
+            );
+            return env.reject(ErrorKind::Misuse, message);
+        };
+        self.get_mut(env).downs[state as usize] = left;
+        self.note_state(env);
+    }
+
+    /// Follows a change of its down times or of the jobs on board.
+    pub(super) fn note_state(self, env: &mut Env) {
+        let machine = self.get_mut(env);
+        let usual = if machine.on_board > 0 {
+            State::Productive
+        } else {
+            State::Standby
+        };
+        let down = State::ALL
+            .into_iter()
+            .rfind(|&it| machine.downs[it as usize] > 0);
+        let (old, new) = (machine.state, down.unwrap_or(usual));
+        if old == new {
+            return;
+        }
+        machine.state = new;
+        let states = env[self.factory.0].measures.machines[self.index].0;
+        states.set(env, new.word());
+        self.log_state(env, old, new);
+        if old.is_down() == new.is_down() {
+            return;
+        }
+        self.note_processing(env);
+        let mut next = self.get(env).portions.head();
+        while let Some(ticket) = next {
+            let portions = &self.get(env).portions;
+            next = portions.behind(ticket);
+            // One whose policy has done this reads the state before it next waits.
+            if let Some((_, process)) =
+                portions[ticket].filter(|it| Some(it.1.id()) != env.active_process())
+            {
+                process.interrupt(env);
+            }
+        }
+        if !new.is_down() {
+            self.log(env, Action::Up);
+            self.attend_soon(env);
+        }
+    }
+
+    /// Follows a change of its state or of its portions.
+    pub(super) fn note_processing(self, env: &mut Env) {
+        let (now, busy_time) = (env.now(), self.busy_time(env));
+        let machine = self.get_mut(env);
+        let is_processing = !machine.portions.is_empty() && !machine.state.is_down();
+        if is_processing == machine.processing_since.is_some() {
+            return;
+        }
+        (machine.busy_time, machine.processing_since) = (busy_time, is_processing.then_some(now));
+        let level = env[self.factory.0].measures.machines[self.index].1;
+        level.set(env, f64::from(is_processing));
+        while let Some(calendar) = self.get_mut(env).wear.pop() {
+            calendar.interrupt(env);
+        }
+    }
+
+    fn busy_time(self, env: &Env) -> f64 {
+        let machine = self.get(env);
+        machine.busy_time
+            + machine
+                .processing_since
+                .map_or(0.0, |since| env.now() - since)
+    }
+}
+
+/// Its changes are urgent, so that a window includes its start and not its end.
+#[process]
+pub(super) fn down_times(env: &mut Env, machine: Machine, state: State, mut times: DownTimes) {
+    let is_by_busy_time = times.is_by_busy_time();
+    let mut clock = if is_by_busy_time { 0.0 } else { env.now() };
+    while let Some((from, to)) = times.next_window(env, clock) {
+        let mut end = to;
+        clock = to;
+        if is_by_busy_time {
+            yield_from_!(wear(machine, from));
+            (end, clock) = (env.now() + (to - from), from);
+        } else if from > env.now() {
+            yield_!(env.timer_at(from, Class::Urgent));
+        }
+        machine.take_down(env, state);
+        yield_!(env.timer_at(end, Class::Urgent));
+        machine.bring_up(env, state);
+    }
+}
+
+/// Waits until the machine has processed for this long in all.
+#[process]
+fn wear(env: &mut Env, machine: Machine, busy_time: f64) {
+    while machine.busy_time(env) < busy_time {
+        let (me, left) = (env.active_process(), busy_time - machine.busy_time(env));
+        let state = machine.get_mut(env);
+        state.wear.extend(me);
+        let wait = if state.processing_since.is_some() {
+            left
+        } else {
+            f64::INFINITY
+        };
+        if yield_!(timeout(wait).interruptible()).is_ok() {
+            machine.get_mut(env).wear.retain(|&it| Some(it) != me);
+            return;
+        }
+    }
+}

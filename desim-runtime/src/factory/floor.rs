@@ -1,0 +1,283 @@
+//! All that changes in a running factory, and the three handles to it.
+
+use std::any::Any;
+use std::collections::{HashMap, VecDeque};
+use std::fmt;
+use std::sync::Arc;
+
+use super::equipment::State;
+use super::layout::{Layout, Stage, Tool};
+use super::measures::Measures;
+use super::outcome::{Fate, Outcome, StepOutcome};
+use super::policy::Offer;
+use super::time::Window;
+use super::work::Portion;
+use crate::extend::{Key, Line, Waiter};
+use crate::{Env, ErrorKind, Handle, ProcessHandle, ProcessId, Shared, Stream, Visit};
+
+/// A [`Plant`](super::Plant) that has been built in an `Env`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Factory(pub(super) Shared<Floor>);
+
+/// A piece of [`Equipment`](super::Equipment) in a [`Factory`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Machine {
+    pub(super) factory: Factory,
+    pub(super) index: usize,
+}
+
+/// A [`Job`](super::Job) that has been released. Once it is done or held, only
+/// [`status`](Self::status) may be asked of it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Lot {
+    pub(super) factory: Factory,
+    pub(super) slot: usize,
+    /// Counts the releases, from 1.
+    pub(super) serial: u64,
+}
+
+/// Where a job in progress is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Status {
+    /// On its way to its step.
+    #[default]
+    Travelling,
+    /// Waiting for its move-in window to open.
+    Pending,
+    /// In its operation's queue.
+    Queued,
+    /// On a port of this equipment.
+    OnBoard(Machine),
+}
+
+#[derive(Clone)]
+pub(super) struct Floor {
+    pub(super) layout: Arc<Layout>,
+    pub(super) measures: Arc<Measures>,
+    /// Is never advanced. Each draw for a job is derived from it.
+    pub(super) work: Stream,
+    pub(super) machines: Vec<MachineState>,
+    pub(super) queues: Vec<Queue>,
+    pub(super) lots: Vec<LotState>,
+    pub(super) free_slots: Vec<usize>,
+    pub(super) lots_by_name: HashMap<String, Lot>,
+    /// Former keys of `lots_by_name`, for their memory.
+    pub(super) spare_names: Vec<String>,
+    /// The jobs that wait for the factory to open, until it has.
+    pub(super) placed: Option<Vec<Lot>>,
+    pub(super) start: f64,
+    pub(super) released: u64,
+    pub(super) done: u64,
+    pub(super) held: u64,
+    /// How many jobs the model has released itself.
+    pub(super) unplanned: u64,
+    /// How many processes have jobs still to release.
+    pub(super) feeders: usize,
+    /// Counts the joinings of any queue, so that several queues have one order.
+    pub(super) joinings: u64,
+    pub(super) portions: u64,
+    pub(super) reservations: usize,
+    pub(super) outcomes: Vec<Outcome>,
+    pub(super) is_in_policy: bool,
+    pub(super) is_checking_empty: bool,
+    pub(super) machine_offer: Offer<Machine>,
+    pub(super) lot_offer: Offer<Lot>,
+    pub(super) channel_offer: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(super) struct Queue {
+    pub(super) arrivals: Line<Lot>,
+    pub(super) lanes: Vec<Line<Lot>>,
+    pub(super) units: u64,
+}
+
+#[derive(Clone)]
+pub(super) struct MachineState {
+    pub(super) is_enabled: bool,
+    pub(super) on_board: usize,
+    pub(super) reserved_for: Vec<String>,
+    /// The jobs on board that need a channel.
+    pub(super) waiting: Line<Lot>,
+    /// In rising order.
+    pub(super) free_channels: VecDeque<usize>,
+    pub(super) portions: Line<Option<(Portion, ProcessHandle)>>,
+    pub(super) batch: Batch,
+    /// How many batches it has started.
+    pub(super) batches: u64,
+    /// How many down times are under way, by [`State`].
+    pub(super) downs: [u32; 6],
+    pub(super) state: State,
+    pub(super) empty_since: f64,
+    /// The time spent processing before `processing_since`.
+    pub(super) busy_time: f64,
+    pub(super) processing_since: Option<f64>,
+    /// The calendars that count busy time, and must hear when processing starts or stops.
+    pub(super) wear: Vec<ProcessId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Batch {
+    Empty,
+    Collecting(ProcessHandle),
+    /// Its maximum wait is over, but jobs may yet arrive in this instant.
+    Closing,
+    /// It starts as soon as the machine is up.
+    Due,
+    Running,
+}
+
+/// One step of a job's own copy of its route.
+#[derive(Clone)]
+pub(super) struct Leg {
+    pub(super) stage: Arc<Stage>,
+    /// By [`Move`](super::Move).
+    pub(super) windows: [Window; 2],
+}
+
+/// A slot, whose buffers serve one job after another.
+#[derive(Clone, Default)]
+pub(super) struct LotState {
+    /// 0 while the slot is free.
+    pub(super) serial: u64,
+    pub(super) name: String,
+    /// What its random times are derived from.
+    pub(super) key: u64,
+    pub(super) quantity: u32,
+    pub(super) priority: i32,
+    pub(super) released: f64,
+    pub(super) due: f64,
+    pub(super) data: Option<Arc<dyn Any + Send + Sync>>,
+    pub(super) legs: Vec<Leg>,
+    pub(super) step: usize,
+    pub(super) status: Status,
+    /// Is set in the instant in which it ends.
+    pub(super) fate: Option<Fate>,
+    pub(super) progress: Progress,
+    pub(super) place: Option<Place>,
+    /// Its lanes, its ticket in each, and what ranks it there.
+    pub(super) tickets: Vec<(usize, u32, f64)>,
+    /// Its process, while that waits for the step to be over.
+    pub(super) waiter: Option<Waiter>,
+    /// Its process, while that waits for a window to open.
+    pub(super) sleeper: Option<ProcessId>,
+    pub(super) history: Vec<StepOutcome>,
+}
+
+/// How far a job has come in its present step.
+#[derive(Clone, Default)]
+pub(super) struct Progress {
+    pub(super) travelled: f64,
+    pub(super) arrived: Option<f64>,
+    pub(super) queued_at: Option<f64>,
+    pub(super) moved_in: Option<f64>,
+    pub(super) started: Option<f64>,
+    pub(super) ended: Option<f64>,
+    pub(super) moved_out: Option<f64>,
+    pub(super) machine: Option<usize>,
+    pub(super) overrun: f64,
+    pub(super) units_left: u32,
+    pub(super) portions_started: u32,
+    pub(super) portions_running: u32,
+    /// It has been processed, or forced on.
+    pub(super) is_over: bool,
+}
+
+/// A job's place in a queue.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub(super) ticket: u32,
+    pub(super) joining: u64,
+    pub(super) visit: Visit,
+}
+
+impl Handle for Factory {
+    fn key(self) -> Key {
+        self.0.key()
+    }
+}
+
+impl Factory {
+    /// A copy of the pointer, which leaves `env` free to change.
+    pub(super) fn layout(self, env: &Env) -> Arc<Layout> {
+        env[self.0].layout.clone()
+    }
+
+    pub(super) fn machine_at(self, index: usize) -> Machine {
+        Machine {
+            factory: self,
+            index,
+        }
+    }
+
+    /// Calls one of the model's policies.
+    pub(super) fn consult<T>(self, env: &mut Env, policy: impl FnOnce(&mut Env) -> T) -> T {
+        let was_in_policy = std::mem::replace(&mut env[self.0].is_in_policy, true);
+        let answer = policy(env);
+        env[self.0].is_in_policy = was_in_policy;
+        answer
+    }
+}
+
+impl Machine {
+    pub(super) fn tool(self, env: &Env) -> &Tool {
+        &env[self.factory.0].layout.tools[self.index]
+    }
+
+    pub(super) fn get(self, env: &Env) -> &MachineState {
+        &env[self.factory.0].machines[self.index]
+    }
+
+    pub(super) fn get_mut(self, env: &mut Env) -> &mut MachineState {
+        &mut env[self.factory.0].machines[self.index]
+    }
+}
+
+impl Lot {
+    pub(super) fn find(self, env: &Env) -> Option<&LotState> {
+        let state = env[self.factory.0].lots.get(self.slot);
+        state.filter(|it| it.serial == self.serial)
+    }
+
+    #[track_caller]
+    pub(super) fn get(self, env: &Env) -> &LotState {
+        let Some(state) = self.find(env) else {
+            let message = "this lot is done or held, and has been forgotten; ask for its `status` first, or have the plant `keep_outcomes`";
+            env.raise(ErrorKind::StaleHandle, message);
+        };
+        state
+    }
+
+    /// For a lot that is known to be in progress.
+    pub(super) fn get_mut(self, env: &mut Env) -> &mut LotState {
+        let state = &mut env[self.factory.0].lots[self.slot];
+        debug_assert_eq!(state.serial, self.serial);
+        state
+    }
+}
+
+impl LotState {
+    pub(super) fn leg(&self) -> &Leg {
+        &self.legs[self.step]
+    }
+}
+
+impl Leg {
+    pub(super) fn new(stage: Arc<Stage>) -> Self {
+        let given = stage.step.windows.each_ref().map(|it| it.value);
+        let windows = stage.step.narrowed.unwrap_or(given);
+        Self { stage, windows }
+    }
+}
+
+impl fmt::Debug for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Machine({})", self.index)
+    }
+}
+
+impl fmt::Debug for Lot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Lot({})", self.serial)
+    }
+}

@@ -135,8 +135,22 @@ impl Env {
         debug_assert_eq!(node.phase, Phase::Pending);
         node.phase = Phase::Triggered;
         self.schedule.push_normal(Entry::of(hold.0.id));
+        let (now, is_observed) = (self.now(), self.is_observed());
+        match self.nodes.grants.get_mut(hold.0.id as usize) {
+            Some(time) if !is_observed => *time = now,
+            _ => self.note_grant(hold.0.id),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note_grant(&mut self, id: Id) {
+        self.nodes
+            .grants
+            .resize(self.nodes.capacity().max(self.nodes.grants.len()), 0.0);
+        self.nodes.grants[id as usize] = self.now();
         if self.is_observed() {
-            self.note_hold(Kind::Grant, hold.0.id, None);
+            self.note_hold(Kind::Grant, id, None);
         }
     }
 
@@ -185,6 +199,8 @@ impl Env {
         let reason = Reason::Balked(self.identity(facility.key().id));
         let failure = self.new_failure(reason, AnyCause::default(), Location::caller());
         self.file_failure(hold.0.id, failure);
+        // It does no harm if an interrupt ends that wait first.
+        self.nodes[hold.0.id].flags |= flag::DEFUSED;
     }
 
     /// The facility and the ticket of a hold that is open, if that facility is an `F`.
@@ -385,6 +401,11 @@ impl Hold {
     /// What an open hold has, or waits for.
     pub(crate) fn subject(self, env: &Env) -> String {
         env.describe_hold(self.expect_open(env))
+    }
+
+    /// When a hold that is granted got its units.
+    pub(crate) fn granted_at(self, env: &Env) -> f64 {
+        env.nodes.grants[self.0.id as usize]
     }
 
     /// It is greater for a later request.

@@ -167,6 +167,8 @@ const RECENT_KINDS: usize = 32;
 
 pub(super) struct Nodes {
     arena: Vec<Node>,
+    /// By id, for holds: when each was last granted.
+    pub(super) grants: Vec<f64>,
     pub(super) kinds: Vec<Kind>,
     kind_of_type: TypeMap<u32>,
     /// A cache of that map.
@@ -177,6 +179,7 @@ impl Default for Nodes {
     fn default() -> Self {
         Self {
             arena: Vec::new(),
+            grants: Vec::new(),
             kinds: vec![Kind::new("request")],
             kind_of_type: TypeMap::default(),
             recent_kinds: [(TypeId::of::<Self>(), BARE); RECENT_KINDS],
@@ -343,6 +346,7 @@ impl Nodes {
         let nodes = self.arena.iter().zip(0..).map(copy);
         Ok(Self {
             arena: nodes.collect::<Result<_, _>>()?,
+            grants: self.grants.clone(),
             kinds: self.kinds.clone(),
             kind_of_type: self.kind_of_type.clone(),
             recent_kinds: self.recent_kinds,

@@ -84,9 +84,29 @@ impl Zone {
     #[inline]
     #[track_caller]
     pub fn enter(self, env: &mut Env) -> Visit {
-        let entered = env.now();
+        self.admit(env, env.now())
+    }
+
+    /// Starts a visit that began at an earlier time, for one who is inside when the model starts.
+    /// That counts in its length, and the population grows now.
+    #[track_caller]
+    pub fn enter_at(self, env: &mut Env, time: f64) -> Visit {
+        if !(time.is_finite() && time <= env.now()) {
+            let message = format!(
+                "a visit to `{}` cannot have begun at {time}",
+                self.0.name(env)
+            );
+            env.raise(ErrorKind::BadTime, message);
+        }
+        self.admit(env, time)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn admit(self, env: &mut Env, entered: f64) -> Visit {
+        let now = env.now();
         let state = &mut env[self.0];
-        state.population.advance(entered, state.inside as f64);
+        state.population.advance(now, state.inside as f64);
         state.inside += 1;
         state.entries += entered;
         Visit {

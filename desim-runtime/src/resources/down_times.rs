@@ -187,7 +187,7 @@ impl DownTimes {
                     Some(stream) => draw(stream.rng(env))?,
                     None => draw(env.rng())?,
                 };
-                if !(up >= 0.0 && down >= 0.0 && up + down > 0.0) {
+                if !(up >= 0.0 && down >= 0.0) {
                     return Err(format!("it cannot be up for {up} and then down for {down}"));
                 }
                 Ok(up.is_finite().then_some((clock + up, clock + up + down)))

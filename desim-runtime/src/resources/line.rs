@@ -156,6 +156,15 @@ impl<T> Line<T> {
         self.join(rank, data)
     }
 
+    /// Gives a waiter in a ranked line another rank. Among equals it keeps its place.
+    pub(crate) fn rerank(&mut self, ticket: u32, rank: Rank) {
+        if let Some(Ranks { heap, .. }) = self.ranks.as_deref_mut()
+            && let Some(place) = heap.remove(ticket as usize)
+        {
+            heap.push(Place { rank, ..place });
+        }
+    }
+
     #[cold]
     fn grow(&mut self) {
         self.free = u32::try_from(self.stubs.len()).expect("there are fewer waiters than nodes");

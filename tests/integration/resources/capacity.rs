@@ -106,6 +106,11 @@ fn users_from_before_it_was_evicting_are_evicted_too() {
     scene.visit('b', 0.0, desk.request(), 5.0);
     scene.at(2.0, move |env| desk.evicting(env).set_capacity(env, 1));
     assert_eq!(scene.play(), "+a@0 +b@0 !b@2 -a@5");
+
+    let (mut scene, desk) = Scene::with(|env| Resource::priority(env, 2));
+    scene.visit('a', 0.0, desk.request().priority(3), 5.0);
+    scene.at(2.0, move |env| _ = desk.evicting(env));
+    assert_eq!(scene.env.run().unwrap_err().kind(), ErrorKind::Misuse);
 }
 
 #[test]

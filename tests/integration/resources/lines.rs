@@ -43,6 +43,19 @@ fn a_waiter_that_is_made_urgent_goes_first_and_has_one_wait() {
 }
 
 #[test]
+fn a_changed_priority_keeps_the_time_of_the_request_and_may_be_a_pair() {
+    let (mut scene, desk) = three_behind_one(Resource::priority);
+    scene.play_until(4.0);
+    let queue = desk.queue(&scene.env);
+    for priority in [5, 0] {
+        queue[0].set_priority(&mut scene.env, priority);
+    }
+    assert_eq!(desk.queue(&scene.env), queue);
+    queue[1].set_priority(&mut scene.env, (0, 1));
+    assert_eq!(scene.starts(), "A@5 C@7 B@9");
+}
+
+#[test]
 fn a_change_of_priority_can_bring_about_an_eviction() {
     for raises_waiter in [true, false] {
         let (mut scene, desk) = Scene::with(|env| Resource::preemptive(env, 1));
@@ -217,4 +230,20 @@ fn a_loaded_start_does_not_depend_on_the_order_of_its_processes() {
     assert_eq!((record.queue.wait.count(), record.finished), (3, 4));
     assert_eq!(record.queue.wait.mean(), Some((7.0 + 5.0 + 4.0) / 3.0));
     assert_eq!(record.queue.length.area(), 7.0);
+}
+
+#[test]
+fn a_backdated_visit_counts_in_its_length_and_not_in_the_population() {
+    let mut env = Env::new();
+    let ward = env.zone("ward");
+    let visit = ward.enter_at(&mut env, -12.0);
+    env.call_after(2.0, move |env| visit.leave(env));
+    env.run_until(4.0).unwrap();
+    let figures = env.figures();
+    assert_eq!(
+        (figures["ward_time"], figures["ward_population"]),
+        (Some(14.0), Some(0.5))
+    );
+    env.call_after(0.0, move |env| _ = ward.enter_at(env, 5.0));
+    assert_eq!(env.run().unwrap_err().kind(), ErrorKind::BadTime);
 }

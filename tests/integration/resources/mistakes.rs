@@ -112,8 +112,8 @@ fn an_impossible_request_is_an_error_that_names_it() {
         ),
         (
             |it, lathe, _| {
-                "ab".chars()
-                    .for_each(|name| it.job(name, 2.0, lathe.request().in_service(), 1.0))
+                it.job('a', 2.0, lathe.request(), 1.0);
+                it.job('b', 2.0, lathe.request().in_service(), 1.0);
             },
             "no room for it in lathe",
         ),
@@ -177,5 +177,74 @@ fn a_hold_refuses_what_its_request_or_resource_does_not_allow() {
         let error = scene.env.run().unwrap_err();
         assert!(error.to_string().contains(words), "{error}");
         assert_eq!(error.location().0, file!());
+    }
+}
+
+/// Takes `first`, and asks for `second` a little later.
+#[process]
+fn nested(
+    env: &mut Env,
+    first: Vec<(Resource, usize)>,
+    second: Vec<(Resource, usize)>,
+    needs_all: bool,
+) {
+    with_!(turn = request_all(first), {
+        yield_!(turn);
+        _ = try_!({
+            yield_!(timeout(1.0));
+            let request = if needs_all {
+                request_all(second)
+            } else {
+                request_any(second)
+            };
+            yield_!(request.work(1.0));
+        });
+    });
+}
+
+#[test]
+fn a_deadlock_is_one_that_no_spare_unit_other_choice_or_shift_can_break() {
+    let shift = |capacity| Shifts::new([(9.0, capacity)]).unwrap();
+    for (wanted, needs_all, shift, evicts, stuck) in [
+        (
+            2,
+            true,
+            shift(3),
+            false,
+            Some("Q holds lathe, and waits for 2 units of crew and spare"),
+        ),
+        (1, true, shift(3), false, None),
+        (2, false, shift(3), false, None),
+        (2, true, shift(4), false, None),
+        (
+            2,
+            true,
+            shift(0),
+            false,
+            Some("P holds 2 units of crew, and waits for lathe"),
+        ),
+        (
+            2,
+            true,
+            Shifts::new([(9.0, 0), (10.0, 3)]).unwrap(),
+            true,
+            None,
+        ),
+    ] {
+        let (mut scene, [lathe, crew]) = lathe_and_crew();
+        let env = &mut scene.env;
+        let spare = Resource::new(env, 1).named(env, "spare");
+        crew.with_shifts(env, shift);
+        if evicts {
+            crew.evicting(env);
+        }
+        (env.process(nested(vec![(crew, 2)], vec![(lathe, 1)], true))).named(env, "P");
+        let second = vec![(crew, wanted), (spare, 1)];
+        (env.process(nested(vec![(lathe, 1)], second, needs_all))).named(env, "Q");
+        match (env.run_until(5.0), stuck) {
+            (Ok(()), None) => assert_eq!(env.run().map(|()| lathe.count(env)).unwrap(), 0),
+            (Err(error), Some(words)) => assert!(error.to_string().contains(words), "{error}"),
+            (outcome, _) => panic!("{outcome:?}, where {stuck:?} was due"),
+        }
     }
 }

@@ -63,6 +63,20 @@ fn a_hold_that_is_evicted_before_its_process_resumes_waits_on() {
 }
 
 #[test]
+fn a_hold_whose_work_has_just_ended_is_evicted_only_if_it_is_kept() {
+    for (steps, end, evicted) in [(vec![4.0], 4.0, 0), (vec![4.0, 1.0], 8.0, 1)] {
+        let (mut scene, desk) = Scene::with(|env| Resource::preemptive(env, 1));
+        let job = scene.env.process(impatient(desk, 1.0, steps));
+        scene.play_until(1.0);
+        scene.job('u', 4.0, desk.request(), 3.0);
+        assert_eq!(scene.env.run_until(job).unwrap(), Some(end));
+        assert_eq!(scene.play(), "u@7");
+        let record = desk.statistics(&scene.env);
+        assert_eq!((record.evicted, record.finished), (evicted, 2));
+    }
+}
+
+#[test]
 fn down_times_pause_work_whether_or_not_it_is_in_use() {
     let (mut scene, lathe) = down_in([(3.0, 5.0), (12.0, 14.0)]);
     for (name, at) in [('a', 0.0), ('b', 1.0), ('c', 13.0)] {
@@ -81,6 +95,52 @@ fn a_down_time_restarts_work_that_asks_for_it_and_evicts_a_plain_hold() {
     scene.job('a', 0.0, lathe.request().restarting(), 4.0);
     scene.visit('b', 0.0, lathe.request(), 4.0);
     assert_eq!(scene.play(), "a@9 +b@10 !b@11");
+}
+
+#[test]
+fn the_first_breakdown_of_a_plain_resource_tells_its_user_since_when() {
+    #[process]
+    fn user(env: &mut Env, lathe: Resource) -> Preempted {
+        yield_!(timeout(1.0));
+        with_!(turn = lathe.request(), {
+            yield_!(turn);
+            *yield_!(timeout(9.0).interruptible())
+                .unwrap_err()
+                .cause()
+                .unwrap()
+        })
+    }
+
+    let (mut scene, resource) = Scene::with(|env| Resource::new(env, 1));
+    let user = scene.env.process(user(resource));
+    scene.at(4.0, move |env| resource.take_down(env));
+    let (by, since) = (None, 1.0);
+    assert_eq!(
+        scene.env.run_until(user).unwrap(),
+        Preempted {
+            by,
+            since,
+            resource
+        }
+    );
+}
+
+#[test]
+fn a_process_at_work_says_what_holds_it_up() {
+    let (mut scene, lathe) = down_in([(3.0, 5.0)]);
+    for name in ['a', 'b'] {
+        scene.job(name, 0.0, lathe.request(), 4.0);
+    }
+    let mut waits_at = |time| -> Vec<_> {
+        scene.play_until(time);
+        let processes = scene.env.processes().into_iter();
+        processes.map(|it| it.waits_for().to_string()).collect()
+    };
+    assert_eq!(
+        waits_at(1.0),
+        ["the last 3 of its work on lathe", "lathe, for 4 of work"]
+    );
+    assert_eq!(waits_at(4.0)[0], "lathe to come up, with 1 of work left");
 }
 
 #[test]

@@ -94,7 +94,7 @@ pub(super) struct Claim {
     pub(super) seniority: Seniority,
     pub(super) recovery: Recovery,
     pub(super) state: State,
-    /// When it began to wait or to hold.
+    /// When its latest wait began.
     pub(super) since: f64,
     /// Greater for a later grant.
     pub(super) grant: u64,

@@ -7,6 +7,8 @@ use super::book::{Entry, Recovery};
 use super::roster::{cancel_alarm, set_alarm};
 use super::{Resource, Units, claims};
 use crate::kernel::env::Env;
+use crate::kernel::error::ErrorKind;
+use crate::kernel::handle::Handle;
 use crate::kernel::schedule::Class;
 use crate::kernel::timer::Timer;
 use crate::resources::shifts::Shifts;
@@ -24,6 +26,7 @@ pub(super) struct Rota {
     is_set_freely: bool,
     evicts: bool,
     review: Option<Timer>,
+    last_review: Option<f64>,
 }
 
 impl Rota {
@@ -77,10 +80,20 @@ impl Resource {
 
     /// Makes a fall in capacity evict users until the rest fit: the least urgent first, and of
     /// equals the newest. It happens at the end of the instant.
+    ///
+    /// Call it on a [`priority`](Self::priority) resource before that is in use.
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     pub fn evicting(self, env: &mut Env) -> Self {
-        self.elaborate(env).rota.evicts = true;
+        if self.elaborate(env).unlisted > 0 && env[self.0].discipline.has_priorities() {
+            let message = format!(
+                "{} has not kept the priorities of its present users, so it cannot tell whom to \
+                 evict; call `evicting` when it is made",
+                self.name(env)
+            );
+            env.reject(ErrorKind::Misuse, message);
+        }
+        self.roster_mut(env).rota.evicts = true;
         self.list_users(env);
         self.review_if_over(env);
         self
@@ -152,8 +165,15 @@ impl Resource {
         }
     }
 
+    /// Whether it has had its review in this instant.
+    pub(super) fn is_reviewed(self, env: &Env) -> bool {
+        self.roster(env).rota.last_review == Some(env.now())
+    }
+
     fn review(self, env: &mut Env) {
-        self.roster_mut(env).rota.review = None;
+        let now = env.now();
+        let rota = &mut self.roster_mut(env).rota;
+        (rota.review, rota.last_review) = (None, Some(now));
         if self.is_down(env) {
             self.line_up(env, |recovery| recovery == Recovery::Interrupt);
             self.evict_victims(env, None, |_| true);

@@ -257,9 +257,9 @@ impl Entry {
 
     /// Gives it units, which are there to be given.
     pub(super) fn take(self, env: &mut Env, choice: Choice) {
-        let (now, grant) = (env.now(), env[self.book].count());
+        let grant = env[self.book].count();
         let claim = self.get_mut(env);
-        (claim.state, claim.since, claim.grant) = (State::Holding, now, grant);
+        (claim.state, claim.grant) = (State::Holding, grant);
         let hold = claim.hold;
         self.each_share(env, |env, index, share| {
             if choice.covers(index) {
@@ -312,7 +312,7 @@ impl Entry {
     #[track_caller]
     fn evict(self, env: &mut Env, resource: Resource, by: Option<ProcessId>) {
         let (now, claim) = (env.now(), self.get(env));
-        let (hold, since, recovery) = (claim.hold, claim.since, claim.recovery);
+        let (hold, since, recovery) = (claim.hold, claim.hold.granted_at(env), claim.recovery);
         if recovery == Recovery::Interrupt {
             env.revoke(hold);
         } else {

@@ -7,6 +7,7 @@ use super::{Resource, Units};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::hold::Hold;
+use crate::resources::line::Rank;
 
 /// The data of one type that requests carry, by claim.
 #[derive(Clone)]
@@ -104,17 +105,30 @@ impl Hold {
     /// able to evict a user does so later in this instant.
     #[track_caller]
     pub fn set_priority(self, env: &mut Env, priority: impl Into<Priority>) {
-        let Some(resource) = env.ticket_of(self).map(|it| Resource(it.0)) else {
+        let Some((units, ticket)) = env.ticket_of::<Units>(self) else {
             let message = "this hold is not open on a resource, so it has no priority to change";
             return env.reject(ErrorKind::NotHeld, message);
         };
-        resource.elaborate(env);
-        let entry = (self.claim(env)).unwrap_or_else(|| resource.list_user(env, self));
-        let priority = priority.into();
-        if let Some(complaint) = refuse_priority(priority, entry.discipline(env)) {
+        let (priority, entry) = (priority.into(), self.claim(env));
+        let discipline = entry.map_or(env[units].discipline, |it| it.discipline(env));
+        if let Some(complaint) = refuse_priority(priority, discipline) {
             let message = format!("{} {complaint}", self.subject(env));
             return env.reject(ErrorKind::BadArgument, message);
         }
+        let entry = match entry {
+            Some(entry) => entry,
+            // Nothing goes by the priority of a user that has no claim.
+            None if self.is_granted(env) => return,
+            None if priority.1 == 0.0 => {
+                let line = &mut env[units].waiting;
+                let Rank(_, requested, manners) = line.rank(ticket);
+                return line.rerank(ticket, Rank(priority.0, requested, manners));
+            }
+            None => {
+                Resource(units).enrol(env);
+                self.claim(env).expect("each waiter has been given one")
+            }
+        };
         let claim = entry.get_mut(env);
         claim.seniority.priority = priority;
         match claim.state {

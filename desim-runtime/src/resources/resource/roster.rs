@@ -174,8 +174,8 @@ impl Resource {
         }
     }
 
-    /// A plain resource keeps neither the priority of a user nor the time of its grant.
-    pub(super) fn list_user(self, env: &mut Env, hold: Hold) -> Entry {
+    /// A plain resource does not keep the priority of a user.
+    fn list_user(self, env: &mut Env, hold: Hold) {
         let entry = self.open_claim(env, hold, 0.0, true);
         let roster = self.roster_mut(env);
         roster.unlisted -= 1;
@@ -184,7 +184,6 @@ impl Resource {
         let claim = entry.get_mut(env);
         (claim.state, claim.grant, claim.was_served) = (State::Holding, grant, true);
         claim.shares[0].ticket = Some(ticket);
-        entry
     }
 
     /// Schedules a scan, if anybody waits.

@@ -111,7 +111,7 @@ impl Resource {
             && evictor.evicts(victim.get(env).seniority)
         {
             // Work that ends in this instant is let finish, and its hold is looked at afterwards.
-            if victim.is_finishing(env) {
+            if victim.is_finishing(env, self) {
                 self.review_later(env);
                 break;
             }

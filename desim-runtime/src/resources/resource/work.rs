@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Resource;
 use super::book::{Entry, Recovery, State};
 use super::request::{Request, Wanted};
 use super::roster::{cancel_alarm, set_alarm};
@@ -32,11 +33,11 @@ pub(super) struct Job {
     ends_hold: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Progress {
     Paused { left: f64 },
     Running { end: f64, alarm: Option<Timer> },
-    Done,
+    Done { at: f64 },
 }
 
 impl Job {
@@ -44,20 +45,23 @@ impl Job {
         match self.progress {
             Progress::Paused { left } => left,
             Progress::Running { end, .. } => end - now,
-            Progress::Done => 0.0,
+            Progress::Done { .. } => 0.0,
         }
     }
 
     fn is_done(self) -> bool {
-        self.progress == Progress::Done
+        matches!(self.progress, Progress::Done { .. })
     }
 }
 
 impl Entry {
-    /// Whether its work ends later in this instant.
-    pub(super) fn is_finishing(self, env: &Env) -> bool {
-        let progress = self.get(env).job.map(|it| it.progress);
-        matches!(progress, Some(Progress::Running { end, .. }) if end <= env.now())
+    /// Whether its work ends in this instant, and its process may yet release `resource`.
+    pub(super) fn is_finishing(self, env: &Env, resource: Resource) -> bool {
+        match self.get(env).job.map(|it| it.progress) {
+            Some(Progress::Running { end, .. }) => end <= env.now(),
+            Some(Progress::Done { at }) => at == env.now() && !resource.is_reviewed(env),
+            _ => false,
+        }
     }
 
     /// Starts or pauses its work, after a change to what it holds or to whether that is up.
@@ -86,9 +90,10 @@ impl Entry {
     }
 
     fn complete(self, env: &mut Env) {
+        let at = env.now();
         let claim = self.get_mut(env);
         let job = claim.job.as_mut().expect("its alarm goes with it");
-        job.progress = Progress::Done;
+        job.progress = Progress::Done { at };
         let (job, hold, state) = (*job, claim.hold, claim.state);
         env.wake(job.waiter);
         // As an arm of `&`, it may be long before the process resumes.

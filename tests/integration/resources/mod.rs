@@ -3,6 +3,7 @@
 mod capacity;
 mod lines;
 mod mistakes;
+mod mixed;
 mod scene;
 mod several;
 mod turns;

@@ -30,6 +30,7 @@ pages! {
     process_bodies: "docs/process-bodies.md",
     randomness: "docs/randomness.md",
     simula: "docs/simula.md",
+    resources: "docs/resources.md",
     studies: "docs/studies.md",
     study_folders: "docs/study-folders.md",
     statistics: "docs/statistics.md",

@@ -192,3 +192,22 @@ fn fab() {
         );
     }
 }
+
+#[test]
+fn emergency() {
+    let text = run("emergency");
+    let figure = |name: &str| column(&text, &format!("{name} "), 0)[0];
+    // 123 patients a day for 28 days, with a standard deviation of 59.
+    assert!((figure("arrived") - 3_444.0).abs() < 180.0);
+    assert_eq!(figure("arrived"), figure("treated") + figure("went_home"));
+    assert_eq!(figure("doctors_abandoned_wait"), 120.0);
+    assert!(
+        ["critical_wait", "urgent_wait", "minor_wait"]
+            .map(figure)
+            .is_sorted()
+    );
+    // Each doctor at work is in a room. There are 4 rooms, and 3 doctors on average.
+    let doctor_minutes = 3.0 * 29.0 * 1_440.0 + figure("doctors_overtime");
+    let in_rooms = figure("rooms_utilisation") * 4.0 * 29.0 * 1_440.0;
+    assert!((figure("doctors_utilisation") - in_rooms / doctor_minutes).abs() < 2e-4);
+}

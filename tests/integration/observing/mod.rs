@@ -6,6 +6,7 @@ mod happenings;
 mod logs;
 mod manual;
 mod timeline;
+mod transfers;
 
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};

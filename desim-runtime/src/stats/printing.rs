@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{
-    BoundedHistogram, CappedHistogram, Frequencies, Histogram, Observations, Quantiles, Summary,
-    TimeAverage,
+    BoundedHistogram, CappedHistogram, Frequencies, Gauge, Histogram, Observations, Quantiles,
+    Summary, TimeAverage,
 };
 
 /// Writes `, name value` for each figure that there is data for.
@@ -62,6 +62,13 @@ impl Display for TimeAverage {
                 ("max", self.max()),
             ],
         )
+    }
+}
+
+/// Prints its figures until the latest sample.
+impl Display for Gauge {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.so_far().fmt(f)
     }
 }
 

@@ -16,6 +16,8 @@
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Summary {
     count: u64,
+    /// Kept apart from the mean, so that it is exact for whole numbers.
+    sum: f64,
     mean: f64,
     squares: f64,
     #[cfg_attr(feature = "serde", serde(with = "super::saving::least"))]
@@ -28,6 +30,7 @@ impl Default for Summary {
     fn default() -> Self {
         Self {
             count: 0,
+            sum: 0.0,
             mean: 0.0,
             squares: 0.0,
             min: f64::INFINITY,
@@ -40,6 +43,7 @@ impl Summary {
     pub(super) fn repeated(value: f64, count: u64) -> Self {
         Self {
             count,
+            sum: value * count as f64,
             mean: value,
             squares: 0.0,
             min: value,
@@ -51,6 +55,7 @@ impl Summary {
     #[inline]
     pub fn record(&mut self, value: f64) {
         self.count += 1;
+        self.sum += value;
         let gap = value - self.mean;
         // A signed number converts in one instruction.
         self.mean += gap / self.count.cast_signed() as f64;
@@ -69,6 +74,7 @@ impl Summary {
             self.squares += other.squares + gap * gap * self.count as f64 * share;
             self.mean += gap * share;
             self.count += other.count;
+            self.sum += other.sum;
             (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
         }
     }
@@ -87,7 +93,7 @@ impl Summary {
     /// Their total.
     #[must_use]
     pub fn sum(&self) -> f64 {
-        self.mean * self.count as f64
+        self.sum
     }
 
     /// Their mean.

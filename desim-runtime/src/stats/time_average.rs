@@ -143,6 +143,10 @@ impl Gauge {
         average
     }
 
+    pub(super) fn so_far(&self) -> TimeAverage {
+        self.latest.map_or(self.past, |(time, _)| self.until(time))
+    }
+
     /// Forgets every value.
     pub fn clear(&mut self) {
         *self = Self::default();

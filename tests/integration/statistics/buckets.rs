@@ -99,6 +99,7 @@ fn a_gauge_counts_from_its_first_sample() {
         gauge.until(16.0).to_string(),
         "duration 6, mean 2, min 1, max 4"
     );
+    assert_eq!(gauge.to_string(), gauge.until(12.0).to_string());
     gauge.clear();
     assert_eq!(gauge.until(16.0).mean(), None);
 }
@@ -107,6 +108,17 @@ fn a_gauge_counts_from_its_first_sample() {
 #[should_panic(expected = "cannot go back from 12 to 11")]
 fn a_gauge_refuses_the_past() {
     gauge().record(11.0, 0.0);
+}
+
+#[test]
+fn a_sum_of_whole_numbers_is_exact() {
+    let (mut summary, mut sum) = (Summary::default(), 0.0);
+    for value in (0..200).map(|it| f64::from(it * it % 23)) {
+        summary.record(value);
+        summary.merge(&Summary::from_iter([1.0, value, 2.0]));
+        sum += 2.0 * value + 3.0;
+        assert_eq!(summary.sum(), sum);
+    }
 }
 
 #[test]

@@ -177,7 +177,6 @@ pub mod extend {
     pub use crate::kernel::handle::Key;
     pub use crate::kernel::hold::{Scoped, Standing};
     pub use crate::kernel::placing::Place;
-    pub use crate::kernel::schedule::Position;
     pub use crate::kernel::termination::EndWatch;
     pub use crate::kernel::timeout::Sleeping;
     pub use crate::kernel::wait::{Armed, Begun, Output, Wait, Waiter, output_if_ready};

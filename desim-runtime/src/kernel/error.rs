@@ -92,6 +92,12 @@ impl SimError {
         (&self.0.file, self.0.line)
     }
 
+    /// What it says, without the time, the process and the line.
+    #[must_use]
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
     /// The failure behind an [`ErrorKind::Unhandled`].
     #[must_use]
     pub fn failure(&self) -> Option<&Failure> {

@@ -1,7 +1,7 @@
 //! Placing, moving and cancelling the wake-up of a waiter, and processes that start passive.
 
 use super::env::Env;
-use super::error::ErrorKind;
+use super::error::{ErrorKind, SimError};
 use super::handle::Handle;
 use super::node::{Phase, Role, flag};
 use super::process::{Process, ProcessHandle, ProcessId};
@@ -42,17 +42,29 @@ impl Env {
     /// Schedules the wake-up of `waiter`, in place of any that it has. At infinity, it is
     /// [passive](Self::make_passive). An arm that has been met stays as it is.
     ///
-    /// A time in the past, or a neighbour with no wake-up, is an error that changes nothing.
+    /// # Errors
+    /// A time in the past, or a neighbour with no wake-up. Nothing is changed then.
     #[track_caller]
-    pub fn wake_at(&mut self, waiter: Waiter, place: Place) {
-        let (time, class) = match place {
-            Place::At(time, class) if time >= self.now() => (time, class),
-            Place::Delay(delay, class) if delay >= 0.0 => (self.now() + delay, class),
-            Place::At(time, _) => return self.refuse_time(time),
-            Place::Delay(delay, _) => return self.refuse_delay(delay),
-            Place::Before(other) => return self.wake_beside(waiter, other, false),
-            Place::After(other) => return self.wake_beside(waiter, other, true),
-        };
+    pub fn wake_at(&mut self, waiter: Waiter, place: Place) -> Result<(), SimError> {
+        match place {
+            Place::At(time, class) if time >= self.now() => self.wake_then(waiter, time, class),
+            Place::Delay(delay, class) if delay >= 0.0 => {
+                self.wake_then(waiter, self.now() + delay, class);
+            }
+            Place::At(time, _) => return Err(self.time_error(time)),
+            Place::Delay(delay, _) => return Err(self.delay_error(delay)),
+            Place::Before(other) => self.wake_beside(waiter, other, false)?,
+            Place::After(other) => self.wake_beside(waiter, other, true)?,
+        }
+        Ok(())
+    }
+
+    /// As [`wake_at`](Self::wake_at), for this instant, which cannot be refused.
+    pub fn wake_now(&mut self, waiter: Waiter, class: Class) {
+        self.wake_then(waiter, self.now(), class);
+    }
+
+    fn wake_then(&mut self, waiter: Waiter, time: f64, class: Class) {
         if time == f64::INFINITY {
             self.make_passive(waiter);
         } else if !self.is_met(waiter) {
@@ -62,14 +74,21 @@ impl Env {
     }
 
     #[track_caller]
-    fn wake_beside(&mut self, waiter: Waiter, other: Waiter, is_after: bool) {
+    fn wake_beside(
+        &mut self,
+        waiter: Waiter,
+        other: Waiter,
+        is_after: bool,
+    ) -> Result<(), SimError> {
         if other == waiter || self.wake_time(other).is_none() {
             let message = "a wake-up can be placed only next to another that is scheduled";
-            self.reject(ErrorKind::Misuse, message);
-        } else if !self.is_met(waiter) {
+            return Err(self.error(ErrorKind::Misuse, message));
+        }
+        if !self.is_met(waiter) {
             self.cancel_wake(waiter);
             self.schedule.insert_beside(waiter.0, other.0, is_after);
         }
+        Ok(())
     }
 
     /// Takes the wake-up of `waiter` off the schedule, and returns its time.
@@ -100,13 +119,28 @@ impl Env {
         self.schedule.time_of(waiter.0)
     }
 
-    /// The waiters that have a wake-up, in no order. The one with the least position is the next.
-    pub fn wake_ups(&self) -> impl Iterator<Item = (Position, Waiter)> {
-        self.schedule.entries().filter_map(|(position, entry)| {
-            let node = self.nodes.get(entry.id())?;
-            let waits = matches!(node.role, Role::Process | Role::Arm);
-            (waits && node.phase == Phase::Pending).then_some((position, Waiter(entry.id())))
-        })
+    /// The first waiter in the schedule that `accept` takes, of those that are behind `after` if
+    /// that is given and scheduled. It takes time in proportion to the entries ahead of that one.
+    pub fn next_wake(
+        &self,
+        after: Option<Waiter>,
+        accept: impl Fn(Waiter) -> bool,
+    ) -> Option<Waiter> {
+        let start = after.and_then(|after| self.first_where(|_, id| id == after.0));
+        let is_waiter = |id| {
+            self.nodes.get(id).is_some_and(|node| {
+                matches!(node.role, Role::Process | Role::Arm) && node.phase == Phase::Pending
+            })
+        };
+        let next = self.first_where(|position, id| {
+            start.is_none_or(|it| position > it.0) && is_waiter(id) && accept(Waiter(id))
+        });
+        next.map(|it| Waiter(it.1))
+    }
+
+    fn first_where(&self, accept: impl Fn(Position, Id) -> bool) -> Option<(Position, Id)> {
+        let entries = self.schedule.entries().map(|it| (it.0, it.1.id()));
+        entries.filter(|it| accept(it.0, it.1)).min()
     }
 
     /// The waiter that is a live process itself, and not one of its arms.

@@ -9,7 +9,6 @@ use super::error::ErrorKind;
 use super::failure::{Reason, Thrown};
 use super::handle::Handle;
 use super::node::{BARE, Fresh, Role, flag};
-use super::placing::Place;
 use super::process::{ProcessHandle, ProcessId};
 use super::schedule::{Class, Id, NONE};
 use super::timeout::Sleeping;
@@ -107,7 +106,7 @@ impl Env {
             self.nodes[process.key().id].flags |= flag::WATCHED;
             self.nodes.enqueue(process.key().id, watch);
         } else {
-            self.wake_at(waiter, Place::Delay(0.0, Class::Front));
+            self.wake_now(waiter, Class::Front);
         }
         EndWatch(watch)
     }
@@ -127,7 +126,7 @@ impl Env {
             next = (id != first).then(|| self.nodes.last(id));
             let node = &self.nodes[id];
             if node.role == Role::Stop && node.owner != NONE {
-                self.wake_at(Waiter(node.owner), Place::Delay(0.0, Class::Front));
+                self.wake_now(Waiter(node.owner), Class::Front);
                 self.nodes.dequeue(id);
             }
         }

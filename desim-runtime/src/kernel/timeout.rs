@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::deadlock::{Judge, Outlook};
 use super::env::Env;
-use super::error::ErrorKind;
+use super::error::{ErrorKind, SimError};
 use super::failure::Thrown;
 use super::schedule::{Class, Id};
 use super::wait::{Armed, Wait, Waiter};
@@ -135,6 +135,12 @@ impl Env {
     #[cold]
     #[track_caller]
     pub(super) fn refuse_delay(&mut self, delay: f64) {
+        self.reject(ErrorKind::BadTime, self.delay_error(delay).message());
+    }
+
+    #[cold]
+    #[track_caller]
+    pub(super) fn delay_error(&self, delay: f64) -> SimError {
         let message = if delay.is_nan() {
             "the delay is NaN".to_owned()
         } else {
@@ -143,7 +149,7 @@ impl Env {
                 self.rounding_advice(-delay)
             )
         };
-        self.reject(ErrorKind::BadTime, message);
+        self.error(ErrorKind::BadTime, message)
     }
 
     #[inline]
@@ -159,13 +165,19 @@ impl Env {
     #[cold]
     #[track_caller]
     pub(super) fn refuse_time(&mut self, time: f64) {
+        self.reject(ErrorKind::BadTime, self.time_error(time).message());
+    }
+
+    #[cold]
+    #[track_caller]
+    pub(super) fn time_error(&self, time: f64) -> SimError {
         let message = if time.is_nan() {
             "the time is NaN".to_owned()
         } else {
             let advice = self.rounding_advice(self.now() - time);
             format!("the time {time:?} is in the past{advice}")
         };
-        self.reject(ErrorKind::BadTime, message);
+        self.error(ErrorKind::BadTime, message)
     }
 
     fn rounding_advice(&self, shortfall: f64) -> &'static str {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::placement::{Delay, Placement};
+use super::refusal::OrReject;
 use super::register::{Kind, Stay};
 use crate::extend::{Armed, Begun, EndWatch, Sleeping, Wait, Waiter, output_if_ready};
 use crate::{Env, ErrorKind, Handle, ProcessHandle, ProcessId};
@@ -60,7 +61,9 @@ impl Wait for TimedWait {
     type Armed = Timing;
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Timing {
-        Placement::from(Delay(self.0)).place(env, waiter);
+        Placement::from(Delay(self.0))
+            .place(env, waiter)
+            .or_reject(env);
         Timing(Stay::enter(env, waiter, Kind::Interruptible))
     }
 }

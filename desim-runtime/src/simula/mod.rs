@@ -32,6 +32,7 @@
 mod interruptible;
 mod pause;
 mod placement;
+mod refusal;
 mod register;
 mod scheduling;
 mod semaphore;

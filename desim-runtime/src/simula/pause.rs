@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::placement::{At, Delay, Placement};
+use super::refusal::OrReject;
 use super::register::{Kind, Stay};
 use crate::Env;
 use crate::extend::{Armed, Begun, Sleeping, Wait, Waiter, output_if_ready};
@@ -42,7 +43,7 @@ impl Wait for Pause {
     type Armed = Pausing;
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Pausing {
-        self.0.place(env, waiter);
+        self.0.place(env, waiter).or_reject(env);
         let kind = if env.is_passive(waiter) {
             Kind::Passivated
         } else {
@@ -53,7 +54,7 @@ impl Wait for Pause {
 
     #[inline]
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Pausing, ()> {
-        self.0.place(env, waiter);
+        self.0.place(env, waiter).or_reject(env);
         Begun::Armed(Pausing(Stay::UNENTERED))
     }
 }

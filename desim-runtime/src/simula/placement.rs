@@ -2,7 +2,7 @@
 
 use super::register::{State, in_words, state};
 use crate::extend::{Place, Waiter};
-use crate::{Class, Env, ErrorKind, ProcessHandle, ProcessId};
+use crate::{Class, Env, ErrorKind, ProcessHandle, ProcessId, SimError};
 
 /// Any of [`Now`], [`At`], [`Delay`], [`Before`] and [`After`], each of which converts into it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,7 +89,7 @@ impl<T> From<After<ProcessHandle<T>>> for Placement {
 impl Placement {
     /// Puts the wake-up of `waiter` here, or refuses and changes nothing.
     #[track_caller]
-    pub(super) fn place(self, env: &mut Env, waiter: Waiter) {
+    pub(super) fn place(self, env: &mut Env, waiter: Waiter) -> Result<(), SimError> {
         let (other, side) = match self.0 {
             Form::Timed(place) => return env.wake_at(waiter, place),
             Form::Beside(other, side) => (other, side),
@@ -102,6 +102,6 @@ impl Placement {
         };
         let message =
             format!("cannot place a process next to {neighbour}; name another that is scheduled");
-        env.reject(ErrorKind::Misuse, message);
+        Err(env.error(ErrorKind::Misuse, message))
     }
 }

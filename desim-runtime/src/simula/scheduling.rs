@@ -1,39 +1,88 @@
 //! What one process, or `main`, can do to another and ask about it.
 
-use super::placement::{Now, Placement};
+use super::placement::Placement;
+use super::refusal::OrReject;
 use super::register::{Entry, Kind, State, in_words, record, record_mut, state};
 use crate::extend::Waiter;
 use crate::observe::Happening;
-use crate::{Env, ErrorKind, ProcessHandle, ProcessId};
+use crate::{Class, Env, ErrorKind, ProcessHandle, ProcessId, SimError};
 
-/// Simula's calls on a process, of whichever style. None of them suspends the caller.
+/// Simula's calls on a process, of whichever style. None of them suspends the caller. To end a
+/// process, see [`ProcessHandle::terminate`].
 ///
-/// A call that is refused is an [error](crate::SimError), and changes nothing. To end a process,
-/// see [`ProcessHandle::terminate`].
+/// A call that is refused changes nothing. Its error ends the run, unless it is made in its `try_`
+/// form, which returns it.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+/// use desim_runtime::simula::*;
+///
+/// #[process]
+/// fn alarm(env: &mut Env) {}
+///
+/// let mut env = Env::new();
+/// let alarm = env.passive(alarm());
+/// alarm.activate(&mut env, At(7.0));
+/// assert!(alarm.try_reactivate(&mut env, Delay(-1.0)).is_err());
+/// assert_eq!(alarm.evtime(&env), Some(7.0));
+/// ```
 pub trait Scheduling: Copy {
     /// Schedules it if it is passive, and otherwise does nothing, even for an earlier time.
     #[track_caller]
-    fn activate(self, env: &mut Env, placement: impl Into<Placement>);
+    fn activate(self, env: &mut Env, placement: impl Into<Placement>) {
+        self.try_activate(env, placement).or_reject(env);
+    }
+
+    /// As [`activate`](Self::activate).
+    ///
+    /// # Errors
+    /// If it is passive, and the placement is refused.
+    #[track_caller]
+    fn try_activate(self, env: &mut Env, placement: impl Into<Placement>) -> Result<(), SimError>;
 
     /// Schedules it if it is passive, moves it if it is scheduled, and does nothing if it has
     /// ended. A process places itself with [`reactivate`](super::reactivate).
-    ///
-    /// It is an error if it is running, or waits for a semaphore, a resource, an event or the like.
     #[track_caller]
-    fn reactivate(self, env: &mut Env, placement: impl Into<Placement>);
+    fn reactivate(self, env: &mut Env, placement: impl Into<Placement>) {
+        self.try_reactivate(env, placement).or_reject(env);
+    }
+
+    /// As [`reactivate`](Self::reactivate).
+    ///
+    /// # Errors
+    /// If the placement is refused, or it is running, or it waits for a semaphore, a resource, an
+    /// event or the like.
+    #[track_caller]
+    fn try_reactivate(self, env: &mut Env, placement: impl Into<Placement>)
+    -> Result<(), SimError>;
 
     /// Makes it passive if it is scheduled. A process cancels itself with
     /// [`passivate`](super::passivate).
-    ///
-    /// It is an error if it is running, or waits for a resource, an event or the like.
     #[track_caller]
-    fn cancel(self, env: &mut Env);
+    fn cancel(self, env: &mut Env) {
+        self.try_cancel(env).or_reject(env);
+    }
 
-    /// Cuts short its `timed_wait`, `wait_for` or wait for a trigger, and places it [`Now`].
+    /// As [`cancel`](Self::cancel).
     ///
-    /// It is an error unless it [is interruptible](Self::is_interruptible).
+    /// # Errors
+    /// If it is running, or waits for a resource, an event or the like.
     #[track_caller]
-    fn interrupt_wait(self, env: &mut Env);
+    fn try_cancel(self, env: &mut Env) -> Result<(), SimError>;
+
+    /// Cuts short its `timed_wait`, `wait_for` or wait for a trigger, and places it
+    /// [`Now`](super::Now).
+    #[track_caller]
+    fn interrupt_wait(self, env: &mut Env) {
+        self.try_interrupt_wait(env).or_reject(env);
+    }
+
+    /// As [`interrupt_wait`](Self::interrupt_wait).
+    ///
+    /// # Errors
+    /// Unless it [is interruptible](Self::is_interruptible).
+    #[track_caller]
+    fn try_interrupt_wait(self, env: &mut Env) -> Result<(), SimError>;
 
     /// Marks it as triggered, and wakes nobody. Its present or next wait for a trigger gives
     /// `Ok(())`, whatever ends it.
@@ -61,54 +110,70 @@ pub trait Scheduling: Copy {
     #[track_caller]
     fn evtime(self, env: &Env) -> Option<f64>;
 
-    /// The process that is scheduled next after it, or the first if it is running. It is an error
-    /// if it is idle. It takes time in proportion to the schedule.
+    /// The process that is scheduled next after it, or the first if it is running. It takes time
+    /// in proportion to the entries that are ahead of that one.
     #[track_caller]
-    fn next_ev(self, env: &Env) -> Option<ProcessId>;
+    fn next_ev(self, env: &Env) -> Option<ProcessId> {
+        match self.try_next_ev(env) {
+            Ok(next) => next,
+            Err(refusal) => env.raise(refusal.kind(), refusal.message()),
+        }
+    }
+
+    /// As [`next_ev`](Self::next_ev).
+    ///
+    /// # Errors
+    /// If it [is idle](Self::is_idle).
+    #[track_caller]
+    fn try_next_ev(self, env: &Env) -> Result<Option<ProcessId>, SimError>;
 }
 
 impl<T> Scheduling for ProcessHandle<T> {
-    fn activate(self, env: &mut Env, placement: impl Into<Placement>) {
+    fn try_activate(self, env: &mut Env, placement: impl Into<Placement>) -> Result<(), SimError> {
         if let State::Passive(waiter) = state(env, self.id()) {
-            placement.into().place(env, waiter);
+            placement.into().place(env, waiter)?;
             report(env, "activate", self.id());
         }
+        Ok(())
     }
 
-    fn reactivate(self, env: &mut Env, placement: impl Into<Placement>) {
-        match state(env, self.id()) {
+    fn try_reactivate(
+        self,
+        env: &mut Env,
+        placement: impl Into<Placement>,
+    ) -> Result<(), SimError> {
+        let advice = match state(env, self.id()) {
             State::Scheduled(waiter) | State::Passive(waiter) => {
-                placement.into().place(env, waiter);
+                placement.into().place(env, waiter)?;
                 report(env, "reactivate", self.id());
+                return Ok(());
             }
-            State::Terminated => {}
-            State::Running => refuse(
-                env,
-                "reactivate",
-                self.id(),
-                "write `yield_!(reactivate(..))`",
-            ),
-            State::AtSemaphore | State::Blocked => refuse(env, "reactivate", self.id(), IF_BLOCKED),
-        }
+            State::Terminated => return Ok(()),
+            State::Running => "write `yield_!(reactivate(..))`",
+            State::AtSemaphore | State::Blocked => IF_BLOCKED,
+        };
+        Err(refusal(env, "reactivate", self.id(), advice))
     }
 
-    fn cancel(self, env: &mut Env) {
-        match state(env, self.id()) {
+    fn try_cancel(self, env: &mut Env) -> Result<(), SimError> {
+        let advice = match state(env, self.id()) {
             State::Scheduled(waiter) => {
                 env.make_passive(waiter);
                 report(env, "cancel", self.id());
+                return Ok(());
             }
-            State::Passive(_) | State::AtSemaphore | State::Terminated => {}
-            State::Running => refuse(env, "cancel", self.id(), "write `yield_!(passivate())`"),
-            State::Blocked => refuse(env, "cancel", self.id(), IF_BLOCKED),
-        }
+            State::Passive(_) | State::AtSemaphore | State::Terminated => return Ok(()),
+            State::Running => "write `yield_!(passivate())`",
+            State::Blocked => IF_BLOCKED,
+        };
+        Err(refusal(env, "cancel", self.id(), advice))
     }
 
-    fn interrupt_wait(self, env: &mut Env) {
+    fn try_interrupt_wait(self, env: &mut Env) -> Result<(), SimError> {
         let Some(entry) = interruptible(env, self.id()) else {
             let advice = "only `timed_wait`, `wait_for` and a wait for a trigger can be cut short \
                           in this way, so ask `is_interruptible` first";
-            return refuse(env, "interrupt", self.id(), advice);
+            return Err(refusal(env, "interrupt", self.id(), advice));
         };
         if let Kind::Trigger(ticket) = entry.kind {
             ticket.step_out(env);
@@ -116,13 +181,15 @@ impl<T> Scheduling for ProcessHandle<T> {
         if let Some(entry) = record_mut(env, self.id()).and_then(|it| it.entry.as_mut()) {
             entry.is_interrupted = true;
         }
-        Placement::from(Now).place(env, entry.waiter);
+        env.wake_now(entry.waiter, Class::Front);
         report(env, "interrupt_wait", self.id());
+        Ok(())
     }
 
     fn trigger(self, env: &mut Env) {
         if let Some(record) = record_mut(env, self.id()) {
             record.is_marked = true;
+            report(env, "trigger", self.id());
         }
     }
 
@@ -153,18 +220,17 @@ impl<T> Scheduling for ProcessHandle<T> {
         }
     }
 
-    fn next_ev(self, env: &Env) -> Option<ProcessId> {
+    fn try_next_ev(self, env: &Env) -> Result<Option<ProcessId>, SimError> {
         let own = match state(env, self.id()) {
             State::Running => None,
-            State::Scheduled(waiter) => env.wake_ups().find(|it| it.1 == waiter).map(|it| it.0),
+            State::Scheduled(waiter) => Some(waiter),
             _ => {
-                let message = format!("nothing is next after {}", in_words(env, self.id()));
-                env.raise(ErrorKind::Misuse, message)
+                let advice = "ask `is_idle` first";
+                return Err(refusal(env, "find what is next after", self.id(), advice));
             }
         };
-        let later = env.wake_ups().filter(|it| Some(it.0) > own);
-        let next = (later.filter(|it| stands_for_process(env, it.1))).min_by_key(|it| it.0);
-        env.process_of(next?.1)
+        let next = env.next_wake(own, |it| stands_for_process(env, it));
+        Ok(next.and_then(|it| env.process_of(it)))
     }
 }
 
@@ -186,9 +252,9 @@ const IF_BLOCKED: &str = "end that wait with `interrupt`, or race it with `passi
 
 #[cold]
 #[track_caller]
-fn refuse(env: &mut Env, verb: &str, process: ProcessId, advice: &str) {
+fn refusal(env: &Env, verb: &str, process: ProcessId, advice: &str) -> SimError {
     let message = format!("cannot {verb} {}; {advice}", in_words(env, process));
-    env.reject(ErrorKind::Misuse, message);
+    env.error(ErrorKind::Misuse, message)
 }
 
 #[track_caller]

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::register::{Kind, Stay};
 use crate::extend::{Armed, Begun, Facility, Key, Line, Rank, Side, Wait, Waiter, output_if_ready};
+use crate::observe::Happening;
 use crate::{Env, Handle, Shared};
 
 /// A count of units that processes get and release, first come, first served.
@@ -50,7 +51,17 @@ impl Facility for Units {
             line.serve(ticket);
             let waiter = line[ticket];
             env.wake(waiter);
+            env.report(|| {
+                Semaphore(me)
+                    .transfer(Side::Gets)
+                    .process(env.process_of(waiter))
+            });
         }
+    }
+
+    fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
+        show("available", self.free as f64);
+        show("queue", self.line.len() as f64);
     }
 }
 
@@ -77,8 +88,12 @@ impl Semaphore {
     #[must_use = "it may have got no unit"]
     #[track_caller]
     pub fn try_get(self, env: &mut Env) -> bool {
-        let free = &mut env[self.0].free;
-        free.checked_sub(1).map(|left| *free = left).is_some()
+        let has_one = self.available(env) > 0;
+        if has_one {
+            env[self.0].free -= 1;
+            env.report(|| self.transfer(Side::Gets));
+        }
+        has_one
     }
 
     /// Hands a unit to the longest waiter, which goes to the back of this instant. If nobody
@@ -87,7 +102,12 @@ impl Semaphore {
     pub fn release(self, env: &mut Env) {
         let free = &mut env[self.0].free;
         *free = free.saturating_add(1);
+        env.report(|| self.transfer(Side::Puts));
         Units::scan(env, self.0, Side::Gets);
+    }
+
+    fn transfer<'a>(self, side: Side) -> Happening<'a> {
+        Happening::transfer(side, 1.0).about(self)
     }
 
     /// How many units are free.
@@ -126,6 +146,7 @@ impl Wait for SemaphoreGet {
         let Semaphore(units) = self.0;
         env.pin(units);
         let ticket = env[units].line.join(Rank::default(), waiter);
+        env.report_counters(units);
         Units::scan(env, units, Side::Gets);
         Getting {
             units,
@@ -152,6 +173,7 @@ impl Armed for Getting {
     fn output(self, env: &mut Env, waiter: Waiter) {
         self.stay.end(env, waiter);
         env[self.units].line.leave(self.ticket);
+        env.report_counters(self.units);
         env.unpin(self.units);
     }
 

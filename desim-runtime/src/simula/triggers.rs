@@ -3,9 +3,11 @@
 use std::fmt;
 
 use super::interruptible::{Outcome, outcome};
+use super::refusal::OrReject;
 use super::register::{Kind, Stay, own_record};
-use crate::extend::{Armed, Facility, Key, Line, Place, Rank, Side, Wait, Waiter, output_if_ready};
-use crate::{Class, Env, ErrorKind, Handle, Shared};
+use crate::extend::{Armed, Facility, Key, Line, Rank, Side, Wait, Waiter, output_if_ready};
+use crate::observe::Happening;
+use crate::{Class, Env, ErrorKind, Handle, Shared, SimError};
 
 /// A first-come queue of passive processes, which others wake one by one or all together.
 ///
@@ -42,6 +44,10 @@ impl Facility for Members {
     const NOUN: &'static str = "trigger queue";
 
     fn scan(_: &mut Env, _: Shared<Self>, _: Side) {}
+
+    fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
+        show("queue", self.0.len() as f64);
+    }
 }
 
 impl Handle for TriggerQueue {
@@ -67,24 +73,49 @@ impl TriggerQueue {
     /// error.
     #[track_caller]
     pub fn trigger_first(self, env: &mut Env) {
+        self.try_trigger_first(env).or_reject(env);
+    }
+
+    /// As [`trigger_first`](Self::trigger_first).
+    ///
+    /// # Errors
+    /// If it is empty. The run can go on.
+    #[track_caller]
+    pub fn try_trigger_first(self, env: &mut Env) -> Result<(), SimError> {
         let Members(line) = &mut env[self.0];
         let Some(ticket) = line.head() else {
             let name = self.name(env);
             let message = format!("{name} has nobody to trigger; ask `is_empty` first");
-            return env.reject(ErrorKind::Misuse, message);
+            return Err(env.error(ErrorKind::Misuse, message));
         };
         line.serve(ticket);
         line[ticket].is_triggered = true;
         let waiter = line[ticket].waiter;
-        env.wake_at(waiter, Place::Delay(0.0, Class::Normal));
+        env.wake_now(waiter, Class::Normal);
+        env.report(|| {
+            let mut happening = Happening::instant("trigger").about(self);
+            (happening.process, happening.by) = (env.process_of(waiter), env.active_process());
+            happening
+        });
+        Ok(())
     }
 
     /// Triggers every waiter, the longest first. An empty queue is an error.
     #[track_caller]
     pub fn trigger_all(self, env: &mut Env) {
+        self.try_trigger_all(env).or_reject(env);
+    }
+
+    /// As [`trigger_all`](Self::trigger_all).
+    ///
+    /// # Errors
+    /// If it is empty. The run can go on.
+    #[track_caller]
+    pub fn try_trigger_all(self, env: &mut Env) -> Result<(), SimError> {
         for _ in 0..self.len(env).max(1) {
-            self.trigger_first(env);
+            self.try_trigger_first(env)?;
         }
+        Ok(())
     }
 
     /// How many are waiting.
@@ -121,10 +152,12 @@ impl Ticket {
     /// Lets triggers pass it by.
     pub(super) fn step_out(self, env: &mut Env) {
         env[self.0].0.serve(self.1);
+        env.report_counters(self.0);
     }
 
     fn hand_in(self, env: &mut Env) -> bool {
         let member = env[self.0].0.leave(self.1);
+        env.report_counters(self.0);
         env.unpin(self.0);
         member.is_triggered
     }
@@ -144,6 +177,7 @@ impl Wait for TriggerWait {
             is_triggered: false,
         };
         let ticket = Ticket(members, env[members].0.join(Rank::default(), member));
+        env.report_counters(members);
         env.make_passive(waiter);
         Queuing(ticket, Stay::enter(env, waiter, Kind::Trigger(ticket)))
     }

@@ -104,6 +104,50 @@ fn an_item_that_a_terminated_process_was_granted_goes_to_the_next() {
     assert_eq!(story(&mut env, log), "b:7@1");
 }
 
+/// Two make the same wait, and there is enough for one. The first is ended at each step in turn.
+#[track_caller]
+fn assert_one_is_served<W>(setting: fn(&mut Env) -> W)
+where
+    W: Yield + Clone + Send + 'static,
+{
+    #[process]
+    fn taker<W: Yield + Send + 'static>(env: &mut Env, served: Shared<u32>, wait: W) {
+        drop(yield_!(wait));
+        env[served] += 1;
+    }
+
+    for steps in 0..12 {
+        let mut env = Env::new();
+        let (served, wait) = (env.shared(0), setting(&mut env));
+        let first = env.process(taker(served, wait.clone()));
+        env.process(taker(served, wait));
+        (0..steps).for_each(|_| _ = env.step().unwrap());
+        first.terminate(&mut env);
+        env.run().unwrap();
+        assert_eq!(env[served], 1, "after {steps} steps");
+    }
+}
+
+#[test]
+fn no_amount_batch_or_unit_is_lost_with_a_terminated_process() {
+    assert_one_is_served(|env| {
+        let tank = Container::new(env, 9, 0);
+        env.call_after(1.0, move |env| tank.put_now(env, 5));
+        tank.get(5)
+    });
+    assert_one_is_served(|env| {
+        let oven = Batcher::new(env, 2, 50.0);
+        env.call_after(1.0, move |env| (0..2).for_each(|it| oven.put_now(env, it)));
+        oven.get()
+    });
+    assert_one_is_served(|env| {
+        let (store, semaphore) = (Store::new(env), Semaphore::new(env, 0));
+        env.call_after(1.0, move |env| store.put_now(env, 7));
+        env.call_after(2.0, move |env| semaphore.release(env));
+        store.get() & semaphore.get()
+    });
+}
+
 #[test]
 fn a_terminator_goes_on_as_itself_with_its_own_interrupt() {
     #[process]
@@ -324,4 +368,64 @@ fn observers_hear_of_each_call_that_changes_something() {
         "terminated",
     ];
     assert_eq!(heard.get(&env).0, expected);
+}
+
+#[test]
+fn semaphores_and_trigger_queues_show_in_a_printout_and_to_observers() {
+    struct Heard(Vec<String>);
+
+    impl Observer for Heard {
+        fn observe(&mut self, env: &Env, it: &Happening<'_>) -> std::io::Result<()> {
+            if let Some(subject) = &it.subject {
+                let what = it.kind.name().unwrap_or(it.kind.word());
+                let detail = match it.kind {
+                    Kind::Counter(_) => it.value.unwrap().to_string(),
+                    _ => it.process.map_or("main".into(), |it| it.name(env)),
+                };
+                self.0
+                    .push(format!("{} {what} {detail}", subject.name(env)));
+            }
+            Ok(())
+        }
+    }
+
+    let (mut env, log) = Journal::start();
+    let key = Semaphore::new(&mut env, 1).named(&mut env, "key");
+    let stop = TriggerQueue::new(&mut env).named(&mut env, "stop");
+    let heard = env.observe(Heard(Vec::new()));
+    for name in ["a", "b"] {
+        let getter = env.process(waiter(log, '-', key.get()));
+        getter.named(&mut env, name);
+    }
+    for name in ["c", "d"] {
+        let queuer = env.process(waiter(log, '-', stop.wait() | timeout(9.0)));
+        queuer.named(&mut env, name);
+    }
+    env.run_until(1.0).unwrap();
+    let printout = env.to_string();
+    for words in ["a unit of key", "a trigger from stop"] {
+        assert!(printout.contains(words), "{printout}");
+    }
+    key.release(&mut env);
+    stop.trigger_first(&mut env);
+    env.run().unwrap();
+    let expected = "key available 1, key queue 0, stop queue 0, key get a, key available 0, \
+                    key queue 1, stop queue 1, stop queue 2, key put main, key get b, \
+                    stop trigger c, key queue 0, stop queue 1, stop queue 0";
+    assert_eq!(heard.get(&env).0.join(", "), expected);
+}
+
+#[test]
+fn a_process_that_is_granted_a_resource_is_idle_until_it_resumes() {
+    let (mut env, log) = Journal::start();
+    let (tool, semaphore) = (Resource::new(&mut env, 1), Semaphore::new(&mut env, 0));
+    let [holder, next] = ['a', 'b'].map(|name| env.process(user(log, name, tool)));
+    let getter = env.process(waiter(log, 'c', semaphore.get()));
+    env.run_until(1.0).unwrap();
+    holder.terminate(&mut env);
+    semaphore.release(&mut env);
+    assert_eq!(getter.evtime(&env), Some(1.0));
+    while next.evtime(&env) != Some(5.0) {
+        assert!(next.is_idle(&env) && !next.is_passivated(&env) && env.step().unwrap());
+    }
 }

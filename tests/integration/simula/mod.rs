@@ -2,6 +2,7 @@
 
 mod forks_and_memory;
 mod mixtures;
+mod models;
 mod placements;
 mod refusals;
 mod scenarios;

@@ -13,6 +13,7 @@ use super::failure::{Failure, Thrown};
 use super::handle::{Key, Stamps};
 use super::interrupt::Interrupt;
 use super::label::Labels;
+use super::layers::Layers;
 use super::lifetime::Estates;
 use super::node::{Fresh, Nodes, Role};
 use super::observer::Observers;
@@ -50,6 +51,7 @@ pub struct Env {
     pub(super) streams: Streams,
     pub(super) pools: Pools,
     pub(super) singletons: Vec<(TypeId, Key)>,
+    pub(super) layers: Layers,
     /// What the clock read at first.
     pub(super) start: f64,
     /// By id, for the nodes that are flagged as failed.
@@ -132,6 +134,7 @@ impl Env {
             streams: Streams::new(0),
             pools: Pools::default(),
             singletons: Vec::new(),
+            layers: Layers::default(),
             start: 0.0,
             failures: Vec::new(),
             interrupts: VecDeque::new(),
@@ -198,6 +201,7 @@ impl Env {
             streams: self.streams.clone(),
             pools: Pools::default(),
             singletons: self.singletons.clone(),
+            layers: self.layers.clone(),
             start: self.start,
             failures: self.failures.clone(),
             interrupts: self.interrupts.clone(),

@@ -11,9 +11,9 @@ use crate::machine::Site;
 
 /// What went wrong.
 ///
-/// A run can be continued after `Unhandled`, `Deadlock`, `Unreached`, `TooSlow` and `Observer`, and after an
-/// error about the arguments of `run_until` or `fork`. After any other, every run gives the same
-/// error again.
+/// A run can be continued after `Unhandled`, `Deadlock`, `Unreached`, `Stranded`, `TooSlow` and
+/// `Observer`, and after an error about the arguments of `run_until` or `fork`. After any other,
+/// every run gives the same error again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -43,6 +43,8 @@ pub enum ErrorKind {
     Deadlock,
     /// The model took too many steps without the clock moving.
     Spinning,
+    /// The run ended with messages in ports, which nothing is left to move.
+    Stranded,
     /// Part of the model cannot be copied.
     Unforkable,
     /// A strict real-time run fell behind.

@@ -2,6 +2,7 @@
 //! they are built on [`Facility`](facility::Facility) and [`Wait`](wait::Wait), as a user's are.
 
 mod alarm;
+mod batching;
 mod body;
 pub(crate) mod boxed;
 mod callback;
@@ -11,6 +12,7 @@ mod counting;
 pub(crate) mod deadlock;
 mod dispatch;
 pub(crate) mod either;
+mod end_checks;
 pub(crate) mod env;
 pub(crate) mod error;
 pub(crate) mod event;
@@ -21,6 +23,7 @@ pub(crate) mod hold;
 pub(crate) mod inspect;
 pub(crate) mod interrupt;
 mod label;
+mod layers;
 mod lifetime;
 pub(crate) mod list;
 pub(crate) mod list_condition;

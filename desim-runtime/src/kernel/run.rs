@@ -120,7 +120,7 @@ impl Env {
     #[inline(never)]
     fn review(&mut self) {
         if self.turn.unhandled.is_none() {
-            self.turn.unhandled = self.find_deadlock();
+            self.turn.unhandled = self.find_deadlock().or_else(|| self.run_end_checks());
         }
     }
 

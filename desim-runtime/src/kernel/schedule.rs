@@ -294,14 +294,12 @@ impl Schedule {
 
     /// Changes whenever an entry goes on the heap, or next to another.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn sequence(&self) -> u32 {
         self.sequence
     }
 
     /// Whether a process start or an interrupt is due.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn has_urgent(&self) -> bool {
         !self.urgent.is_empty()
     }

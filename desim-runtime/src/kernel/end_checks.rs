@@ -1,0 +1,24 @@
+//! What layers check when a run has nothing left to do.
+
+use super::env::Env;
+use super::error::SimError;
+
+type Check = fn(&Env) -> Option<SimError>;
+
+#[derive(Clone, Default)]
+struct EndChecks(Vec<Check>);
+
+impl Env {
+    /// Calls `check` whenever a run ends with nothing left on the schedule. An error that it gives
+    /// is the run's, and a later run can carry on.
+    pub fn check_at_end(&mut self, check: fn(&Self) -> Option<SimError>) {
+        let checks = self.singleton::<EndChecks>();
+        self[checks].0.push(check);
+    }
+
+    pub(super) fn run_end_checks(&self) -> Option<SimError> {
+        let is_dry = self.peek().is_none() && !self.is_halted();
+        let checks = self.find_singleton::<EndChecks>().filter(|_| is_dry)?;
+        self[checks].0.iter().find_map(|check| check(self))
+    }
+}

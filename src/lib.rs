@@ -34,6 +34,7 @@ pages! {
     studies: "docs/studies.md",
     study_folders: "docs/study-folders.md",
     statistics: "docs/statistics.md",
+    ticking: "docs/ticking.md",
 }
 
 #[test]

@@ -60,6 +60,7 @@ pub mod simula;
 #[cfg(feature = "logs")]
 mod spreadsheet;
 pub mod stats;
+pub mod ticking;
 
 #[cfg(feature = "experiment")]
 pub use desim_macros::{Choice, Parameters};

@@ -211,3 +211,19 @@ fn emergency() {
     let in_rooms = figure("rooms_utilisation") * 4.0 * 29.0 * 1_440.0;
     assert!((figure("doctors_utilisation") - in_rooms / doctor_minutes).abs() < 2e-4);
 }
+
+#[test]
+fn ping() {
+    let expected = [[0.0, 1.0, 5.0], [1.0, 2.0, 5.0]].repeat(2);
+    assert_eq!(rows(&run("ping"), "round trip"), expected);
+}
+
+#[test]
+fn memory() {
+    let text = run("memory");
+    // In ns. A hit takes five fast cycles. A fetch waits 1.5 for the bus and 2 for the memory's
+    // next edge, takes 20 there, and is seen one fast cycle later.
+    let (hit, fetch) = (2.5, 1.5 + 2.0 + 20.0 + 0.5);
+    assert_eq!(rows(&text, "fetches")[0][..2], [16.0, fetch]);
+    assert_eq!(rows(&text, "reads")[0][..2], [128.0, hit + fetch / 8.0]);
+}

@@ -34,6 +34,7 @@ mod statistics;
 mod steady_state;
 mod stores;
 mod studies;
+mod ticking;
 mod timers;
 mod traces;
 mod treatment_centre;

@@ -1,0 +1,46 @@
+//! Connections, which carry messages between ports.
+
+use super::agenda::{NONE, Phase};
+use super::frequency::Frequency;
+use super::handles::{CONNECTION, Place, handle_traits, nameplate};
+use super::network::{Network, add_part};
+use super::port::Port;
+use crate::{Env, ErrorKind, Handle};
+
+/// A direct connection between any number of ports, which may carry different types.
+///
+/// It ticks after the components and processes of an edge. A tick visits each port once, and
+/// delivers its messages until one finds its destination full. The port that is visited first
+/// moves on by one after each tick that has delivered. Nothing is lost, each source's order is
+/// kept, and only the buffers limit the bandwidth.
+pub struct Connection(Place);
+
+handle_traits!(Connection, |connection| connection.0.index);
+
+impl Connection {
+    /// A connection with no ports yet. It stays as long as its `Env`.
+    #[track_caller]
+    pub fn new(env: &mut Env, clock: Frequency) -> Self {
+        let key = nameplate::<CONNECTION>(env, true);
+        Self(add_part(env, key, clock, Phase::Secondary))
+    }
+
+    /// Plugs in a port. A port that is plugged in already is an error.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    pub fn plug<T>(self, env: &mut Env, port: Port<T>) -> Self {
+        Network::of_part(env, self.0);
+        let (network, index) = (Network::of_port(env, port.0), port.0.index);
+        let earlier = network.ports[index as usize].connection;
+        if earlier == NONE {
+            let network = Network::enter(env);
+            network.ports[index as usize].connection = self.0.index;
+            network.parts[self.0.index as usize].plug(index);
+        } else {
+            let (name, earlier) = (port.name(env), network.part(earlier).name(env));
+            let message = format!("{name} is plugged into {earlier}, and has only one connection");
+            env.reject(ErrorKind::Misuse, message);
+        }
+        self
+    }
+}

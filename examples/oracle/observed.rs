@@ -62,10 +62,10 @@ fn an_observer_changes_no_trace_and_no_figure() {
                     told: 0,
                 })
             });
-            let mut seen = String::new();
+            let mut seen = Vec::new();
             let trace = finish(env, world, scenario.until, |env, stop| {
                 env.run_until(stop)?;
-                seen += &format!("{:?}", env.figures());
+                seen.push(format!("{:?}", env.figures()));
                 told += auditor.map_or(0, |it| it.get(env).told);
                 Ok(())
             });

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::f64::consts::LN_10;
 
 use rand::RngExt;
+use rand::distr::Uniform;
 use rand_distr::Exp1;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -136,13 +137,14 @@ pub fn watchdog(timers: u32, n: u64) -> f64 {
     for timer in 0..timers {
         sim.after(PATIENCE, Watch::Due(timer));
     }
+    let any_timer = Uniform::new(0, timers).expect("there are timers");
     let (mean_gap, mut signs, mut too_late) = (1.0 / f64::from(timers), 0, 0_u64);
     sim.after_exp(mean_gap, Watch::SignOfLife);
     while signs < n {
         match sim.next().expect("a sign of life is always due") {
             Watch::SignOfLife => {
                 signs += 1;
-                let timer = sim.rng.random_range(0..timers);
+                let timer = sim.rng.sample(any_timer);
                 too_late += u64::from(due[timer as usize].is_infinite());
                 due[timer as usize] = sim.now + PATIENCE;
                 sim.after(PATIENCE, Watch::Due(timer));

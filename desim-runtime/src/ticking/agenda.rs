@@ -51,6 +51,9 @@ pub(super) struct Batch {
     pub(super) tickers: Vec<u32>,
     /// How many of them have had their turn.
     pub(super) done: usize,
+    /// Alarms have batches of their own. There may be thousands, which must not each come to have
+    /// room for every component.
+    is_for_alarms: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +81,8 @@ pub(super) struct Agenda {
     epoch: u64,
     tickers: Vec<Ticker>,
     pub(super) batches: Vec<Batch>,
-    spare: Vec<u32>,
+    /// Those for ordinary bookings, and those for alarms.
+    spare: [Vec<u32>; 2],
     /// The batches that have no kernel entry yet.
     pub(super) unscheduled: VecDeque<u32>,
     open: [[Open; OPEN_BATCHES]; 2],
@@ -96,7 +100,7 @@ impl Default for Agenda {
             epoch: 0,
             tickers: Vec::new(),
             batches: Vec::new(),
-            spare: Vec::new(),
+            spare: Default::default(),
             unscheduled: VecDeque::new(),
             open: [[CLOSED; OPEN_BATCHES]; 2],
             latest: [CLOSED; 2],
@@ -233,7 +237,7 @@ impl Agenda {
         if let Err(place) = it.alarms.binary_search_by(|alarm| alarm.total_cmp(&edge)) {
             it.alarms.insert(place, edge);
             let phase = it.phase;
-            self.enlist(ticker, phase, edge);
+            self.enlist(ticker, phase, edge, true);
         }
     }
 
@@ -242,38 +246,48 @@ impl Agenda {
         let it = &mut self.tickers[ticker as usize];
         it.booked = time;
         let phase = it.details.phase;
-        self.enlist(ticker, phase, time);
+        self.enlist(ticker, phase, time, false);
     }
 
     #[inline(never)]
-    fn enlist(&mut self, ticker: u32, phase: Phase, time: f64) {
+    fn enlist(&mut self, ticker: u32, phase: Phase, time: f64, is_alarm: bool) {
         let open = self.open[phase as usize][slot_of(time)];
         // The mark does not tell of entries for the present instant.
         let is_last = || open.epoch == self.epoch && time > self.now;
-        let batch = if open.time == time && (phase == Phase::Secondary || is_last()) {
+        let may_join = open.time == time
+            && (phase == Phase::Secondary || is_last())
+            && (is_alarm || !self.batches[open.batch as usize].is_for_alarms);
+        let batch = if may_join {
             open.batch
         } else {
-            self.open_batch(phase, time)
+            self.open_batch(phase, time, is_alarm)
         };
-        self.latest[phase as usize] = Open {
-            time,
-            batch,
-            ..open
+        let it = &mut self.batches[batch as usize];
+        it.tickers.push(ticker);
+        self.latest[phase as usize] = if it.is_for_alarms {
+            CLOSED
+        } else {
+            Open {
+                time,
+                batch,
+                ..open
+            }
         };
-        self.batches[batch as usize].tickers.push(ticker);
     }
 
     #[inline(never)]
-    fn open_batch(&mut self, phase: Phase, time: f64) -> u32 {
-        let batch = self.spare.pop().unwrap_or_else(|| {
+    fn open_batch(&mut self, phase: Phase, time: f64, is_for_alarms: bool) -> u32 {
+        let spare = &mut self.spare[usize::from(is_for_alarms)];
+        let batch = spare.pop().unwrap_or_else(|| {
             let batch = u32::try_from(self.batches.len()).expect("each has a kernel entry");
             self.batches.push(Batch {
                 time,
                 phase,
                 tickers: Vec::new(),
                 done: 0,
+                is_for_alarms,
             });
-            self.spare.reserve(self.batches.len());
+            spare.reserve(self.batches.len());
             batch
         });
         let it = &mut self.batches[batch as usize];
@@ -339,7 +353,7 @@ impl Agenda {
             if is_same(latest.time, next) {
                 self.batches[latest.batch as usize].tickers.push(ticker);
             } else {
-                self.enlist(ticker, phase, next);
+                self.enlist(ticker, phase, next, false);
             }
         }
     }
@@ -363,6 +377,6 @@ impl Agenda {
         if open.batch == batch {
             *open = CLOSED;
         }
-        self.spare.push(batch);
+        self.spare[usize::from(it.is_for_alarms)].push(batch);
     }
 }

@@ -129,3 +129,28 @@ fn a_warm_model_allocates_nothing() {
     assert!(env[answers] > before + 500 && env[sink].taken > 3000);
     assert_eq!(used.count_total, 0);
 }
+
+#[test]
+fn a_pending_alarm_takes_no_more_memory_in_a_large_model() {
+    #[derive(Clone)]
+    struct Planner;
+
+    impl Tick for Planner {
+        fn tick(&mut self, env: &mut Env, me: Component<Self>) -> bool {
+            me.tick_at(env, picoseconds(env) + 1_000_000);
+            true
+        }
+    }
+
+    let growth = |awake| {
+        let mut env = Env::new();
+        Component::new(&mut env, CLOCK, Planner).tick_later(&mut env);
+        for _ in 0..awake {
+            script(&mut env, "busy", &[], |_, _| true).tick_later(&mut env);
+        }
+        env.run_until(5000.0).unwrap();
+        allocation_counter::measure(|| env.run_until(200_000.0).unwrap()).bytes_current
+    };
+    let (small, large) = (growth(1), growth(500));
+    assert!(large < 2 * small, "{large} bytes against {small}");
+}

@@ -85,17 +85,33 @@ impl<K: HeapKey> Heap<K> {
         self.len
     }
 
-    /// The keys below the root, level by level, and perhaps some pads.
-    pub(crate) fn descendants(&self) -> impl Iterator<Item = K> {
-        self.groups.iter().flat_map(|group| group.0)
+    /// By id. Those of the ids that it does not have are free for other uses.
+    #[inline]
+    pub(crate) fn places(&self) -> &[u32] {
+        &self.places
+    }
+
+    #[inline]
+    pub(crate) fn places_mut(&mut self) -> &mut [u32] {
+        &mut self.places
     }
 
     /// Every key, in no order.
     pub(crate) fn keys(&self) -> impl Iterator<Item = K> {
-        let others = self.descendants().filter(|it| it.id() != self.root.id());
-        others
+        let others = self.groups.iter().flat_map(|group| group.0);
+        (others.filter(|it| it.id() != self.root.id()))
             .chain([self.root])
             .filter(|it| it.id() != K::LAST.id())
+    }
+
+    /// Hands every other key to `take`, with the places.
+    pub(crate) fn keep_only_least(&mut self, mut take: impl FnMut(K, &mut [u32])) {
+        for key in self.groups.drain(..).flat_map(|group| group.0) {
+            if key.id() != self.root.id() && key.id() != K::LAST.id() {
+                take(key, &mut self.places);
+            }
+        }
+        (self.len, self.hole) = (0, NO_HOLE);
     }
 
     /// Rewrites every key, and perhaps `K::LAST`. It must keep their ids and their order.
@@ -120,9 +136,9 @@ impl<K: HeapKey> Heap<K> {
         };
     }
 
-    /// Adds a key whose id is not in the heap.
+    /// Adds a key whose id is not in the heap, and says whether that took a new place.
     #[inline(always)]
-    pub(crate) fn push(&mut self, key: K) {
+    pub(crate) fn push(&mut self, key: K) -> bool {
         debug_assert!(self.get(key.id()).is_none());
         let ids = [self.root.id(), key.id()];
         let other;
@@ -144,7 +160,9 @@ impl<K: HeapKey> Heap<K> {
         } else if other.id() != K::LAST.id() {
             cold_path();
             self.append(other);
+            return true;
         }
+        false
     }
 
     #[inline]

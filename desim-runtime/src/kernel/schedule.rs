@@ -3,17 +3,23 @@
 //! Entries leave by time, then [`Class`], then order of scheduling. An id has at most one entry,
 //! which can be cancelled or moved in O(log n). Placing one next to another takes O(n).
 //!
-//! Most entries are for the present instant, so urgent and normal ones skip the heap and join a
-//! FIFO lane. A heap entry of the same time and class was scheduled before that instant began, so
+//! Most entries are for the present instant, so urgent and normal ones skip the calendar and join a
+//! FIFO lane. A calendar entry of the same time and class was scheduled before that instant began, so
 //! it goes first.
 
+mod calendar;
 mod lane;
+mod moment;
+mod wheel;
 
 use std::hint::cold_path;
 
+use self::calendar::Calendar;
 pub(crate) use self::lane::Entry;
 use self::lane::Lane;
-use crate::heap::{Heap, HeapKey};
+pub(crate) use self::moment::{ID_LIMIT, Moment};
+use self::moment::{ordered, rank};
+use crate::heap::HeapKey;
 
 /// Where an entry stands among those of its instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,95 +39,16 @@ pub(crate) type Id = u32;
 /// Stands for no node.
 pub(crate) const NONE: Id = u32::MAX;
 
-const ID_BITS: u32 = 30;
-
-/// The first id that a key cannot hold.
-pub(crate) const ID_LIMIT: Id = (1 << ID_BITS) - 1;
-
-/// From the top: 64 bits of time, 2 of class, 32 of sequence number and 30 of id.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Moment(i128);
-
-impl HeapKey for Moment {
-    const LAST: Self = Self(i128::MAX);
-
-    #[inline]
-    fn id(self) -> usize {
-        self.node() as usize
-    }
-}
-
-/// Makes the bits of floats order as integers do, apart from -0. It is its own inverse.
-#[inline]
-fn ordered(bits: i64) -> i64 {
-    if bits >= 0 {
-        return bits;
-    }
-    cold_path();
-    bits ^ i64::MAX
-}
-
-impl Moment {
-    const CLASS_SHIFT: u32 = 62;
-
-    /// Comes before every entry at `time`, and after every earlier one.
-    #[inline]
-    pub(crate) fn start_of(time: f64) -> Self {
-        // Adding zero turns -0 into 0.
-        Self::new(time + 0.0, Class::Urgent, 0, 0)
-    }
-
-    #[inline]
-    fn new(time: f64, class: Class, sequence: u32, id: Id) -> Self {
-        let low = (class as u64) << Self::CLASS_SHIFT | u64::from(sequence) << ID_BITS;
-        let instant = ordered(time.to_bits().cast_signed());
-        Self(i128::from(instant) << 64 | i128::from(low | u64::from(id)))
-    }
-
-    #[inline]
-    fn time(self) -> f64 {
-        f64::from_bits(ordered(self.instant()).cast_unsigned())
-    }
-
-    #[inline]
-    fn instant(self) -> i64 {
-        (self.0 >> 64) as i64
-    }
-
-    #[inline]
-    fn class(self) -> Class {
-        [Class::Urgent, Class::Front, Class::Normal, Class::Late]
-            [(self.0.cast_unsigned() >> Self::CLASS_SHIFT & 3) as usize]
-    }
-
-    #[expect(clippy::cast_possible_truncation, reason = "it has 32 bits")]
-    fn sequence(self) -> u32 {
-        rank(self.class(), (self.0.cast_unsigned() >> ID_BITS) as u32)
-    }
-
-    /// The same time and class, with another sequence number and id.
-    fn tied(self, sequence: u32, id: Id) -> Self {
-        Self::new(self.time(), self.class(), rank(self.class(), sequence), id)
-    }
-
-    #[inline]
-    #[expect(clippy::cast_possible_truncation, reason = "ids have 30 bits")]
-    fn node(self) -> Id {
-        self.0.cast_unsigned() as Id & ID_LIMIT
-    }
-}
-
 /// Where an entry stands in the whole schedule, until that changes. The least leaves first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     instant: i64,
     class: Class,
-    /// Those of a lane come after all of the heap's.
+    /// Those of a lane come after all of the calendar's.
     rank: u64,
 }
 
 impl Position {
-    #[allow(dead_code)]
     pub(crate) fn time(self) -> f64 {
         f64::from_bits(ordered(self.instant).cast_unsigned())
     }
@@ -130,9 +57,9 @@ impl Position {
 #[derive(Clone)]
 pub(crate) struct Schedule {
     now: f64,
-    /// `now`, as the heap's keys have it.
+    /// `now`, as the calendar's keys have it.
     instant: i64,
-    heap: Heap<Moment>,
+    calendar: Calendar,
     sequence: u32,
     urgent: Lane,
     normal: Lane,
@@ -143,7 +70,7 @@ impl Schedule {
         Self {
             now,
             instant: Moment::start_of(now).instant(),
-            heap: Heap::default(),
+            calendar: Calendar::default(),
             sequence: 0,
             urgent: Lane::EMPTY,
             normal: Lane::EMPTY,
@@ -164,9 +91,9 @@ impl Schedule {
 
     /// Makes room for an id, before its first entry.
     pub(crate) fn admit(&mut self, id: Id) {
-        self.heap.admit(id as usize);
-        self.urgent.admit(id);
-        self.normal.admit(id);
+        self.calendar.admit(id);
+        self.urgent.prepare();
+        self.normal.prepare();
     }
 
     /// The usual case of [`insert`](Self::insert): a normal entry after a delay that is finite
@@ -176,7 +103,7 @@ impl Schedule {
         let time = self.now + delay;
         let is_usual = time > self.now && time < f64::INFINITY && self.sequence < u32::MAX;
         if is_usual {
-            self.push_on_heap(id, time, Class::Normal);
+            self.push_on_calendar(id, time, Class::Normal);
         }
         is_usual
     }
@@ -191,7 +118,7 @@ impl Schedule {
                 if self.sequence == u32::MAX {
                     self.renumber();
                 }
-                self.push_on_heap(id, time + 0.0, class);
+                self.push_on_calendar(id, time + 0.0, class);
             }
         }
     }
@@ -202,73 +129,75 @@ impl Schedule {
             self.renumber();
         }
         self.sequence += 1;
-        let Some(neighbour) = self.heap.get(other as usize) else {
-            let lane = if self.urgent.has(other) {
+        let Some(neighbour) = self.calendar.get(other) else {
+            let lane = if self.urgent.has(other, self.calendar.places()) {
                 &mut self.urgent
             } else {
                 &mut self.normal
             };
-            return lane.insert_beside(id, other, is_after);
+            return lane.insert_beside(id, other, is_after, self.calendar.places_mut());
         };
         // The later numbers of this instant move up by one, so room never runs out.
         let is_newer = is_after != (neighbour.class() == Class::Front);
         let freed = neighbour.sequence() + u32::from(is_newer);
-        self.heap.rewrite(|it| {
+        self.calendar.rewrite(|it| {
             if it.instant() == neighbour.instant() && it.sequence() >= freed {
                 return it.tied(it.sequence() + 1, it.node());
             }
             it
         });
-        self.heap.push(neighbour.tied(freed, id));
+        self.calendar.push(neighbour.tied(freed, id));
     }
 
     /// `time` is not -0, as no sum that is later than the present is.
     #[inline(always)]
-    fn push_on_heap(&mut self, id: Id, time: f64, class: Class) {
+    fn push_on_calendar(&mut self, id: Id, time: f64, class: Class) {
         self.sequence += 1;
         let moment = Moment::new(time, class, rank(class, self.sequence), id);
-        self.heap.push(moment);
+        self.calendar.push(moment);
     }
 
     #[inline]
     pub(crate) fn push_urgent(&mut self, entry: Entry) {
-        self.urgent.push(entry);
+        self.urgent.push(entry, || self.calendar.places_mut());
     }
 
     #[inline]
     pub(crate) fn push_normal(&mut self, entry: Entry) {
-        self.normal.push(entry);
+        self.normal.push(entry, || self.calendar.places_mut());
     }
 
     /// Makes room when the sequence numbers run out, once in four billion entries.
     #[cold]
     fn renumber(&mut self) {
         let mut moments = Vec::new();
-        while self.heap.least() != Moment::LAST {
-            moments.push(self.heap.least());
-            self.heap.pop();
+        while self.calendar.least() != Moment::LAST {
+            moments.push(self.calendar.least());
+            self.calendar.pop();
         }
         self.sequence = 0;
         let front = moments.iter().rev().filter(|it| it.class() == Class::Front);
         for moment in front.chain(moments.iter().filter(|it| it.class() != Class::Front)) {
-            self.push_on_heap(moment.node(), moment.time(), moment.class());
+            self.push_on_calendar(moment.node(), moment.time(), moment.class());
         }
     }
 
     /// Takes an id's entry off the schedule, and returns its time.
     #[inline]
     pub(crate) fn cancel(&mut self, id: Id) -> Option<f64> {
-        if let Some(moment) = self.heap.remove(id as usize) {
+        if let Some(moment) = self.calendar.remove(id) {
             return Some(moment.time());
         }
-        (self.normal.cancel(id) || self.urgent.cancel(id)).then_some(self.now)
+        let places = self.calendar.places();
+        (self.normal.cancel(id, places) || self.urgent.cancel(id, places)).then_some(self.now)
     }
 
     pub(crate) fn time_of(&self, id: Id) -> Option<f64> {
-        if let Some(moment) = self.heap.get(id as usize) {
+        if let Some(moment) = self.calendar.get(id) {
             return Some(moment.time());
         }
-        (self.normal.has(id) || self.urgent.has(id)).then_some(self.now)
+        let places = self.calendar.places();
+        (self.normal.has(id, places) || self.urgent.has(id, places)).then_some(self.now)
     }
 
     /// Every entry, in no order.
@@ -283,7 +212,7 @@ impl Schedule {
             let ranks = (1 << u32::BITS..).map(move |rank| position(self.instant, class, rank));
             ranks.zip(lane.entries())
         });
-        present.chain(self.heap.keys().map(move |it| {
+        present.chain(self.calendar.keys().map(move |it| {
             let rank = rank(it.class(), it.sequence()).into();
             (
                 position(it.instant(), it.class(), rank),
@@ -292,7 +221,7 @@ impl Schedule {
         }))
     }
 
-    /// Changes whenever an entry goes on the heap, or next to another.
+    /// Changes whenever an entry goes on the calendar, or next to another.
     #[inline]
     pub(crate) fn sequence(&self) -> u32 {
         self.sequence
@@ -304,15 +233,11 @@ impl Schedule {
         !self.urgent.is_empty()
     }
 
-    /// Roughly how many entries are due after this instant.
+    /// Gives the ids of the entries that have lately come near, if there are many more behind them.
     #[inline]
-    pub(crate) fn backlog(&self) -> usize {
-        self.heap.size()
-    }
-
-    /// The ids of those entries, roughly the soonest first.
-    pub(crate) fn upcoming(&self) -> impl Iterator<Item = Id> {
-        self.heap.descendants().map(Moment::node)
+    pub(crate) fn take_upcoming(&mut self, take: impl FnOnce(&[Moment])) {
+        take(self.calendar.fresh());
+        self.calendar.forget_fresh();
     }
 
     /// The time of the next entry.
@@ -320,14 +245,14 @@ impl Schedule {
         if !self.lanes_are_empty() {
             return Some(self.now);
         }
-        let least = self.heap.least();
+        let least = self.calendar.least();
         (least != Moment::LAST).then(|| least.time())
     }
 
     /// Whether a normal entry scheduled for now would be the next to leave.
     #[inline]
     pub(crate) fn is_quiet(&self) -> bool {
-        self.lanes_are_empty() && !self.heap_is_ahead_of(Class::Normal)
+        self.lanes_are_empty() && !self.calendar_is_ahead_of(Class::Normal)
     }
 
     /// Takes `id`'s entry if it is the next to leave, is due now and has no errand.
@@ -335,7 +260,7 @@ impl Schedule {
     pub(crate) fn take_if_next(&mut self, id: Id) -> bool {
         let is_next = self.normal.starts_with(Entry::of(id))
             && self.urgent.is_empty()
-            && !self.heap_is_ahead_of(Class::Normal);
+            && !self.calendar_is_ahead_of(Class::Normal);
         if is_next {
             self.normal.pop();
         }
@@ -347,18 +272,18 @@ impl Schedule {
     #[inline(always)]
     pub(crate) fn pop_before(&mut self, limit: Moment) -> Option<Entry> {
         if !self.urgent.is_empty() {
-            if !self.heap_is_ahead_of(Class::Urgent) {
+            if !self.calendar_is_ahead_of(Class::Urgent) {
                 return Some(self.urgent.pop());
             }
-        } else if !self.normal.is_empty() && !self.heap_is_ahead_of(Class::Normal) {
+        } else if !self.normal.is_empty() && !self.calendar_is_ahead_of(Class::Normal) {
             return Some(self.normal.pop());
         }
-        let moment = self.heap.least();
+        let moment = self.calendar.least();
         if moment.instant() >= limit.instant() {
             cold_path();
             return None;
         }
-        self.heap.pop();
+        self.calendar.pop();
         self.now = moment.time();
         self.instant = moment.instant();
         Some(Entry::of(moment.node()))
@@ -369,25 +294,15 @@ impl Schedule {
         self.urgent.is_empty() && self.normal.is_empty()
     }
 
-    /// Whether the heap has an entry that goes before the lane of this class.
+    /// Whether the calendar has an entry that goes before the lane of this class.
     #[inline]
-    fn heap_is_ahead_of(&self, class: Class) -> bool {
-        let least = self.heap.least();
+    fn calendar_is_ahead_of(&self, class: Class) -> bool {
+        let least = self.calendar.least();
         if least.instant() != self.instant {
             return false;
         }
         cold_path();
         least.class() <= class
-    }
-}
-
-/// Front entries leave newest first. It is its own inverse.
-#[inline]
-fn rank(class: Class, sequence: u32) -> u32 {
-    if class == Class::Front {
-        !sequence
-    } else {
-        sequence
     }
 }
 

@@ -1,7 +1,8 @@
 //! A queue of entries for the present instant, any of which can be cancelled in O(1).
 //!
 //! It seldom has more than one, so the first is kept apart. A cancelled entry further back becomes
-//! a blank, which is skipped.
+//! a blank, which is skipped. `places` are by id, and one counts only if the entry standing there
+//! has that id.
 
 use std::collections::VecDeque;
 use std::hint::cold_path;
@@ -46,8 +47,6 @@ pub(super) struct Lane {
     rest: VecDeque<Entry>,
     /// How many have left `rest`, wrapping. An entry's place is this plus its index.
     pub(super) departed: u32,
-    /// By id. A place counts only if the entry standing there has that id.
-    places: Vec<u32>,
 }
 
 impl Lane {
@@ -55,12 +54,9 @@ impl Lane {
         first: Entry::BLANK,
         rest: VecDeque::new(),
         departed: 0,
-        places: Vec::new(),
     };
 
-    pub(super) fn admit(&mut self, id: Id) {
-        self.places
-            .resize(self.places.len().max(id as usize + 1), 0);
+    pub(super) fn prepare(&mut self) {
         // A model's first tie may come long after it is otherwise warm.
         if self.rest.capacity() == 0 {
             self.rest.reserve(8);
@@ -78,34 +74,35 @@ impl Lane {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, entry: Entry) {
+    pub(super) fn push<'a>(&mut self, entry: Entry, places: impl FnOnce() -> &'a mut [u32]) {
         if self.is_empty() {
             self.first = entry;
         } else {
             cold_path();
-            self.push_behind(entry);
+            self.push_behind(entry, places());
         }
     }
 
     #[inline(never)]
     #[expect(clippy::cast_possible_truncation, reason = "places wrap")]
-    fn push_behind(&mut self, entry: Entry) {
+    fn push_behind(&mut self, entry: Entry, places: &mut [u32]) {
         if entry.id() != NONE {
-            self.places[entry.id() as usize] = self.departed.wrapping_add(self.rest.len() as u32);
+            places[entry.id() as usize] = self.departed.wrapping_add(self.rest.len() as u32);
         }
         self.rest.push_back(entry);
     }
 
     /// Adds `id` directly before or after `other`, which has an entry here.
-    pub(super) fn insert_beside(&mut self, id: Id, other: Id, is_after: bool) {
-        let index = self.index_of(other).map_or(0, |index| index + 1) + usize::from(is_after);
+    pub(super) fn insert_beside(&mut self, id: Id, other: Id, is_after: bool, places: &mut [u32]) {
+        let index =
+            self.index_of(other, places).map_or(0, |index| index + 1) + usize::from(is_after);
         self.rest.push_front(self.first);
         self.rest.insert(index, Entry::of(id));
         self.first = self.rest.pop_front().expect("it has two at least");
         let mut place = self.departed;
         for entry in &self.rest {
             if entry.id() != NONE {
-                self.places[entry.id() as usize] = place;
+                places[entry.id() as usize] = place;
             }
             place = place.wrapping_add(1);
         }
@@ -138,17 +135,17 @@ impl Lane {
         }
     }
 
-    pub(super) fn has(&self, id: Id) -> bool {
-        self.first.id() == id || self.index_of(id).is_some()
+    pub(super) fn has(&self, id: Id, places: &[u32]) -> bool {
+        self.first.id() == id || self.index_of(id, places).is_some()
     }
 
     /// Says whether `id` had an entry.
     #[inline]
-    pub(super) fn cancel(&mut self, id: Id) -> bool {
+    pub(super) fn cancel(&mut self, id: Id, places: &[u32]) -> bool {
         let entry = if self.first.id() == id {
             &mut self.first
         } else if !self.rest.is_empty()
-            && let Some(index) = self.index_of(id)
+            && let Some(index) = self.index_of(id, places)
         {
             &mut self.rest[index]
         } else {
@@ -159,8 +156,8 @@ impl Lane {
         true
     }
 
-    fn index_of(&self, id: Id) -> Option<usize> {
-        let index = self.places[id as usize].wrapping_sub(self.departed) as usize;
+    fn index_of(&self, id: Id, places: &[u32]) -> Option<usize> {
+        let index = places[id as usize].wrapping_sub(self.departed) as usize;
         (self.rest.get(index)?.id() == id).then_some(index)
     }
 }

@@ -1,0 +1,222 @@
+//! Entries that are far off, sorted only as far as they need to be.
+//!
+//! A key goes in a bucket by the first digit in which it differs from the `floor`, which no key is
+//! below. The earliest bucket is handed out whole if it is small, and else split by a later digit.
+//! So a key is moved a few times, and at most once for each digit, whatever the spread of the
+//! times. Digits reach into the sequence number, which splits a crowd of ties as well.
+//!
+//! Buckets are stacks of blocks from one pool, so moving keys reads and writes memory in order,
+//! where a large heap would miss the cache at each level. A key is removed in O(1).
+
+use super::moment::Moment;
+use super::{Id, NONE};
+use crate::heap::HeapKey;
+
+const DIGIT_BITS: u32 = 6;
+const SLOTS: usize = 1 << DIGIT_BITS;
+const LEVELS: usize = u128::BITS.div_ceil(DIGIT_BITS) as usize;
+
+/// Keys in a block.
+const BLOCK: u32 = 32;
+
+#[derive(Clone, Copy, Default)]
+struct Bucket {
+    len: u32,
+    /// The place of its last key.
+    top: u32,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Wheel {
+    len: usize,
+    floor: u128,
+    /// By level, then slot. A lower number has earlier keys.
+    buckets: Vec<Bucket>,
+    /// For each level, a bit for each slot that has keys; and a bit for each level that has any.
+    slots_in_use: [u64; LEVELS],
+    levels_in_use: u32,
+    /// The blocks, with `Moment::LAST` where there is no key.
+    keys: Vec<Moment>,
+    /// For each block, the one under it in its bucket.
+    under: Vec<u32>,
+    free: Vec<u32>,
+    /// Up to this many keys need no more memory, however they are spread.
+    room: usize,
+}
+
+fn level_of(difference: u128) -> usize {
+    ((difference | 1).ilog2() / DIGIT_BITS) as usize
+}
+
+impl Wheel {
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether `key` belongs here, and not ahead of everything here.
+    #[inline]
+    pub(super) fn takes(&self, key: Moment) -> bool {
+        self.len != 0 && key.bits() > self.floor
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = Moment> {
+        self.keys.iter().copied().filter(|&it| it != Moment::LAST)
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: Id, places: &[u32]) -> Option<Moment> {
+        let key = *self.keys.get(places[id as usize] as usize)?;
+        (key.node() == id).then_some(key)
+    }
+
+    /// Makes it take every key after `key`, which is ahead of all that it has.
+    pub(super) fn lower_floor(&mut self, key: Moment, places: &mut [u32]) {
+        self.buckets.resize(LEVELS * SLOTS, Bucket::default());
+        let level = level_of(std::mem::replace(&mut self.floor, key.bits()) ^ key.bits());
+        while let Some(bucket) = self.first_bucket().filter(|it| it / SLOTS < level) {
+            self.redistribute(bucket, places);
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn push(&mut self, key: Moment, places: &mut [u32]) {
+        self.len += 1;
+        if self.len > self.room {
+            self.make_room();
+        }
+        self.file(key, places);
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        self.room = 2 * self.len;
+        // Each bucket may have a block that is nearly empty.
+        let blocks = self.room / BLOCK as usize + self.room.min(LEVELS * SLOTS) + 1;
+        self.keys
+            .reserve_exact(blocks * BLOCK as usize - self.keys.len());
+        self.under.reserve_exact(blocks - self.under.len());
+        self.free.reserve_exact(blocks - self.free.len());
+    }
+
+    /// Removes a key that it has.
+    #[inline(never)]
+    pub(super) fn remove(&mut self, key: Moment, places: &mut [u32]) {
+        self.len -= 1;
+        let last = self.pop(self.bucket_of(key));
+        if last != key {
+            let place = places[key.id()];
+            (self.keys[place as usize], places[last.id()]) = (last, place);
+        }
+    }
+
+    /// Takes out some of the earliest keys: at least one if it has any, and at most `most`.
+    #[inline]
+    pub(super) fn take_earliest(&mut self, most: u32, places: &mut [u32], into: &mut Vec<Moment>) {
+        while let Some(bucket) = self.first_bucket() {
+            let len = self.buckets[bucket].len;
+            if len > most {
+                self.floor = self.least_in(bucket).bits();
+                self.redistribute(bucket, places);
+                continue;
+            }
+            let below = (1 << (bucket / SLOTS * DIGIT_BITS as usize)) - 1;
+            self.floor = self.keys[self.buckets[bucket].top as usize].bits() | below;
+            self.len -= len as usize;
+            return into.extend((0..len).map(|_| self.pop(bucket)));
+        }
+    }
+
+    #[inline]
+    fn bucket_of(&self, key: Moment) -> usize {
+        let level = level_of(key.bits() ^ self.floor);
+        #[expect(clippy::cast_possible_truncation, reason = "only one digit is kept")]
+        let slot = (key.bits() >> (level * DIGIT_BITS as usize)) as usize % SLOTS;
+        level * SLOTS + slot
+    }
+
+    #[inline]
+    fn first_bucket(&self) -> Option<usize> {
+        let level = self.levels_in_use.trailing_zeros() as usize;
+        Some(level * SLOTS + self.slots_in_use.get(level)?.trailing_zeros() as usize)
+    }
+
+    fn least_in(&self, bucket: usize) -> Moment {
+        let (mut block, mut least) = (self.buckets[bucket].top / BLOCK, Moment::LAST);
+        while block != NONE {
+            let keys = &self.keys[(block * BLOCK) as usize..][..BLOCK as usize];
+            least = keys.iter().copied().fold(least, Moment::min);
+            block = self.under[block as usize];
+        }
+        least
+    }
+
+    /// Files the keys of a bucket again, after a change of floor that puts each in another.
+    fn redistribute(&mut self, bucket: usize, places: &mut [u32]) {
+        let Bucket { top, .. } = std::mem::take(&mut self.buckets[bucket]);
+        self.note_empty(bucket);
+        let (mut block, mut end) = (top / BLOCK, top + 1);
+        while block != NONE {
+            for place in block * BLOCK..end {
+                let key = std::mem::replace(&mut self.keys[place as usize], Moment::LAST);
+                self.file(key, places);
+            }
+            self.free.push(block);
+            block = self.under[block as usize];
+            end = block.wrapping_add(1).wrapping_mul(BLOCK);
+        }
+    }
+
+    #[inline(always)]
+    fn file(&mut self, key: Moment, places: &mut [u32]) {
+        let number = self.bucket_of(key);
+        let Bucket { len, top } = self.buckets[number];
+        let top = if len.is_multiple_of(BLOCK) {
+            self.add_block(number)
+        } else {
+            top + 1
+        };
+        self.buckets[number] = Bucket { len: len + 1, top };
+        (self.keys[top as usize], places[key.id()]) = (key, top);
+    }
+
+    /// Gives the first place of a bucket's new block.
+    #[inline]
+    fn add_block(&mut self, bucket: usize) -> u32 {
+        let Bucket { len, top } = self.buckets[bucket];
+        self.slots_in_use[bucket / SLOTS] |= 1 << (bucket % SLOTS);
+        self.levels_in_use |= 1 << (bucket / SLOTS);
+        let block = self.free.pop().unwrap_or_else(|| self.grow());
+        self.under[block as usize] = if len == 0 { NONE } else { top / BLOCK };
+        block * BLOCK
+    }
+
+    #[cold]
+    fn grow(&mut self) -> u32 {
+        self.keys.extend([Moment::LAST; BLOCK as usize]);
+        self.under.push(NONE);
+        u32::try_from(self.under.len() - 1).expect("there are fewer blocks than ids")
+    }
+
+    #[inline]
+    fn pop(&mut self, number: usize) -> Moment {
+        let bucket = &mut self.buckets[number];
+        let top = bucket.top;
+        (bucket.len, bucket.top) = (bucket.len - 1, top.wrapping_sub(1));
+        if top.is_multiple_of(BLOCK) {
+            self.free.push(top / BLOCK);
+            match self.under[(top / BLOCK) as usize] {
+                NONE => self.note_empty(number),
+                block => bucket.top = (block + 1) * BLOCK - 1,
+            }
+        }
+        std::mem::replace(&mut self.keys[top as usize], Moment::LAST)
+    }
+
+    #[inline]
+    fn note_empty(&mut self, bucket: usize) {
+        let slots = &mut self.slots_in_use[bucket / SLOTS];
+        *slots &= !(1 << (bucket % SLOTS));
+        self.levels_in_use &= !(u32::from(*slots == 0) << (bucket / SLOTS));
+    }
+}

@@ -97,9 +97,11 @@ fn presence(local: &Local, is_live: bool, fate: Fate) -> Presence {
     }
 }
 
-/// Whether a use compiles, and fails to compile, through a reference as it does on the local.
+/// Whether a use compiles, and fails to compile, through a view as it does on the local.
 fn can_use_view(usage: &Use, local: &Local, is_last: bool) -> bool {
-    let is_allowed = !usage.may_write || local.mutability.is_some();
+    // A method of unknown name seldom writes to a local that is not `mut`, and is refused if it does.
+    let is_allowed =
+        !usage.may_write || local.mutability.is_some() || usage.kind == UseKind::Receiver;
     let leaves_it = matches!(
         usage.kind,
         UseKind::Borrow
@@ -367,7 +369,7 @@ impl Planner<'_> {
             for &it in &segment.scope {
                 let local = &self.locals.all[it];
                 let is_unchanged =
-                    local.is_parameter && (number == 0 || local.mutability.is_none());
+                    local.is_fixed_parameter() || (local.is_parameter && number == 0);
                 if is_unchanged || self.at_entry(number, it) != Presence::Absent {
                     let shown_in = &mut self.keepings[it].shown_in;
                     match shown_in.last_mut().filter(|last| last.end == number) {

@@ -97,40 +97,47 @@ impl<T, D: Distribution<T>, E: Display> Sampler<T, Unchecked> for Result<D, E> {
 }
 
 /// Draws from the exponential distribution with mean 1, exactly as [`Exp1`] does.
+///
+/// Its ziggurat needs a second number once in fifty draws. It is first tried without one, which
+/// leaves so little code that the usual case is a few instructions with no call.
 #[inline(always)]
 pub(crate) fn standard_exponential<R: Rng>(rng: &mut R) -> f64 {
-    let first = Some(rng.next_u64());
-    Exp1.sample(&mut MostlyOnce { first, rng })
-}
-
-/// A generator that has drawn its first number already. The ziggurat needs a second once in fifty
-/// draws; told that this is rare, the compiler keeps the usual case in registers.
-struct MostlyOnce<'a, R> {
-    first: Option<u64>,
-    rng: &'a mut R,
+    let first = rng.next_u64();
+    let mut asked_again = false;
+    let value = Exp1.sample(&mut Primed(Some(first), || {
+        asked_again = true;
+        0
+    }));
+    if asked_again {
+        finish_exponential(first, rng)
+    } else {
+        value
+    }
 }
 
 #[cold]
 #[inline(never)]
-fn draw_again<R: Rng>(rng: &mut R) -> u64 {
-    rng.next_u64()
+fn finish_exponential<R: Rng>(first: u64, rng: &mut R) -> f64 {
+    Exp1.sample(&mut Primed(Some(first), || rng.next_u64()))
 }
 
-impl<R: Rng> TryRng for MostlyOnce<'_, R> {
+/// A generator with its first number, and the source of the rest.
+struct Primed<F>(Option<u64>, F);
+
+impl<F: FnMut() -> u64> TryRng for Primed<F> {
     type Error = Infallible;
 
     #[inline(always)]
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        Ok(self.first.take().unwrap_or_else(|| draw_again(self.rng)))
+        Ok(self.0.take().unwrap_or_else(&mut self.1))
     }
 
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        Ok(self.rng.next_u32())
+        unreachable!("the ziggurat draws whole words")
     }
 
-    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        self.rng.fill_bytes(bytes);
-        Ok(())
+    fn try_fill_bytes(&mut self, _: &mut [u8]) -> Result<(), Infallible> {
+        unreachable!("the ziggurat draws whole words")
     }
 }
 

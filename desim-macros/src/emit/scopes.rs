@@ -80,7 +80,7 @@ impl Machine<'_> {
                     let view = if self.locals.all[number].mutability.is_some() {
                         quote!(#guard.get_mut())
                     } else {
-                        quote!(&*#guard.get_mut())
+                        quote!(#guard.get())
                     };
                     out.extend(
                         tokens!(span => let mut #guard = #slot.guard(); #quiet let #name = #view;),
@@ -93,6 +93,10 @@ impl Machine<'_> {
                         typed_only(&tokens!(span => #name = #witness.value();)),
                     );
                     tokens!(span => #declaration; #tie)
+                }
+                (Mode::Native, _) if self.locals.all[number].is_fixed_parameter() => {
+                    let declaration = self.redeclaration(segment, number);
+                    tokens!(span => #declaration = #slot.lender().take(#slot);)
                 }
                 (Mode::Native, _) => {
                     let declaration = self.redeclaration(segment, number);
@@ -204,6 +208,8 @@ impl Machine<'_> {
 
             let save = if self.plan.locals[number].is_leftover {
                 tokens!(at => if #leftover.is_kept() { #leftover.proof(); #slot.fill(#leftover.save(#saved)); })
+            } else if local.is_fixed_parameter() && self.mode(from, number) == Some(Mode::Native) {
+                tokens!(at => #slot.lender().fill(#slot, #saved);)
             } else {
                 tokens!(at => #slot.fill(#saved);)
             };

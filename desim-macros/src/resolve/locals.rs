@@ -129,6 +129,10 @@ pub struct Capture {
 }
 
 impl Local {
+    pub fn is_fixed_parameter(&self) -> bool {
+        self.is_parameter && self.mutability.is_none()
+    }
+
     pub fn is_generated(&self) -> bool {
         let name = self.name.to_string();
         name.starts_with("__") && name != super::SELF

@@ -35,8 +35,8 @@ pub(super) trait Body: Any + Send {
     /// Reads a little of it, to bring it into the cache.
     fn prefetch(&self) {}
 
-    /// The [`Cell`] with an event's value or a process's result.
-    fn cell(&mut self) -> &mut dyn Any {
+    /// Puts an event's value or a process's result into an `Option` of its type.
+    fn read(&mut self, _into: &mut dyn Any) {
         unreachable!("only events and processes have an outcome")
     }
 
@@ -59,23 +59,19 @@ impl<T> Cell<T> {
         value: None,
         clone: None,
     };
+}
 
-    /// A copy for each reader, or the value itself for the first.
-    pub(super) fn read(&mut self) -> Option<T> {
-        match self.clone {
-            Some(clone) => self.value.as_ref().map(clone),
-            None => self.value.take(),
-        }
-    }
+/// Gives a copy to each reader, or the value itself to the first.
+pub(super) fn read<T: 'static>(value: &mut Option<T>, clone: Cloner<T>, into: &mut dyn Any) {
+    *into.downcast_mut().expect("handles are typed") = match clone {
+        Some(clone) => value.as_ref().map(clone),
+        None => value.take(),
+    };
+}
 
-    pub(super) fn try_clone(&self) -> Result<Self, Uncopyable> {
-        let value = match (&self.value, self.clone) {
-            (None, _) => None,
-            (Some(value), Some(clone)) => Some(clone(value)),
-            (Some(_), None) => return Err(Uncopyable("it holds a value that is not `Clone`")),
-        };
-        Ok(Self { value, ..*self })
-    }
+pub(super) fn try_clone<T>(value: Option<&T>, clone: Cloner<T>) -> Result<Option<T>, Uncopyable> {
+    let refusal = Uncopyable("it holds a value that is not `Clone`");
+    value.map(|it| Ok(clone.ok_or(refusal)?(it))).transpose()
 }
 
 impl<T: Send + 'static> Body for Cell<T> {
@@ -84,10 +80,11 @@ impl<T: Send + 'static> Body for Cell<T> {
     }
 
     fn try_copy(&self) -> Result<Box<dyn Body>, Uncopyable> {
-        Ok(Box::new(self.try_clone()?))
+        let value = try_clone(self.value.as_ref(), self.clone)?;
+        Ok(Box::new(Self { value, ..*self }))
     }
 
-    fn cell(&mut self) -> &mut dyn Any {
-        self
+    fn read(&mut self, into: &mut dyn Any) {
+        read(&mut self.value, self.clone, into);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::env::Env;
 use super::inspect::parts::Inspector;
-use super::process::{Process, Profile};
+use super::process::{Process, Profile, Profiler};
 use crate::machine::Step;
 use crate::machine::copy::{TryCopy, Uncopyable};
 
@@ -49,7 +49,7 @@ impl<P: Process> Erased<P::Output> for Option<P> {
 
 impl<T> Boxed<T> {
     pub(super) fn new<P: Process<Output = T>>(env: &mut Env, process: P) -> Self {
-        let profile = process.profile();
+        let profile = process.profiler().profile();
         let mut spare = env.pools.get::<Spares<P>>().pop().unwrap_or_default();
         *spare = Some(process);
         Self {
@@ -63,7 +63,7 @@ impl<T> TryCopy for Boxed<T> {
     fn try_copy(&self) -> Result<Self, Uncopyable> {
         Ok(Self {
             inner: self.inner.as_ref().map(|it| it.try_copy()).transpose()?,
-            profile: Profile { ..self.profile },
+            profile: self.profile,
         })
     }
 }
@@ -71,6 +71,7 @@ impl<T> TryCopy for Boxed<T> {
 #[diagnostic::do_not_recommend]
 impl<T: Send + 'static> Process for Boxed<T> {
     type Output = T;
+    type Profiler = Profile<T>;
 
     fn resume(&mut self, env: &mut Env) -> Step<(), T> {
         let step = self.inner.as_mut().expect("it has not ended").resume(env);
@@ -86,7 +87,21 @@ impl<T: Send + 'static> Process for Boxed<T> {
         }
     }
 
-    fn profile(&self) -> Profile<T> {
-        Profile { ..self.profile }
+    fn profiler(&self) -> Profile<T> {
+        self.profile
+    }
+}
+
+impl<T> Clone for Profile<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Profile<T> {}
+
+impl<T: 'static> Profiler<T> for Profile<T> {
+    fn profile(&self) -> Self {
+        *self
     }
 }

@@ -7,7 +7,7 @@ use super::deadlock::{Judge, Needs, Outlook};
 use super::env::Env;
 use super::node::Role;
 use super::schedule::Id;
-use super::wait::{Armed, Wait, Waiter};
+use super::wait::{Armed, Begun, Output, Partial, Wait, Waiter};
 
 /// Two waits joined by `|` or `&`.
 ///
@@ -57,6 +57,9 @@ pub trait Mode: Clone + Send + 'static {
 
     #[track_caller]
     fn end<A: Armed>(armed: A, env: &mut Env, waiter: Waiter) -> Self::Of<A>;
+
+    /// The same value, if this is a race.
+    fn of_race<A: Armed>(partial: A::Partial) -> Option<Self::Of<A>>;
 }
 
 impl Mode for Any {
@@ -68,6 +71,11 @@ impl Mode for Any {
     fn end<A: Armed>(armed: A, env: &mut Env, waiter: Waiter) -> A::Partial {
         armed.partial(env, waiter)
     }
+
+    #[inline]
+    fn of_race<A: Armed>(partial: A::Partial) -> Option<A::Partial> {
+        Some(partial)
+    }
 }
 
 impl Mode for All {
@@ -78,6 +86,11 @@ impl Mode for All {
     #[inline]
     fn end<A: Armed>(armed: A, env: &mut Env, waiter: Waiter) -> A::Output {
         armed.output(env, waiter)
+    }
+
+    #[inline]
+    fn of_race<A: Armed>(_: A::Partial) -> Option<A::Output> {
+        None
     }
 }
 
@@ -196,7 +209,7 @@ pub struct ArmedPair<M, S, A, B> {
 impl<M, S, A: Wait, B: Wait> Wait for Condition<M, S, A, B>
 where
     M: Mode,
-    ArmedPair<M, S, A::Armed, B::Armed>: Armed,
+    S: Join<M::Of<A::Armed>, M::Of<B::Armed>> + Join<Partial<A>, Partial<B>>,
 {
     type Armed = ArmedPair<M, S, A::Armed, B::Armed>;
 
@@ -212,6 +225,17 @@ where
             right,
             form: PhantomData,
         }
+    }
+
+    #[inline]
+    fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, Output<Self>> {
+        if !M::NEEDS_ALL
+            && let Some(lost) = self.right.as_loser(env).and_then(M::of_race::<B::Armed>)
+            && let Some(won) = self.left.win_at_once(env).and_then(M::of_race::<A::Armed>)
+        {
+            return Begun::Over(S::join(won, lost));
+        }
+        Begun::Armed(self.arm(env, waiter))
     }
 }
 

@@ -15,7 +15,7 @@ use super::interrupt::Interrupt;
 use super::label::Labels;
 use super::layers::Layers;
 use super::lifetime::Estates;
-use super::node::{Fresh, Nodes, Role};
+use super::node::{Fresh, KindId, Nodes, Role};
 use super::observer::Observers;
 use super::pool::Pools;
 use super::sampling::Streams;
@@ -216,24 +216,25 @@ impl Env {
     /// Makes a node that handles can name, with no claim on it yet.
     #[inline]
     #[track_caller]
-    pub(super) fn make<B: Body>(&mut self, kind: u32, role: Role, body: B) -> Key {
+    pub(super) fn make<B: Body>(&mut self, kind: KindId, role: Role, body: B) -> Key {
         self.make_from(kind, Fresh::new(role), body)
     }
 
     #[inline]
     #[track_caller]
-    pub(super) fn make_from<B: Body>(&mut self, kind: u32, fresh: Fresh, body: B) -> Key {
+    pub(super) fn make_from<B: Body>(&mut self, kind: KindId, fresh: Fresh, body: B) -> Key {
         let stamp = self.stamps.next();
         let made = &mut self.nodes.kinds[kind as usize].made;
         let serial = std::mem::replace(made, *made + 1);
         let (id, node) = self.allocate(kind, Fresh { stamp, ..fresh });
+        node.set_serial(serial);
         if let Some(spare) = node.body_mut() {
             *spare = body;
         } else {
             cold_path();
             node.body = Some(Box::new(body));
         }
-        self.labels.reset(id, serial, Location::caller());
+        self.labels.set_site(id, Location::caller());
         Key { id, stamp }
     }
 }

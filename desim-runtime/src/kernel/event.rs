@@ -109,7 +109,13 @@ impl Env {
         }
         let id = self.expect_live(key);
         self.nodes[id].flags |= flag::READ;
-        self.cell::<T>(id).read()
+        let mut value = None::<T>;
+        self.nodes[id]
+            .body
+            .as_mut()
+            .expect("it is not running")
+            .read(&mut value);
+        value
     }
 
     #[cold]
@@ -118,11 +124,6 @@ impl Env {
         let name = self.describe(key.id);
         let message = format!("the value of {name} is not `Clone`, and has been taken already");
         self.error(ErrorKind::StaleHandle, message)
-    }
-
-    fn cell<T: 'static>(&mut self, id: Id) -> &mut Cell<T> {
-        let body = self.nodes[id].body.as_mut().expect("it is not running");
-        body.cell().downcast_mut().expect("handles are typed")
     }
 
     #[track_caller]
@@ -179,7 +180,8 @@ impl<T: Send + 'static> Event<T> {
     #[track_caller]
     pub fn succeed_as(self, env: &mut Env, class: Class, value: T) {
         if env.trigger(self.0, class) && unit::<T>().is_none() {
-            env.cell(self.0.id).value = Some(value);
+            let cell = env.nodes[self.0.id].body_mut::<Cell<T>>();
+            cell.expect("handles are typed").value = Some(value);
         }
     }
 

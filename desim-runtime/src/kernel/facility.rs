@@ -54,8 +54,8 @@ pub trait Facility: Send + Sized + 'static {
 /// had.
 #[derive(Clone, Copy)]
 pub(super) struct Hooks {
-    scan: fn(&mut Env, Key, Side),
-    pub(super) release: fn(&mut Env, Key, u32, Standing),
+    scan: fn(&mut Env, Id, Side),
+    pub(super) release: fn(&mut Env, Id, u32, Standing),
     pub(super) forfeit: fn(&mut Env, Key, Hold),
     pub(super) reclaim: fn(&mut Env, Key),
     pub(super) counters: fn(&Env, Key, &mut Show<'_>),
@@ -74,13 +74,18 @@ impl Env {
         let facility = self.share::<F, (Hooks, F)>(F::NOUN, state, clone);
         let kind = self.nodes[facility.0.id].kind;
         self.nodes.kinds[kind as usize].hooks = Some(Hooks {
-            scan: |env, key, side| {
-                F::scan(env, Shared(key, PhantomData), side);
-                env.unclaim(key.id);
+            scan: |env, id, side| {
+                F::scan(env, Shared(env.nodes.key(id), PhantomData), side);
+                env.unclaim(id);
             },
-            release: |env, key, ticket, standing| {
-                F::release(env, Shared(key, PhantomData), ticket, standing);
-                env.unclaim(key.id);
+            release: |env, id, ticket, standing| {
+                F::release(
+                    env,
+                    Shared(env.nodes.key(id), PhantomData),
+                    ticket,
+                    standing,
+                );
+                env.unclaim(id);
             },
             forfeit: |env, key, hold| F::forfeit(env, Shared(key, PhantomData), hold),
             reclaim: |env, key| F::reclaim(env, Shared(key, PhantomData)),
@@ -138,7 +143,7 @@ impl Env {
             Side::Gets
         };
         let (key, hooks) = self.hooks(errand >> 1);
-        (hooks.scan)(self, key, side);
+        (hooks.scan)(self, key.id, side);
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Handles: small `Copy` values that name something inside an `Env`.
 
+use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::env::Env;
@@ -11,11 +12,29 @@ use super::schedule::Id;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
     pub(super) id: Id,
-    pub(super) stamp: u64,
+    pub(super) stamp: Stamp,
+}
+
+/// Tells one occupant of a node from the others. A later one has a greater stamp.
+///
+/// It is packed and never zero, so that a handle takes 12 bytes, in an `Option` too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(Rust, packed(4))]
+pub(super) struct Stamp(NonZeroU64);
+
+impl Stamp {
+    /// Less than any that is issued.
+    pub(super) const NONE: Self = Self(NonZeroU64::MIN);
+    pub(super) const MAX: Self = Self(NonZeroU64::MAX);
+
+    fn bits(self) -> u64 {
+        self.0.get()
+    }
 }
 
 const ENV_BITS: u32 = 20;
-const ENV_MASK: u64 = (1 << ENV_BITS) - 1;
+const STEP: NonZeroU64 = NonZeroU64::new(1 << ENV_BITS).unwrap();
+const ENV_MASK: u64 = STEP.get() - 1;
 
 /// Issues stamps. The high bits count up, and the low bits tell one `Env` from another.
 pub(super) struct Stamps {
@@ -41,14 +60,15 @@ impl Stamps {
     }
 
     #[inline]
-    pub(super) fn next(&mut self) -> u64 {
-        let next = self.last.checked_add(1 << ENV_BITS);
-        self.last = next.expect("a model can make at most 2^44 processes, events and requests");
-        self.last
+    pub(super) fn next(&mut self) -> Stamp {
+        let next = STEP.checked_add(self.last);
+        let next = next.expect("a model can make at most 2^44 processes, events and requests");
+        self.last = next.get();
+        Stamp(next)
     }
 
-    fn has_issued(&self, stamp: u64) -> bool {
-        let mut lasts = self.inherited.iter().chain([&self.last]);
+    fn has_issued(&self, stamp: Stamp) -> bool {
+        let (stamp, mut lasts) = (stamp.bits(), self.inherited.iter().chain([&self.last]));
         lasts.any(|&last| last & ENV_MASK == stamp & ENV_MASK && stamp <= last)
     }
 }
@@ -59,6 +79,13 @@ impl Env {
         self.nodes
             .get(key.id)
             .is_some_and(|node| node.stamp == key.stamp)
+    }
+
+    /// Whether it is live, and a use of it needs no noting.
+    #[inline]
+    pub(super) fn is_in_plain_use(&self, key: Key) -> bool {
+        let node = self.nodes.get(key.id);
+        node.is_some_and(|it| it.stamp == key.stamp && !it.has(flag::SPARED))
     }
 
     /// As `is_live`, for a use by the model.
@@ -137,7 +164,7 @@ pub trait Handle: Copy {
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     fn named(self, env: &mut Env, name: &str) -> Self {
         env.expect_live(self.key());
-        env.labels.set_name(self.key(), name);
+        env.set_name(self.key(), name);
         self
     }
 
@@ -147,7 +174,7 @@ pub trait Handle: Copy {
     fn indexed(self, env: &mut Env, index: impl TryInto<u64>) -> Self {
         env.expect_live(self.key());
         match index.try_into() {
-            Ok(index) => env.labels.set_index(self.key(), index),
+            Ok(index) => env.set_index(self.key(), index),
             Err(_) => env.reject(ErrorKind::BadArgument, "an index cannot be negative"),
         }
         self
@@ -232,6 +259,6 @@ pub(crate) use handle;
 impl Key {
     /// Unlike the stamp, this is the same in every run of a model.
     pub(crate) fn serial(self) -> u64 {
-        self.stamp >> ENV_BITS
+        self.stamp.bits() >> ENV_BITS
     }
 }

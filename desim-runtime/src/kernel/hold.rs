@@ -14,7 +14,7 @@ use super::env::Env;
 use super::error::ErrorKind;
 use super::facility::Facility;
 use super::failure::Reason;
-use super::handle::{Handle, Key};
+use super::handle::{Handle, Key, Stamp};
 use super::node::{BARE, Fresh, Node, Phase, Role, flag};
 use super::observer::happening::Kind;
 use super::process::{ProcessHandle, ProcessId};
@@ -85,7 +85,7 @@ impl Env {
         let id = self.add_to_ring(Role::Hold, facility, flags, stamp);
         if !scoped {
             // Only such a hold can be forgotten, which is when its line is asked for.
-            self.labels.reset(id, 0, Location::caller());
+            self.labels.set_site(id, Location::caller());
         }
         if self.is_observed() {
             self.note_hold(Kind::Request, id, Some(Location::caller()));
@@ -95,7 +95,7 @@ impl Env {
 
     #[inline(always)]
     #[track_caller]
-    fn add_to_ring(&mut self, role: Role, source: Id, flags: u16, stamp: u64) -> Id {
+    fn add_to_ring(&mut self, role: Role, source: Id, flags: u16, stamp: Stamp) -> Id {
         self.claim(source);
         let process = self.turn.active;
         let ring = match self.nodes.get(process) {
@@ -302,7 +302,7 @@ impl Env {
                      release the hold, or request it in `with_!`",
                     self.describe_hold(id)
                 );
-                let site = self.labels.get(id).site;
+                let site = self.labels.site(id);
                 self.unwind(self.error_at(site, ErrorKind::ForgottenHold, message));
             }
         }
@@ -380,7 +380,7 @@ impl Env {
     #[inline]
     fn give_back(&mut self, loan: Loan) {
         let (facility, hooks) = self.hooks(loan.facility);
-        (hooks.release)(self, facility, loan.ticket, loan.standing);
+        (hooks.release)(self, facility.id, loan.ticket, loan.standing);
     }
 
     #[inline]
@@ -542,6 +542,20 @@ impl Wait for Hold {
         }
         env.wait_for(id, waiter);
         Begun::Armed(AwaitingGrant)
+    }
+
+    #[inline]
+    fn win_at_once(&self, env: &mut Env) -> Option<Option<()>> {
+        let id = self.0.id;
+        let wins = env.schedule.has_only(id)
+            && env.turn.obstacles == 0
+            && env.is_live(self.0)
+            && env.nodes[id].waiters == NONE
+            && env.schedule.take_if_next(id);
+        if wins {
+            env.nodes[id].phase = Phase::Processed;
+        }
+        wins.then_some(Some(()))
     }
 }
 

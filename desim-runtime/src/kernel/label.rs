@@ -5,73 +5,75 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::env::Env;
-use super::handle::Key;
-use super::node::Role;
+use super::handle::{Key, Stamp};
+use super::node::{Nodes, Role};
 use super::schedule::Id;
 use crate::machine::Site;
 
 /// A model may give each of its customers a name of its own, so only this many are remembered.
 const KNOWN_NAMES: usize = 1_000;
 
-#[derive(Clone, Copy)]
-pub(super) struct Label {
-    /// The line that made it.
-    pub(super) site: Site,
-    /// The model's index, or else a serial within its kind.
-    number: u64,
-    is_named: bool,
-    is_indexed: bool,
-    /// Tells which occupant of the node was named or indexed, since a label outlasts it.
-    mark: u32,
+/// What the model has called a node.
+#[derive(Clone)]
+struct Given {
+    /// Which occupant of the node it is for, since it outlasts that one.
+    stamp: Stamp,
+    serial: u64,
+    name: Option<Arc<str>>,
+    index: Option<u64>,
 }
 
-#[expect(clippy::cast_possible_truncation, reason = "it only chooses a name")]
-fn mark(key: Key) -> u32 {
-    key.serial() as u32
+impl Given {
+    const NOTHING: Self = Self {
+        stamp: Stamp::NONE,
+        serial: 0,
+        name: None,
+        index: None,
+    };
 }
 
 /// Kept apart from the nodes, since a run hardly reads them. Those of one name share its text.
 #[derive(Clone, Default)]
 pub(super) struct Labels {
-    by_id: Vec<Label>,
-    /// By id, for the labels that are named.
-    names: Vec<Option<Arc<str>>>,
+    /// By id: the line that made it.
+    sites: Vec<Site>,
+    /// By id, as far as any has been named or indexed.
+    given: Vec<Given>,
     known: HashSet<Arc<str>>,
 }
 
 impl Labels {
     #[inline]
-    pub(super) fn reset(&mut self, id: Id, serial: u64, site: Site) {
-        let label = Label {
-            site,
-            number: serial,
-            is_named: false,
-            is_indexed: false,
-            mark: 0,
-        };
-        match self.by_id.get_mut(id as usize) {
-            Some(old) => *old = label,
-            None => self.by_id.resize(id as usize + 1, label),
+    pub(super) fn set_site(&mut self, id: Id, site: Site) {
+        match self.sites.get_mut(id as usize) {
+            Some(old) => *old = site,
+            None => self.sites.resize(id as usize + 1, site),
         }
     }
 
-    pub(super) fn get(&self, id: Id) -> Label {
-        self.by_id[id as usize]
+    pub(super) fn site(&self, id: Id) -> Site {
+        self.sites[id as usize]
     }
 
-    pub(super) fn set_name(&mut self, key: Key, name: &str) {
-        let id = key.id;
-        let name = self
-            .known
-            .get(name)
-            .cloned()
-            .unwrap_or_else(|| self.learn(name));
-        if self.names.len() <= id as usize {
-            self.names.resize(id as usize + 1, None);
+    fn given(&self, key: Key) -> Option<&Given> {
+        self.given
+            .get(key.id as usize)
+            .filter(|it| it.stamp == key.stamp)
+    }
+
+    fn given_mut(&mut self, key: Key, nodes: &Nodes) -> &mut Given {
+        if self.given.len() <= key.id as usize {
+            self.given.resize(nodes.len(), Given::NOTHING);
         }
-        self.names[id as usize] = Some(name);
-        let label = &mut self.by_id[id as usize];
-        (label.is_named, label.mark) = (true, mark(key));
+        let given = &mut self.given[key.id as usize];
+        if given.stamp != key.stamp {
+            *given = Given {
+                stamp: key.stamp,
+                serial: nodes[key.id].serial(),
+                ..Given::NOTHING
+            };
+        }
+        given
     }
 
     fn learn(&mut self, name: &str) -> Arc<str> {
@@ -82,51 +84,63 @@ impl Labels {
         self.known.insert(name.clone());
         name
     }
-
-    pub(super) fn set_index(&mut self, key: Key, index: u64) {
-        let label = &mut self.by_id[key.id as usize];
-        (label.number, label.is_indexed, label.mark) = (index, true, mark(key));
-    }
 }
 
 /// Enough to name a node after it has gone.
 #[derive(Clone)]
 pub(super) struct Identity {
-    label: Label,
-    name: Option<Arc<str>>,
+    site: Site,
+    serial: u64,
+    given: Given,
     kind: &'static str,
     role: Role,
 }
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Label { site, number, .. }, kind) = (self.label, self.kind);
-        match (&self.name, self.label.is_indexed) {
-            (Some(name), true) => write!(f, "{name}[{number}]"),
-            (Some(name), false) => f.write_str(name),
-            (None, true) => write!(f, "{kind}[{number}]"),
-            (None, false) if self.role == Role::Process => write!(f, "{kind}#{number}"),
-            (None, false) => write!(f, "the {kind} made at {}:{}", site.file(), site.line()),
+        let Self {
+            site, serial, kind, ..
+        } = self;
+        match (&self.given.name, self.given.index) {
+            (Some(name), Some(index)) => write!(f, "{name}[{index}]"),
+            (Some(name), None) => f.write_str(name),
+            (None, Some(index)) => write!(f, "{kind}[{index}]"),
+            (None, None) if self.role == Role::Process => write!(f, "{kind}#{serial}"),
+            (None, None) => write!(f, "the {kind} made at {}:{}", site.file(), site.line()),
         }
     }
 }
 
 impl Env {
+    pub(super) fn set_name(&mut self, key: Key, name: &str) {
+        let known = self.labels.known.get(name).cloned();
+        let name = known.unwrap_or_else(|| self.labels.learn(name));
+        self.labels.given_mut(key, &self.nodes).name = Some(name);
+    }
+
+    pub(super) fn set_index(&mut self, key: Key, index: u64) {
+        self.labels.given_mut(key, &self.nodes).index = Some(index);
+    }
+
     pub(super) fn identity(&self, id: Id) -> Identity {
-        let label = self.labels.get(id);
-        let name = self.labels.names.get(id as usize);
+        self.identity_of(self.nodes.key(id))
+    }
+
+    fn identity_of(&self, key: Key) -> Identity {
+        let node = &self.nodes[key.id];
         Identity {
-            label,
-            name: name.filter(|_| label.is_named).cloned().flatten(),
-            kind: self.kind_name(id),
-            role: self.nodes[id].role,
+            site: self.labels.site(key.id),
+            serial: node.serial(),
+            given: self.labels.given(key).cloned().unwrap_or(Given::NOTHING),
+            kind: self.kind_name(key.id),
+            role: node.role,
         }
     }
 
     /// The name and the index that the model has given to a live node, and the line that made it.
     pub(crate) fn naming(&self, key: Key) -> (Option<Arc<str>>, Option<u64>, Site) {
-        let Identity { label, name, .. } = self.identity(key.id);
-        (name, label.is_indexed.then_some(label.number), label.site)
+        let Identity { given, site, .. } = self.identity_of(key);
+        (given.name, given.index, site)
     }
 
     /// A node keeps its kind when it is reused.
@@ -137,10 +151,9 @@ impl Env {
     /// As `describe`, for something that may have been reclaimed. A name that the model gave it
     /// lasts until its node is reused.
     pub(super) fn recall(&self, key: Key) -> String {
-        let label = self.labels.get(key.id);
-        let is_remembered = (label.is_named || label.is_indexed) && label.mark == mark(key);
-        if is_remembered || self.is_live(key) {
-            self.describe(key.id)
+        let serial = self.nodes[key.id].serial();
+        if self.labels.given(key).is_some_and(|it| it.serial == serial) || self.is_live(key) {
+            self.identity_of(key).to_string()
         } else {
             format!("a former {}", self.kind_name(key.id))
         }

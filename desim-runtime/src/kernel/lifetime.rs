@@ -10,7 +10,7 @@ pub(super) mod gathering;
 mod grace;
 
 use super::env::Env;
-use super::handle::Key;
+use super::handle::{Key, Stamp};
 use super::node::{Node, Phase, Role, flag};
 use super::schedule::{Id, NONE};
 
@@ -20,13 +20,13 @@ pub(super) struct Estates {
     table: estate::Table,
     grace: grace::Grace,
     /// By id: the first stamp that was reclaimed without having succeeded. Earlier ones all did.
-    doubts: Vec<u64>,
+    doubts: Vec<Stamp>,
 }
 
 impl Estates {
     #[inline]
-    fn first_doubt(&self, id: Id) -> u64 {
-        self.doubts.get(id as usize).copied().unwrap_or(u64::MAX)
+    fn first_doubt(&self, id: Id) -> Stamp {
+        self.doubts.get(id as usize).copied().unwrap_or(Stamp::MAX)
     }
 }
 
@@ -85,7 +85,7 @@ impl Env {
         let node = &mut self.nodes[id];
         if node.count > 1 && node.flags & (flag::UNIT | flag::FAILED) == flag::UNIT {
             // A stale handle says all that there is to say, whoever has a claim.
-            if self.estates.first_doubt(id) == u64::MAX {
+            if self.estates.first_doubt(id) == Stamp::MAX {
                 return self.reclaim(id);
             }
             // Here it would not, but an endless series of kept events must not pile up either.
@@ -117,7 +117,7 @@ impl Env {
         }
         let (doubts, index) = (&mut self.estates.doubts, id as usize);
         if doubts.len() <= index {
-            doubts.resize(index + 1, u64::MAX);
+            doubts.resize(index + 1, Stamp::MAX);
         }
         doubts[index] = doubts[index].min(self.nodes[id].stamp);
         self.take_failure(id);

@@ -18,7 +18,7 @@ use super::handle::Handle;
 use super::hold::Scoped;
 use super::inspect::parts::Inspector;
 use super::interrupt::Interrupt;
-use super::process::{Process, ProcessHandle, Profile};
+use super::process::{Process, ProcessHandle, Profile, Profiler};
 use super::wait::{Begun, Waiter};
 use super::yielding::{Catch, Started, Suspension, Yield};
 use crate::machine::copy::{TryCopy, Uncopyable};
@@ -229,6 +229,7 @@ where
     F: Fn(CloneOutput<T>) -> Profile<T> + Copy + Send + 'static,
 {
     type Output = T;
+    type Profiler = F;
 
     #[inline]
     fn resume(&mut self, env: &mut Env) -> Step<(), T> {
@@ -236,13 +237,20 @@ where
     }
 
     #[inline]
-    fn profile(&self) -> Profile<T> {
-        (self.2)(CloneOutput::NEW)
+    fn profiler(&self) -> F {
+        self.2
     }
 
     fn inspect(&self, inspector: &mut Inspector<'_>) {
         let (state, frame) = self.0.contents();
         (self.1)(state, frame, inspector);
+    }
+}
+
+impl<T, F: Fn(CloneOutput<T>) -> Profile<T> + Copy + Send + 'static> Profiler<T> for F {
+    #[inline]
+    fn profile(&self) -> Profile<T> {
+        self(CloneOutput::NEW)
     }
 }
 

@@ -11,6 +11,7 @@ use std::ops::{Index, IndexMut};
 use super::body::Body;
 use super::env::Env;
 use super::facility::Hooks;
+use super::handle::{Key, Stamp};
 use super::pool::TypeMap;
 use super::schedule::{ID_LIMIT, Id, NONE};
 use crate::machine::copy::Uncopyable;
@@ -87,14 +88,16 @@ pub(super) mod flag {
 /// It fills one cache line.
 #[repr(align(64))]
 pub(super) struct Node {
-    /// Matches the handles to this node, and is zero when there are none.
-    pub(super) stamp: u64,
+    /// Matches the handles to this node, if it has any.
+    pub(super) stamp: Stamp,
     /// Absent while it runs.
     pub(super) body: Option<Box<dyn Body>>,
     pub(super) role: Role,
     pub(super) phase: Phase,
     pub(super) flags: u16,
-    pub(super) kind: u32,
+    pub(super) kind: KindId,
+    /// How many of its kind were made before it, in 48 bits.
+    serial: [u8; 6],
     /// A process's estate, a hold's process, an arm's condition, or a condition's waiter.
     pub(super) owner: u32,
     /// The event that a waiter is queued on, a hold's facility, or what a scope claims.
@@ -114,6 +117,17 @@ impl Node {
     #[inline]
     pub(super) fn has(&self, flags: u16) -> bool {
         self.flags & flags != 0
+    }
+
+    pub(super) fn serial(&self) -> u64 {
+        let [a, b, c, d, e, f] = self.serial;
+        u64::from_le_bytes([a, b, c, d, e, f, 0, 0])
+    }
+
+    /// There are fewer stamps than serials.
+    #[inline]
+    pub(super) fn set_serial(&mut self, serial: u64) {
+        self.serial.copy_from_slice(&serial.to_le_bytes()[..6]);
     }
 
     /// Makes this node, whose id is `id`, a ring by itself.
@@ -160,8 +174,10 @@ impl Kind {
     }
 }
 
+pub(super) type KindId = u16;
+
 /// The kind of the nodes that have no body.
-pub(super) const BARE: u32 = 0;
+pub(super) const BARE: KindId = 0;
 
 const RECENT_KINDS: usize = 32;
 
@@ -170,9 +186,9 @@ pub(super) struct Nodes {
     /// By id, for holds: when each was last granted.
     pub(super) grants: Vec<f64>,
     pub(super) kinds: Vec<Kind>,
-    kind_of_type: TypeMap<u32>,
+    kind_of_type: TypeMap<KindId>,
     /// A cache of that map.
-    recent_kinds: [(TypeId, u32); RECENT_KINDS],
+    recent_kinds: [(TypeId, KindId); RECENT_KINDS],
 }
 
 impl Default for Nodes {
@@ -209,6 +225,13 @@ impl Nodes {
         self.arena.get(id as usize)
     }
 
+    /// That of its present occupant.
+    #[inline]
+    pub(super) fn key(&self, id: Id) -> Key {
+        let stamp = self[id].stamp;
+        Key { id, stamp }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.arena.len()
     }
@@ -223,7 +246,7 @@ impl Nodes {
     }
 
     #[inline]
-    pub(super) fn kind<Tag: 'static>(&mut self, name: &'static str) -> u32 {
+    pub(super) fn kind<Tag: 'static>(&mut self, name: &'static str) -> KindId {
         let tag = TypeId::of::<Tag>();
         // The compiler works the hash out, so a hit costs one comparison.
         let hash = self.kind_of_type.hasher().hash_one(tag).to_le_bytes()[0];
@@ -235,10 +258,11 @@ impl Nodes {
     }
 
     #[cold]
-    fn look_up_kind(&mut self, tag: TypeId, name: &'static str) -> u32 {
+    fn look_up_kind(&mut self, tag: TypeId, name: &'static str) -> KindId {
         *self.kind_of_type.entry(tag).or_insert_with(|| {
             self.kinds.push(Kind::new(name));
-            u32::try_from(self.kinds.len() - 1).expect("a program has fewer types than that")
+            KindId::try_from(self.kinds.len() - 1)
+                .expect("a model can have at most 65,535 types of process and state")
         })
     }
 
@@ -247,7 +271,7 @@ impl Nodes {
     pub(super) fn free(&mut self, id: Id) {
         let node = &mut self.arena[id as usize];
         debug_assert!(node.role != Role::Free && node.waiters == NONE && node.holds == NONE);
-        node.stamp = 0;
+        node.stamp = Stamp::NONE;
         node.role = Role::Free;
         node.next = std::mem::replace(&mut self.kinds[node.kind as usize].free, id);
     }
@@ -359,7 +383,7 @@ impl Nodes {
 pub(super) struct Fresh {
     pub(super) role: Role,
     pub(super) flags: u16,
-    pub(super) stamp: u64,
+    pub(super) stamp: Stamp,
     pub(super) owner: u32,
     pub(super) source: Id,
     pub(super) count: u32,
@@ -371,7 +395,7 @@ impl Fresh {
         Self {
             role,
             flags: 0,
-            stamp: 0,
+            stamp: Stamp::NONE,
             owner: NONE,
             source: NONE,
             count: 0,
@@ -382,7 +406,7 @@ impl Fresh {
 impl Env {
     /// A pending node, which has a spare body if one of its kind was free.
     #[inline]
-    pub(super) fn allocate(&mut self, kind: u32, fresh: Fresh) -> (Id, &mut Node) {
+    pub(super) fn allocate(&mut self, kind: KindId, fresh: Fresh) -> (Id, &mut Node) {
         let free = &mut self.nodes.kinds[kind as usize].free;
         let mut id = *free;
         let node = if (id as usize) < self.nodes.arena.len() {
@@ -400,7 +424,7 @@ impl Env {
     }
 
     #[cold]
-    fn grow(&mut self, kind: u32) -> Id {
+    fn grow(&mut self, kind: KindId) -> Id {
         let id = u32::try_from(self.nodes.arena.len()).unwrap_or(ID_LIMIT);
         assert!(
             id < ID_LIMIT,
@@ -408,12 +432,13 @@ impl Env {
         );
         self.schedule.admit(id);
         self.nodes.arena.push(Node {
-            stamp: 0,
+            stamp: Stamp::NONE,
             body: None,
             role: Role::Free,
             phase: Phase::Pending,
             flags: 0,
             kind,
+            serial: [0; 6],
             owner: NONE,
             source: NONE,
             count: 0,

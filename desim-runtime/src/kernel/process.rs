@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 
-use super::body::{Body, Cell, Cloner, Progress};
+use super::body::{Body, Cloner, Progress, read, try_clone};
 use super::boxed::Boxed;
 use super::cause::{AnyCause, Cause};
 use super::env::Env;
@@ -36,7 +36,10 @@ pub trait Process: TryCopy + Send + 'static {
     fn resume(&mut self, env: &mut Env) -> Step<(), Self::Output>;
 
     #[doc(hidden)]
-    fn profile(&self) -> Profile<Self::Output>;
+    type Profiler: Profiler<Self::Output>;
+
+    #[doc(hidden)]
+    fn profiler(&self) -> Self::Profiler;
 
     #[doc(hidden)]
     fn inspect(&self, inspector: &mut Inspector<'_>);
@@ -71,23 +74,28 @@ pub struct Profile<T> {
     pub is_err: fn(&T, Option<&mut String>) -> bool,
 }
 
+/// Gives a profile, also once the process has gone. That of a function takes no space.
+pub trait Profiler<T>: Copy + Send + 'static {
+    fn profile(&self) -> Profile<T>;
+}
+
 struct Running<P: Process> {
     /// Dropped as soon as it has ended.
     process: Option<P>,
-    result: Cell<P::Output>,
-    is_err: fn(&P::Output, Option<&mut String>) -> bool,
+    result: Option<P::Output>,
+    profiler: P::Profiler,
 }
 
 impl<P: Process> Body for Running<P> {
     fn clear(&mut self) {
-        self.result.value = None;
+        self.result = None;
     }
 
     fn try_copy(&self) -> Result<Box<dyn Body>, Uncopyable> {
         Ok(Box::new(Self {
             process: self.process.as_ref().map(P::try_copy).transpose()?,
-            result: self.result.try_clone()?,
-            is_err: self.is_err,
+            result: try_clone(self.result.as_ref(), self.profiler.profile().clone)?,
+            profiler: self.profiler,
         }))
     }
 
@@ -96,7 +104,7 @@ impl<P: Process> Body for Running<P> {
         let progress = match process.resume(env) {
             Step::Yielded(()) => return Progress::Waiting,
             Step::Done(result, site) => {
-                if (process.profile().is_err)(self.result.value.insert(result), None) {
+                if (self.profiler.profile().is_err)(self.result.insert(result), None) {
                     Progress::ReturnedErr(site)
                 } else {
                     Progress::Returned
@@ -119,16 +127,16 @@ impl<P: Process> Body for Running<P> {
     }
 
     fn prefetch(&self) {
-        std::hint::black_box((self.process.is_some(), self.is_err));
+        std::hint::black_box(self.process.is_some());
     }
 
-    fn cell(&mut self) -> &mut dyn Any {
-        &mut self.result
+    fn read(&mut self, into: &mut dyn Any) {
+        read(&mut self.result, self.profiler.profile().clone, into);
     }
 
     fn describe_error(&self) -> Option<String> {
         let mut text = String::new();
-        (self.is_err)(self.result.value.as_ref()?, Some(&mut text)).then_some(text)
+        (self.profiler.profile().is_err)(self.result.as_ref()?, Some(&mut text)).then_some(text)
     }
 }
 
@@ -154,15 +162,12 @@ impl Env {
     #[inline]
     #[track_caller]
     fn spawn<P: Process>(&mut self, process: P, flags: u16) -> ProcessHandle<P::Output> {
-        let profile = process.profile();
-        let kind = self.nodes.kind::<Running<P>>(profile.name);
+        let profiler = process.profiler();
+        let kind = self.nodes.kind::<Running<P>>(profiler.profile().name);
         let running = Running {
             process: Some(process),
-            result: Cell {
-                clone: profile.clone,
-                ..Cell::EMPTY
-            },
-            is_err: profile.is_err,
+            result: None,
+            profiler,
         };
         let is_unit = TypeId::of::<P::Output>() == TypeId::of::<()>();
         let fresh = Fresh {

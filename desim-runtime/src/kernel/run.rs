@@ -98,6 +98,7 @@ impl Env {
     #[track_caller]
     fn run_before(&mut self, limit: Moment) -> Result<(), SimError> {
         self.guarded(|env| {
+            env.schedule.set_limit(limit);
             if let Some(event) = env.unfinished.take() {
                 env.process_event(event);
             }

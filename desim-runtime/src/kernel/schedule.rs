@@ -16,7 +16,7 @@ use std::hint::cold_path;
 
 use self::calendar::Calendar;
 pub(crate) use self::lane::Entry;
-use self::lane::Lane;
+use self::lane::{Lane, Short};
 pub(crate) use self::moment::{ID_LIMIT, Moment};
 use self::moment::{ordered, rank};
 use crate::heap::HeapKey;
@@ -61,8 +61,10 @@ pub(crate) struct Schedule {
     instant: i64,
     calendar: Calendar,
     sequence: u32,
-    urgent: Lane,
-    normal: Lane,
+    urgent: Lane<Short>,
+    normal: Lane<Entry>,
+    /// The present run ends before this instant.
+    limit: i64,
 }
 
 impl Schedule {
@@ -74,6 +76,7 @@ impl Schedule {
             sequence: 0,
             urgent: Lane::EMPTY,
             normal: Lane::EMPTY,
+            limit: i64::MIN,
         }
     }
 
@@ -96,16 +99,42 @@ impl Schedule {
         self.normal.prepare();
     }
 
-    /// The usual case of [`insert`](Self::insert): a normal entry after a delay that is finite
-    /// and moves the clock. It refuses any other.
+    /// The instant after a delay, in the usual case: it is positive, finite and moves the clock.
     #[inline(always)]
-    pub(crate) fn insert_after(&mut self, id: Id, delay: f64) -> bool {
-        let time = self.now + delay;
-        let is_usual = time > self.now && time < f64::INFINITY && self.sequence < u32::MAX;
-        if is_usual {
-            self.push_on_calendar(id, time, Class::Normal);
+    pub(crate) fn instant_after(&self, delay: f64) -> Option<i64> {
+        let bits = (self.now + delay).to_bits();
+        let instant = bits.cast_signed();
+        (bits < f64::INFINITY.to_bits() && instant > self.instant).then_some(instant)
+    }
+
+    /// The usual case of [`insert`](Self::insert): a normal entry at such an instant. It refuses
+    /// when the sequence numbers have run out.
+    #[inline(always)]
+    pub(crate) fn insert_later(&mut self, id: Id, instant: i64) -> bool {
+        let Some(sequence) = self.sequence.checked_add(1) else {
+            return false;
+        };
+        self.sequence = sequence;
+        self.calendar
+            .push(Moment::at(instant, Class::Normal, sequence, id));
+        true
+    }
+
+    /// Makes [`skip_ahead`](Self::skip_ahead) stop short of `limit`.
+    pub(crate) fn set_limit(&mut self, limit: Moment) {
+        self.limit = limit.instant();
+    }
+
+    /// Moves the clock to such an instant, if an entry there would be the next to leave.
+    #[inline(always)]
+    pub(crate) fn skip_ahead(&mut self, instant: i64) -> bool {
+        let is_next = self.lanes_are_empty()
+            && instant < self.calendar.least().instant()
+            && instant < self.limit;
+        if is_next {
+            (self.now, self.instant) = (f64::from_bits(instant.cast_unsigned()), instant);
         }
-        is_usual
+        is_next
     }
 
     /// Schedules an id that has no entry, at a finite time that is not in the past.
@@ -130,12 +159,11 @@ impl Schedule {
         }
         self.sequence += 1;
         let Some(neighbour) = self.calendar.get(other) else {
-            let lane = if self.urgent.has(other, self.calendar.places()) {
-                &mut self.urgent
-            } else {
-                &mut self.normal
-            };
-            return lane.insert_beside(id, other, is_after, self.calendar.places_mut());
+            let places = self.calendar.places_mut();
+            if self.urgent.has(other, places) {
+                return self.urgent.insert_beside(id, other, is_after, places);
+            }
+            return self.normal.insert_beside(id, other, is_after, places);
         };
         // The later numbers of this instant move up by one, so room never runs out.
         let is_newer = is_after != (neighbour.class() == Class::Front);
@@ -149,8 +177,7 @@ impl Schedule {
         self.calendar.push(neighbour.tied(freed, id));
     }
 
-    /// `time` is not -0, as no sum that is later than the present is.
-    #[inline(always)]
+    /// `time` is not -0.
     fn push_on_calendar(&mut self, id: Id, time: f64, class: Class) {
         self.sequence += 1;
         let moment = Moment::new(time, class, rank(class, self.sequence), id);
@@ -207,11 +234,10 @@ impl Schedule {
             class,
             rank,
         };
-        let lanes = [(Class::Urgent, &self.urgent), (Class::Normal, &self.normal)];
-        let present = lanes.into_iter().flat_map(move |(class, lane)| {
-            let ranks = (1 << u32::BITS..).map(move |rank| position(self.instant, class, rank));
-            ranks.zip(lane.entries())
-        });
+        let ranks =
+            move |class| (1 << u32::BITS..).map(move |rank| position(self.instant, class, rank));
+        let urgent = ranks(Class::Urgent).zip(self.urgent.entries());
+        let present = urgent.chain(ranks(Class::Normal).zip(self.normal.entries()));
         present.chain(self.calendar.keys().map(move |it| {
             let rank = rank(it.class(), it.sequence()).into();
             (
@@ -253,6 +279,12 @@ impl Schedule {
     #[inline]
     pub(crate) fn is_quiet(&self) -> bool {
         self.lanes_are_empty() && !self.calendar_is_ahead_of(Class::Normal)
+    }
+
+    /// Whether `id`'s is the only entry in the normal lane.
+    #[inline]
+    pub(crate) fn has_only(&self, id: Id) -> bool {
+        self.normal.starts_with(Entry::of(id)) && self.normal.has_one_at_most()
     }
 
     /// Takes `id`'s entry if it is the next to leave, is due now and has no errand.

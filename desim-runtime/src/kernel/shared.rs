@@ -71,9 +71,8 @@ impl<T: 'static> Index<Shared<T>> for Env {
     #[inline]
     #[track_caller]
     fn index(&self, shared: Shared<T>) -> &T {
-        let cell = self.nodes[self.expect_live(shared.0)].body::<Cell<T>>();
-        cell.and_then(|it| it.value.as_ref())
-            .expect("handles are typed")
+        self.expect_live(shared.0);
+        self.inspect(shared.0)
     }
 }
 
@@ -81,9 +80,21 @@ impl<T: 'static> IndexMut<Shared<T>> for Env {
     #[inline]
     #[track_caller]
     fn index_mut(&mut self, shared: Shared<T>) -> &mut T {
-        let id = self.expect_live(shared.0);
-        let cell = self.nodes[id].body_mut::<Cell<T>>();
-        cell.and_then(|it| it.value.as_mut())
-            .expect("handles are typed")
+        // Were the two ways to meet again, the node would have to be looked up twice.
+        if self.is_in_plain_use(shared.0) {
+            self.inspect_mut(shared.0)
+        } else {
+            self.index_with_care(shared.0)
+        }
+    }
+}
+
+impl Env {
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn index_with_care<T: 'static>(&mut self, key: Key) -> &mut T {
+        self.expect_live(key);
+        self.inspect_mut(key)
     }
 }

@@ -38,6 +38,7 @@ impl Env {
 
     /// Live state of a known type. Unlike indexing, this is no use by the model, so it does not
     /// put off the state's reclaiming.
+    #[inline]
     pub(crate) fn inspect<T: 'static>(&self, key: Key) -> &T {
         debug_assert!(self.is_live(key));
         let cell = self.nodes[key.id].body::<Cell<T>>();
@@ -45,6 +46,7 @@ impl Env {
     }
 
     /// As [`inspect`](Self::inspect), to change it.
+    #[inline]
     pub(crate) fn inspect_mut<T: 'static>(&mut self, key: Key) -> &mut T {
         debug_assert!(self.is_live(key));
         let cell = self.nodes[key.id].body_mut::<Cell<T>>();

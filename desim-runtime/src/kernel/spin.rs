@@ -12,7 +12,7 @@ use super::error::{ErrorKind, SimError};
 use super::handle::Key;
 use super::interrupt::DELIVER;
 use super::label::Identity;
-use super::node::Role;
+use super::node::{KindId, Role};
 use super::prefetch::BATCH;
 use super::schedule::{Entry, NONE};
 
@@ -48,7 +48,7 @@ struct Step {
     /// A process if it can be told, and else a timer or the like.
     key: Key,
     identity: Identity,
-    kind: u32,
+    kind: KindId,
     location: Option<(&'static str, u32)>,
 }
 
@@ -148,10 +148,7 @@ impl Env {
         }
         let caller = Location::caller();
         let step = Step {
-            key: Key {
-                id,
-                stamp: self.nodes[id].stamp,
-            },
+            key: self.nodes.key(id),
             identity: self.identity(id),
             kind: self.nodes[id].kind,
             location: if id == self.turn.active {

@@ -7,7 +7,7 @@ use super::env::Env;
 use super::error::{ErrorKind, SimError};
 use super::failure::Thrown;
 use super::schedule::{Class, Id};
-use super::wait::{Armed, Wait, Waiter};
+use super::wait::{Armed, Begun, Wait, Waiter};
 
 /// A wait of `delay`, which starts when it is yielded. For one that starts at once, or that
 /// several processes share, see [`Env::timer`].
@@ -48,6 +48,20 @@ impl Wait for Timeout {
     fn arm(self, env: &mut Env, waiter: Waiter) -> Sleeping {
         env.sleep(waiter, self.0);
         Sleeping
+    }
+
+    #[inline]
+    fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Sleeping, ()> {
+        if env.sleep_or_skip(waiter, self.0) {
+            Begun::Over(())
+        } else {
+            Begun::Armed(Sleeping)
+        }
+    }
+
+    #[inline]
+    fn as_loser(&self, env: &Env) -> Option<Option<()>> {
+        env.schedule.instant_after(self.0).map(|_| None)
     }
 }
 
@@ -108,9 +122,26 @@ impl Env {
     #[inline(never)]
     #[track_caller]
     fn sleep(&mut self, waiter: Waiter, delay: f64) {
-        if !self.schedule.insert_after(waiter.0, delay) {
+        let instant = self.schedule.instant_after(delay);
+        if !instant.is_some_and(|it| self.schedule.insert_later(waiter.0, it)) {
             self.sleep_with_care(waiter, delay);
         }
+    }
+
+    /// Says whether the delay is over already, since nothing else was due before its end.
+    #[inline(never)]
+    #[track_caller]
+    fn sleep_or_skip(&mut self, waiter: Waiter, delay: f64) -> bool {
+        if let Some(instant) = self.schedule.instant_after(delay) {
+            if self.turn.obstacles == 0 && self.schedule.skip_ahead(instant) {
+                return true;
+            }
+            if self.schedule.insert_later(waiter.0, instant) {
+                return false;
+            }
+        }
+        self.sleep_with_care(waiter, delay);
+        false
     }
 
     /// For a delay that may be zero, infinite or wrong.

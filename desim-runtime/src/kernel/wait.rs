@@ -39,7 +39,25 @@ pub trait Wait: Sized {
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, Output<Self>> {
         Begun::Armed(self.arm(env, waiter))
     }
+
+    /// What it would give as an arm of a race that ends in this instant, if arming it would then
+    /// have changed nothing.
+    #[doc(hidden)]
+    #[inline]
+    fn as_loser(&self, _env: &Env) -> Option<Partial<Self>> {
+        None
+    }
+
+    /// What it gives as the first arm of a race, if it is met, and would wake its process before
+    /// anything else could happen.
+    #[doc(hidden)]
+    #[inline]
+    fn win_at_once(&self, _env: &mut Env) -> Option<Partial<Self>> {
+        None
+    }
 }
+
+pub(super) type Partial<W> = <<W as Wait>::Armed as Armed>::Partial;
 
 /// What `yield_!` gives for the wait `W`.
 pub type Output<W> = <<W as Wait>::Armed as Armed>::Output;

@@ -1,8 +1,9 @@
 //! The place where a local waits while its function is suspended.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, Index, IndexMut};
 
 use super::moves::{Hollows, Moves, Stays, Verdict};
+use super::probe_steps;
 
 /// A local and its drop flag.
 ///
@@ -129,6 +130,11 @@ impl<T> Guard<'_, T> {
     }
 
     #[inline]
+    pub fn get(&mut self) -> NotDeclaredMut<'_, T> {
+        NotDeclaredMut(self.0.get_mut())
+    }
+
+    #[inline]
     pub fn keep(self) {
         std::mem::forget(self);
     }
@@ -138,6 +144,18 @@ impl<T> Drop for Guard<'_, T> {
     #[inline]
     fn drop(&mut self) {
         self.0.clear();
+    }
+}
+
+/// The model sees this name in the error that a change to such a local draws.
+pub struct NotDeclaredMut<'a, T>(&'a T);
+
+impl<T> Deref for NotDeclaredMut<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0
     }
 }
 
@@ -213,3 +231,35 @@ macro_rules! index_to_take {
 
 // With `Hollows`, the code has to have the types of a move, but never runs.
 index_to_take!(Moves, Hollows);
+
+probe_steps!(Copies, Lends);
+
+impl<T> Slot<T> {
+    /// For a parameter that never changes. If it is `Copy`, it need not leave its slot.
+    #[inline]
+    pub fn lender(&self) -> Copies<T> {
+        Copies::NEW
+    }
+}
+
+impl<T: Copy> Copies<T> {
+    #[inline]
+    pub fn take(&self, slot: &mut Slot<T>) -> T {
+        *slot.get_mut()
+    }
+
+    #[inline]
+    pub fn fill(&self, _: &mut Slot<T>, _: Slot<T>) {}
+}
+
+impl<T> Lends<T> {
+    #[inline]
+    pub fn take(&self, slot: &mut Slot<T>) -> T {
+        slot.take()
+    }
+
+    #[inline]
+    pub fn fill(&self, slot: &mut Slot<T>, other: Slot<T>) {
+        slot.fill(other);
+    }
+}

@@ -119,9 +119,8 @@ impl Env {
     }
 
     pub(super) fn stakes(&self, hold: Id, mut each: impl FnMut(Stake)) -> Needs {
-        let (node, stamp) = (&self.nodes[hold], self.nodes[hold].stamp);
-        let (facility, hooks) = self.hooks(node.source);
-        (hooks.stakes)(self, facility, Hold(Key { id: hold, stamp }), &mut each)
+        let (facility, hooks) = self.hooks(self.nodes[hold].source);
+        (hooks.stakes)(self, facility, Hold(self.nodes.key(hold)), &mut each)
     }
 
     /// What a process has been granted.

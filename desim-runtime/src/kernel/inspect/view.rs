@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use super::parts::{Inspector, Part, Show};
 use crate::kernel::env::Env;
-use crate::kernel::handle::{Handle, Key};
+use crate::kernel::handle::Handle;
 
 use crate::kernel::node::{Phase, Role, flag};
 use crate::kernel::process::{ProcessHandle, ProcessId};
@@ -95,8 +95,7 @@ impl<'a> ProcessView<'a> {
     /// Its handle.
     #[must_use]
     pub fn id(self) -> ProcessId {
-        let stamp = self.env.nodes[self.id].stamp;
-        ProcessId::from_key(Key { id: self.id, stamp })
+        ProcessId::from_key(self.env.nodes.key(self.id))
     }
 
     /// What messages call it.

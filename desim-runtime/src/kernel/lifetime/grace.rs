@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::kernel::env::Env;
 use crate::kernel::handle::Key;
-use crate::kernel::node::flag;
+use crate::kernel::node::{KindId, flag};
 use crate::kernel::schedule::Id;
 
 /// The first period, in nodes from the same line.
@@ -35,7 +35,7 @@ const BURST_ONCE_READ: u32 = 256;
 struct Origin {
     line: u32,
     column: u32,
-    kind: u32,
+    kind: KindId,
     is_read: bool,
     is_gathered: bool,
     /// Last, since it is the slowest to compare.
@@ -119,7 +119,7 @@ impl Grace {
 
 impl Env {
     fn origin(&self, id: Id) -> Origin {
-        let (site, node) = (self.labels.get(id).site, &self.nodes[id]);
+        let (site, node) = (self.labels.site(id), &self.nodes[id]);
         Origin {
             line: site.line(),
             column: site.column(),

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use super::happening::{Happening, Kind, Subject};
 use crate::kernel::env::Env;
 use crate::kernel::facility::Facility;
-use crate::kernel::handle::{Handle, Key};
+use crate::kernel::handle::{Handle, Key, Stamp};
 use crate::kernel::hold::Hold;
 use crate::kernel::node::{Node, Role};
 use crate::kernel::schedule::Id;
@@ -20,7 +20,7 @@ pub(super) struct Counters {
     /// The facilities whose counters are to be read.
     stirred: RefCell<Vec<Id>>,
     /// By id: a facility's stamp, and the values that were last told.
-    told: RefCell<Vec<(u64, Values)>>,
+    told: RefCell<Vec<(Stamp, Values)>>,
 }
 
 type Values = Vec<(&'static str, f64)>;
@@ -77,7 +77,7 @@ impl Env {
             }
             let (key, hooks) = self.hooks(id);
             if told.len() <= id as usize {
-                told.resize_with(id as usize + 1, Default::default);
+                told.resize(id as usize + 1, (Stamp::NONE, Vec::new()));
             }
             let (stamp, values) = &mut told[id as usize];
             if std::mem::replace(stamp, key.stamp) != key.stamp {

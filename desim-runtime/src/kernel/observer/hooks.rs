@@ -54,7 +54,7 @@ impl Env {
         for (process, by) in self.observers.spawned.borrow_mut().drain(..) {
             self.tell_observers(&Happening {
                 by,
-                location: in_model(self.labels.get(process.key().id).site),
+                location: in_model(self.labels.site(process.key().id)),
                 ..Happening::new(Kind::Spawn).process(process)
             });
         }

@@ -102,9 +102,11 @@ impl Calendar {
 
     #[inline(always)]
     fn keep_fed(&mut self) {
-        if self.far.len() != 0 && self.near.size() < LOW {
+        if self.far.len() != 0 {
             cold_path();
-            self.feed();
+            if self.near.size() < LOW {
+                self.feed();
+            }
         }
     }
 

@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::hint::cold_path;
 
-use super::{Id, NONE};
+use super::{ID_LIMIT, Id, NONE};
 
 /// A node to fire, an errand to run before that, or both. The errand outlives a cancellation.
 ///
@@ -40,16 +40,40 @@ impl Entry {
     }
 }
 
+/// An entry with a node or an errand but not both, in half the space. A million processes that
+/// start together are all in the urgent lane at once.
+#[derive(Clone, Copy)]
+pub(super) struct Short(u32);
+
+impl From<Entry> for Short {
+    #[inline]
+    fn from(entry: Entry) -> Self {
+        debug_assert!(entry.errand() == NONE || entry.id() == NONE && entry.errand() > ID_LIMIT);
+        Self(entry.id() & entry.errand())
+    }
+}
+
+impl From<Short> for Entry {
+    #[inline]
+    fn from(Short(number): Short) -> Self {
+        if number < ID_LIMIT {
+            Self::of(number)
+        } else {
+            Self::new(NONE, number)
+        }
+    }
+}
+
 #[derive(Clone)]
-pub(super) struct Lane {
+pub(super) struct Lane<Stored> {
     /// A blank only if the lane is empty.
     first: Entry,
-    rest: VecDeque<Entry>,
+    rest: VecDeque<Stored>,
     /// How many have left `rest`, wrapping. An entry's place is this plus its index.
     pub(super) departed: u32,
 }
 
-impl Lane {
+impl<Stored: Copy + From<Entry> + Into<Entry>> Lane<Stored> {
     pub(super) const EMPTY: Self = Self {
         first: Entry::BLANK,
         rest: VecDeque::new(),
@@ -66,6 +90,11 @@ impl Lane {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.first == Entry::BLANK
+    }
+
+    #[inline]
+    pub(super) fn has_one_at_most(&self) -> bool {
+        self.rest.is_empty()
     }
 
     #[inline]
@@ -89,18 +118,18 @@ impl Lane {
         if entry.id() != NONE {
             places[entry.id() as usize] = self.departed.wrapping_add(self.rest.len() as u32);
         }
-        self.rest.push_back(entry);
+        self.rest.push_back(entry.into());
     }
 
     /// Adds `id` directly before or after `other`, which has an entry here.
     pub(super) fn insert_beside(&mut self, id: Id, other: Id, is_after: bool, places: &mut [u32]) {
         let index =
             self.index_of(other, places).map_or(0, |index| index + 1) + usize::from(is_after);
-        self.rest.push_front(self.first);
-        self.rest.insert(index, Entry::of(id));
-        self.first = self.rest.pop_front().expect("it has two at least");
+        self.rest.push_front(self.first.into());
+        self.rest.insert(index, Entry::of(id).into());
+        self.first = self.rest.pop_front().expect("it has two at least").into();
         let mut place = self.departed;
-        for entry in &self.rest {
+        for entry in self.rest.iter().copied().map(Stored::into) {
             if entry.id() != NONE {
                 places[entry.id() as usize] = place;
             }
@@ -110,7 +139,8 @@ impl Lane {
 
     /// In order.
     pub(super) fn entries(&self) -> impl Iterator<Item = Entry> {
-        let entries = std::iter::once(&self.first).chain(&self.rest).copied();
+        let entries =
+            std::iter::once(self.first).chain(self.rest.iter().copied().map(Stored::into));
         entries.filter(|&entry| entry != Entry::BLANK)
     }
 
@@ -130,7 +160,7 @@ impl Lane {
         while self.is_empty()
             && let Some(next) = self.rest.pop_front()
         {
-            self.first = next;
+            self.first = next.into();
             self.departed = self.departed.wrapping_add(1);
         }
     }
@@ -142,22 +172,22 @@ impl Lane {
     /// Says whether `id` had an entry.
     #[inline]
     pub(super) fn cancel(&mut self, id: Id, places: &[u32]) -> bool {
-        let entry = if self.first.id() == id {
-            &mut self.first
+        let without_node = |entry: Entry| Entry::new(NONE, entry.errand());
+        if self.first.id() == id {
+            self.first = without_node(self.first);
+            self.move_up();
         } else if !self.rest.is_empty()
             && let Some(index) = self.index_of(id, places)
         {
-            &mut self.rest[index]
+            self.rest[index] = without_node(self.rest[index].into()).into();
         } else {
             return false;
-        };
-        *entry = Entry::new(NONE, entry.errand());
-        self.move_up();
+        }
         true
     }
 
     fn index_of(&self, id: Id, places: &[u32]) -> Option<usize> {
         let index = places[id as usize].wrapping_sub(self.departed) as usize;
-        (self.rest.get(index)?.id() == id).then_some(index)
+        (Stored::into(*self.rest.get(index)?).id() == id).then_some(index)
     }
 }

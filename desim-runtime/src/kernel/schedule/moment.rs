@@ -45,8 +45,12 @@ impl Moment {
 
     #[inline]
     pub(super) fn new(time: f64, class: Class, sequence: u32, id: Id) -> Self {
+        Self::at(ordered(time.to_bits().cast_signed()), class, sequence, id)
+    }
+
+    #[inline]
+    pub(super) fn at(instant: i64, class: Class, sequence: u32, id: Id) -> Self {
         let low = (class as u64) << Self::CLASS_SHIFT | u64::from(sequence) << ID_BITS;
-        let instant = ordered(time.to_bits().cast_signed());
         Self(i128::from(instant) << 64 | i128::from(low | u64::from(id)))
     }
 

@@ -106,7 +106,8 @@ proptest! {
                     let order = if class == Class::Front { -model.count } else { model.count };
                     model.entries.insert((model.now + delay, class, order), id);
                     let time = f64::from(model.now + delay);
-                    if !(class == Class::Normal && schedule.insert_after(id, f64::from(delay))) {
+                    let usual = schedule.instant_after(f64::from(delay)).filter(|_| class == Class::Normal);
+if !usual.is_some_and(|it| schedule.insert_later(id, it)) {
                         schedule.insert(id, time, class);
                     }
                     prop_assert_eq!(schedule.time_of(id), model.time_of(id));

@@ -40,7 +40,7 @@ pub(super) struct Wheel {
     /// For each block, the one under it in its bucket.
     under: Vec<u32>,
     free: Vec<u32>,
-    /// Up to this many keys need no more memory, however they are spread.
+    /// The keys of this many ids need no more memory, however they are spread.
     room: usize,
 }
 
@@ -82,15 +82,15 @@ impl Wheel {
     #[inline(never)]
     pub(super) fn push(&mut self, key: Moment, places: &mut [u32]) {
         self.len += 1;
-        if self.len > self.room {
-            self.make_room();
+        if places.len() > self.room {
+            self.make_room(places.len());
         }
         self.file(key, places);
     }
 
     #[cold]
-    fn make_room(&mut self) {
-        self.room = 2 * self.len;
+    fn make_room(&mut self, ids: usize) {
+        self.room = ids.max(2 * self.room);
         // Each bucket may have a block that is nearly empty.
         let blocks = self.room / BLOCK as usize + self.room.min(LEVELS * SLOTS) + 1;
         self.keys

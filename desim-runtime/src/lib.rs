@@ -114,6 +114,7 @@ pub use real_time::RealTime;
 pub use resources::batcher::Batcher;
 pub use resources::container::{Amount, Container};
 pub use resources::down_times::DownTimes;
+pub use resources::exchange::queues::Waiting;
 pub use resources::gate::Gate;
 pub use resources::notifier::Notifier;
 pub use resources::processor::Processor;
@@ -158,6 +159,7 @@ pub mod waits {
     pub use crate::kernel::yielding::Catching;
     pub use crate::resources::batcher::{GetBatch, JoinBatch};
     pub use crate::resources::container::{Draw, Fill};
+    pub use crate::resources::exchange::terms::OnTerms;
     pub use crate::resources::gate::Pass;
     pub use crate::resources::notifier::{Notification, TimedNotification};
     pub use crate::resources::processor::SharedWork;

@@ -1,8 +1,12 @@
-//! What a facility needs to act on its own: a place on the schedule, and a way to hand over at once.
+//! What a facility needs to act on its own: a place on the schedule, and other ways to end a wait.
 
+use std::panic::Location;
+
+use super::cause::AnyCause;
 use super::env::Env;
 use super::facility::Facility;
-use super::node::Role;
+use super::failure::Reason;
+use super::node::{BARE, Fresh, Role, flag};
 use super::schedule::{Class, Entry};
 use super::shared::Shared;
 use super::wait::Waiter;
@@ -37,5 +41,19 @@ impl Env {
             }
         }
         self.schedule.push_urgent(Entry::of(id));
+    }
+
+    /// Fails a wait that is being armed, since it has found the line of `me` full.
+    #[track_caller]
+    pub(crate) fn fail_as_balked<F: Facility>(&mut self, me: Shared<F>, waiter: Waiter) {
+        let reason = Reason::Balked(self.identity(me.0.id));
+        let failure = self.new_failure(reason, AnyCause::default(), Location::caller());
+        let failed = self.allocate(BARE, Fresh::new(Role::Event)).0;
+        self.file_failure(failed, failure);
+        // A race that is interrupted before it hears of this has nothing left to handle.
+        self.nodes[failed].flags |= flag::DEFUSED;
+        self.meet_at_once(waiter, Some(failed));
+        self.take_failure(failed);
+        self.nodes.free(failed);
     }
 }

@@ -148,7 +148,7 @@ impl Env {
             Reason::Event(event) => format!("{event} failed, and nobody handled it{cause}"),
             Reason::Balked(facility) => format!(
                 "this request balked, as the line of {facility} was full, and yet it was waited \
-                 for; ask `has_balked` first, or make the wait `.fallible()`"
+                 for; make the wait `.fallible()`, or ask a hold `has_balked` first"
             ),
             Reason::ReturnedErr => format!("it returned an error that nobody handled{cause}"),
             Reason::Terminated => {

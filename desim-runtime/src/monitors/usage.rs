@@ -121,6 +121,11 @@ impl Load {
     }
 
     /// For a capacity that has not always been what it is now.
+    pub(crate) fn offering(self, offered: f64) -> Self {
+        Self { offered, ..self }
+    }
+
+    /// The same, for a resource.
     pub(crate) fn on_duty(self, offered: f64, holds: usize, duty: Duty) -> Self {
         Self {
             offered,

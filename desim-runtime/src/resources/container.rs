@@ -4,11 +4,15 @@ use std::any::Any;
 use std::fmt::Display;
 use std::ops::{Add, Sub};
 
+use super::exchange::queues::Waiting;
+use super::exchange::terms::{Joins, Terms, with_terms};
 use super::exchange::{Exchange, Getting, Goods, Putting, Reach, Stock};
+use super::resource::order::Priority;
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::Side;
 use crate::kernel::handle::{Handle, handle};
+use crate::kernel::process::ProcessId;
 use crate::kernel::shared::Shared;
 use crate::kernel::wait::{Begun, Wait, Waiter};
 use crate::monitors::options::{Charted, Observed};
@@ -70,7 +74,32 @@ handle!(Container<A>, |container| container.0.key());
 #[derive(Clone)]
 pub struct Tank<A> {
     capacity: A,
-    level: A,
+    /// Whether the capacity is still the one that it was made with.
+    is_fixed: bool,
+    /// The level, and what was given back and waits for room.
+    total: A,
+    /// The most that counts as inside. It is above the capacity only after a fall.
+    ceiling: A,
+}
+
+impl<A: Amount> Tank<A> {
+    fn inside(&self) -> A {
+        if self.total > self.ceiling {
+            self.ceiling
+        } else {
+            self.total
+        }
+    }
+
+    fn outside(&self) -> Option<A> {
+        (self.total > self.ceiling).then(|| self.total - self.ceiling)
+    }
+
+    fn set_capacity(&mut self, capacity: A) {
+        let level = self.inside();
+        self.capacity = capacity;
+        self.ceiling = if level > capacity { level } else { capacity };
+    }
 }
 
 impl<A> Goods for Tank<A> {
@@ -82,12 +111,14 @@ impl<A> Goods for Tank<A> {
 impl<A: Amount> Stock for Tank<A> {
     const NOUN: &'static str = "container";
 
+    const IS_BULK: bool = true;
+
     fn reach(&self, _: Side) -> Reach {
         Reach::UntilBlocked
     }
 
     fn level(&self) -> f64 {
-        self.level.to_f64()
+        self.inside().to_f64()
     }
 
     fn amount(goods: &dyn Any) -> f64 {
@@ -103,23 +134,28 @@ impl<A: Amount> Stock for Tank<A> {
     }
 
     fn has_room_for(&self, amount: &A) -> bool {
-        self.level <= self.capacity && self.capacity - self.level >= *amount
+        self.total <= self.capacity && self.capacity - self.total >= *amount
     }
 
     fn add(&mut self, amount: A) {
-        self.level = self.level + amount;
+        self.total = self.total + amount;
     }
 
     fn take(&mut self, amount: &A) -> Option<()> {
-        (self.level >= *amount).then(|| self.level = self.level - *amount)
+        (self.total >= *amount).then(|| self.total = self.total - *amount)
     }
 
     fn can_restore(&self, amount: &A) -> bool {
-        self.level <= A::UNBOUNDED - *amount
+        self.total <= A::UNBOUNDED - *amount
     }
 
     fn restore(&mut self, amount: &A, (): ()) {
+        self.set_capacity(self.capacity);
         self.add(*amount);
+    }
+
+    fn returning(&self) -> usize {
+        self.outside().is_some().into()
     }
 }
 
@@ -132,7 +168,12 @@ impl<A: Amount> Container<A> {
                 format!("a container cannot have the capacity {capacity} and the level {level}");
             env.reject(ErrorKind::BadArgument, message);
         }
-        let tank = Tank { capacity, level };
+        let tank = Tank {
+            capacity,
+            is_fixed: true,
+            total: level,
+            ceiling: capacity,
+        };
         Self(Exchange::open(env, tank, Some(Exchange::clone)))
     }
 
@@ -140,6 +181,37 @@ impl<A: Amount> Container<A> {
     #[track_caller]
     pub fn unbounded(env: &mut Env, level: A) -> Self {
         Self::new(env, A::UNBOUNDED, level)
+    }
+
+    /// Changes how much it has room for, to zero if need be. After a fall it keeps what it has,
+    /// and puts wait until enough has gone.
+    ///
+    /// From then on a request may be for more than the capacity, and waits for a rise.
+    #[track_caller]
+    pub fn set_capacity(self, env: &mut Env, capacity: A) {
+        if capacity >= A::default() {
+            env[self.0].stock.is_fixed = false;
+            Exchange::resize(env, self.0, |tank| tank.set_capacity(capacity));
+        } else {
+            let message = format!("{} cannot have the capacity {capacity}", self.name(env));
+            env.reject(ErrorKind::BadArgument, message);
+        }
+    }
+
+    /// Lets at most `limit` gets wait, and as many puts. One more balks, unless it is granted at
+    /// once: its wait fails, which `.fallible()` catches. Those who are waiting already stay.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    pub fn with_queue_limit(self, env: &mut Env, limit: usize) -> Self {
+        env[self.0].queue_limit = limit;
+        self
+    }
+
+    /// Changes the priority of the puts and gets that a process has waiting here, and says whether
+    /// it has any. It searches both lines for them.
+    #[track_caller]
+    pub fn set_priority(self, env: &mut Env, process: ProcessId, to: impl Into<Priority>) -> bool {
+        Exchange::set_priority(env, self.0, process, to.into())
     }
 
     /// Adds `amount` without waiting, as during set-up or from a callback.
@@ -172,7 +244,7 @@ impl<A: Amount> Container<A> {
     #[must_use]
     #[track_caller]
     pub fn level(self, env: &Env) -> A {
-        env[self.0].stock.level
+        env[self.0].stock.inside()
     }
 
     /// How much it has room for.
@@ -196,6 +268,20 @@ impl<A: Amount> Container<A> {
         env[self.0].waiting(Side::Gets)
     }
 
+    /// The puts that are waiting, with their amounts, in the order of their turns. It allocates.
+    #[must_use]
+    #[track_caller]
+    pub fn put_queue(self, env: &Env) -> Vec<Waiting<A>> {
+        Exchange::put_queue(env, self.0, env[self.0].stock.outside(), |&amount| amount)
+    }
+
+    /// The gets that are waiting, with their amounts, in the order of their turns. It allocates.
+    #[must_use]
+    #[track_caller]
+    pub fn get_queue(self, env: &Env) -> Vec<Waiting<A>> {
+        Exchange::get_queue(env, self.0, |&amount| amount)
+    }
+
     /// What it has recorded until now. Reading it changes nothing.
     #[must_use]
     #[track_caller]
@@ -203,11 +289,13 @@ impl<A: Amount> Container<A> {
         env[self.0].statistics(env.now())
     }
 
-    /// A request beyond the capacity would block its line for ever.
+    /// A request beyond a fixed capacity would block its line for ever.
     #[track_caller]
     fn checked(self, env: &Env, amount: A) -> A {
-        let capacity = self.capacity(env);
-        if !(amount > A::default() && amount <= capacity && amount < A::UNBOUNDED) {
+        let Tank {
+            capacity, is_fixed, ..
+        } = env[self.0].stock;
+        if !(amount > A::default() && (amount <= capacity || !is_fixed) && amount < A::UNBOUNDED) {
             let name = self.name(env);
             let message = format!(
                 "cannot move {amount} into or out of {name}: an amount must be above 0, finite, \
@@ -244,11 +332,20 @@ pub struct Draw<A: Amount>(Container<A>, A);
 crate::wait_operators!([A: Amount] Fill<A>);
 crate::wait_operators!([A: Amount] Draw<A>);
 
+with_terms!([A: Amount] Fill<A>);
+with_terms!([A: Amount] Draw<A>);
+
+impl<A: Amount> Joins for Fill<A> {
+    fn join(self, env: &mut Env, waiter: Waiter, terms: Option<&Terms>) -> Self::Armed {
+        Exchange::put(env, self.0.0, self.0.checked(env, self.1), waiter, terms)
+    }
+}
+
 impl<A: Amount> Wait for Fill<A> {
     type Armed = Putting<Tank<A>>;
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
-        Exchange::put(env, self.0.0, self.0.checked(env, self.1), waiter)
+        self.join(env, waiter, None)
     }
 
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, ()> {
@@ -256,11 +353,17 @@ impl<A: Amount> Wait for Fill<A> {
     }
 }
 
+impl<A: Amount> Joins for Draw<A> {
+    fn join(self, env: &mut Env, waiter: Waiter, terms: Option<&Terms>) -> Self::Armed {
+        Exchange::get(env, self.0.0, self.0.checked(env, self.1), waiter, terms)
+    }
+}
+
 impl<A: Amount> Wait for Draw<A> {
     type Armed = Getting<Tank<A>>;
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
-        Exchange::get(env, self.0.0, self.0.checked(env, self.1), waiter)
+        self.join(env, waiter, None)
     }
 
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, ()> {

@@ -3,13 +3,19 @@
 //! A new request scans its own line. A granted one scans the other line when it is processed,
 //! just before its waiter resumes.
 
+pub(crate) mod queues;
 mod reports;
 mod statistics;
+pub(crate) mod terms;
+mod transfer;
 
-use self::statistics::Recorder;
 use std::any::Any;
 use std::hint::cold_path;
 
+use self::statistics::Recorder;
+use self::terms::Terms;
+use self::transfer::Transfer;
+pub(super) use self::transfer::{Getting, Putting};
 use super::line::{Line, Rank};
 use super::unsent::Unsent;
 use crate::kernel::env::Env;
@@ -18,7 +24,7 @@ use crate::kernel::facility::{Facility, Side};
 use crate::kernel::handle::Handle;
 use crate::kernel::process::ProcessId;
 use crate::kernel::shared::Shared;
-use crate::kernel::wait::{Armed, Begun, Waiter, output_if_ready};
+use crate::kernel::wait::{Begun, Waiter};
 
 /// How far one scan of a line goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +48,9 @@ pub trait Goods {
 /// What is put in and taken out. It says only when a request can be met.
 pub trait Stock: Goods<Item: Send, Want: Send, Got: Send> + Send + 'static {
     const NOUN: &'static str;
+
+    /// Whether a request is for an amount, and not for one item.
+    const IS_BULK: bool;
 
     fn reach(&self, side: Side) -> Reach;
 
@@ -67,8 +76,11 @@ pub trait Stock: Goods<Item: Send, Want: Send, Got: Send> + Send + 'static {
         true
     }
 
-    /// Undoes a `take`, even if the stock has filled up since.
+    /// Undoes a `take`. What no longer fits is kept out of the level until there is room.
     fn restore(&mut self, want: &Self::Want, got: Self::Got);
+
+    /// How many puts that counts as.
+    fn returning(&self) -> usize;
 
     /// Is handed each `Want` when its get is over.
     fn recycle(&mut self, _want: Self::Want) {}
@@ -95,6 +107,12 @@ pub struct Exchange<S: Goods> {
     puts: Line<Putter<S::Item>>,
     gets: Line<Getter<S::Want, S::Got>>,
     unsent: Unsent<S::Item>,
+    /// Of each line.
+    pub(super) queue_limit: usize,
+    /// The lines are plain until a request has terms.
+    is_ranked: bool,
+    /// The gets that a scan of everyone in a ranked line has yet to try, last first.
+    untried: Vec<(Rank, usize, u32)>,
     recorder: Recorder,
 }
 
@@ -105,7 +123,9 @@ impl<S: Stock<Item: Clone, Want: Clone, Got: Clone> + Clone> Clone for Exchange<
             puts: self.puts.clone(),
             gets: self.gets.clone(),
             unsent: self.unsent.clone(),
+            untried: Vec::new(),
             recorder: self.recorder.clone(),
+            ..*self
         }
     }
 }
@@ -119,6 +139,9 @@ impl<S: Stock> Exchange<S> {
             puts: Line::fifo(),
             gets: Line::fifo(),
             unsent: Unsent::new(),
+            queue_limit: usize::MAX,
+            is_ranked: false,
+            untried: Vec::new(),
             recorder: Recorder::new(env.now()),
         };
         env.measured(exchange, clone)
@@ -149,7 +172,7 @@ impl<S: Stock> Exchange<S> {
 
     pub(super) fn waiting(&self, side: Side) -> usize {
         match side {
-            Side::Puts => self.puts.len(),
+            Side::Puts => self.puts.len() + self.stock.returning(),
             Side::Gets => self.gets.len(),
         }
     }
@@ -248,7 +271,7 @@ impl<S: Stock> Exchange<S> {
             exchange.filter(|it| it.puts.is_empty() && it.stock.has_room_for(&item))
         else {
             cold_path();
-            return Begun::Armed(Self::put(env, me, item, waiter));
+            return Begun::Armed(Self::put(env, me, item, waiter, None));
         };
         exchange.unsent.clear();
         exchange.add(now, item);
@@ -266,20 +289,28 @@ impl<S: Stock> Exchange<S> {
         me: Shared<Self>,
         item: S::Item,
         waiter: Waiter,
+        terms: Option<&Terms>,
     ) -> Putting<S> {
         let since = env.now();
         let (exchange, item) = (&mut env[me], Some(item));
         exchange.note_queue(since, Side::Puts);
         exchange.unsent.clear();
         let ticket = exchange.puts.join(
-            Rank::default(),
+            Rank(0.0, 0.0, since),
             Putter {
                 waiter,
                 since,
                 item,
             },
         );
-        Putting(Transfer::start(env, me, Side::Puts, ticket))
+        let is_crowded = exchange.puts.len() > exchange.queue_limit;
+        Putting(Transfer::start(
+            env,
+            me,
+            (Side::Puts, ticket),
+            terms,
+            is_crowded,
+        ))
     }
 
     #[inline]
@@ -307,7 +338,7 @@ impl<S: Stock> Exchange<S> {
             return Begun::Over(got);
         }
         cold_path();
-        Begun::Armed(Self::get(env, me, want, waiter))
+        Begun::Armed(Self::get(env, me, want, waiter, None))
     }
 
     #[track_caller]
@@ -316,6 +347,7 @@ impl<S: Stock> Exchange<S> {
         me: Shared<Self>,
         want: S::Want,
         waiter: Waiter,
+        terms: Option<&Terms>,
     ) -> Getting<S> {
         let (since, got) = (env.now(), None);
         let exchange = &mut env[me];
@@ -326,8 +358,15 @@ impl<S: Stock> Exchange<S> {
             want,
             got,
         };
-        let ticket = exchange.gets.join(Rank::default(), getter);
-        Getting(Transfer::start(env, me, Side::Gets, ticket))
+        let ticket = exchange.gets.join(Rank(0.0, 0.0, since), getter);
+        let is_crowded = exchange.gets.len() > exchange.queue_limit;
+        Getting(Transfer::start(
+            env,
+            me,
+            (Side::Gets, ticket),
+            terms,
+            is_crowded,
+        ))
     }
 
     /// Ends a get that has been granted.
@@ -348,6 +387,9 @@ impl<S: Stock> Facility for Exchange<S> {
         let (now, is_observed) = (env.now(), env.is_observed());
         let mut exchange = &mut env[me];
         let (reach, mut next) = (exchange.stock.reach(side), exchange.head(side));
+        if reach == Reach::Everyone && exchange.is_ranked {
+            next = exchange.line_up();
+        }
         while let Some(ticket) = next {
             if is_observed {
                 exchange = Self::report_attempt(env, me, side, ticket);
@@ -367,7 +409,12 @@ impl<S: Stock> Facility for Exchange<S> {
             if reach == Reach::Head || (reach == Reach::UntilBlocked && granted.is_none()) {
                 return;
             }
-            (exchange, next) = (&mut env[me], behind);
+            exchange = &mut env[me];
+            next = match reach {
+                _ if !exchange.is_ranked => behind,
+                Reach::Everyone => exchange.untried.pop().map(|it| it.2),
+                _ => exchange.head(side),
+            };
         }
     }
 
@@ -377,136 +424,5 @@ impl<S: Stock> Facility for Exchange<S> {
 
     fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
         self.show_counters(show);
-    }
-}
-
-/// A ticket in one of an exchange's lines, which pins the exchange.
-struct Transfer<S: Stock> {
-    me: Shared<Exchange<S>>,
-    ticket: u32,
-}
-
-impl<S: Stock> Transfer<S> {
-    #[inline]
-    fn start(env: &mut Env, me: Shared<Exchange<S>>, side: Side, ticket: u32) -> Self {
-        env.pin(me);
-        Exchange::scan(env, me, side);
-        Self { me, ticket }
-    }
-
-    /// Calls `leave` to take a request out of its line, and serves those whom it was blocking.
-    fn withdraw(&self, env: &mut Env, side: Side, leave: impl FnOnce(&mut Exchange<S>, f64)) {
-        let now = env.now();
-        let exchange = &mut env[self.me];
-        exchange.note_queue(now, side);
-        let was_blocking = exchange.stock.reach(side) == Reach::UntilBlocked
-            && exchange.head(side) == Some(self.ticket);
-        leave(exchange, now);
-        env.report_counters(self.me);
-        if was_blocking {
-            Exchange::scan(env, self.me, side);
-        }
-        env.unpin(self.me);
-    }
-}
-
-pub struct Putting<S: Stock>(Transfer<S>);
-
-pub struct Getting<S: Stock>(Transfer<S>);
-
-impl<S: Stock> Clone for Putting<S> {
-    fn clone(&self) -> Self {
-        Self(Transfer { ..self.0 })
-    }
-}
-
-impl<S: Stock> Clone for Getting<S> {
-    fn clone(&self) -> Self {
-        Self(Transfer { ..self.0 })
-    }
-}
-
-impl<S: Stock> Armed for Putting<S> {
-    type Output = ();
-    type Partial = Option<()>;
-
-    #[inline(always)]
-    fn output(self, env: &mut Env, _: Waiter) {
-        env[self.0.me].puts.leave(self.0.ticket);
-        env.unpin(self.0.me);
-    }
-
-    fn partial(self, env: &mut Env, waiter: Waiter) -> Option<()> {
-        output_if_ready(self, env, waiter)
-    }
-
-    fn withdraw(self, env: &mut Env, _: Waiter) {
-        let process = env.active_process();
-        self.0.withdraw(env, Side::Puts, |exchange, now| {
-            let Putter { since, item, .. } = exchange.puts.leave(self.0.ticket);
-            if item.is_some() {
-                exchange.recorder.puts.abandon(now - since);
-            }
-            exchange.unsent.keep(process, item);
-        });
-    }
-
-    fn has_moved(&self, env: &Env) -> bool {
-        !env[self.0.me].puts.is_waiting(self.0.ticket)
-    }
-
-    fn is_ready(&self, env: &Env, _: Waiter) -> bool {
-        self.has_moved(env)
-    }
-}
-
-impl<S: Stock> Armed for Getting<S> {
-    type Output = S::Got;
-    type Partial = Option<S::Got>;
-
-    #[inline(always)]
-    fn output(self, env: &mut Env, _: Waiter) -> S::Got {
-        Exchange::collect(env, self.0.me, self.0.ticket)
-    }
-
-    fn partial(self, env: &mut Env, waiter: Waiter) -> Option<S::Got> {
-        output_if_ready(self, env, waiter)
-    }
-
-    /// A granted get is withdrawn only from an unfinished `&`. What it took then goes back.
-    fn withdraw(self, env: &mut Env, _: Waiter) {
-        if self.has_moved(env) {
-            let Exchange { stock, gets, .. } = &env[self.0.me];
-            if !stock.can_restore(&gets[self.0.ticket].want) {
-                let message = format!(
-                    "giving back what this wait took would overflow the level of {}; \
-                     use a wider type of amount",
-                    self.0.me.name(env)
-                );
-                env.raise(ErrorKind::BadArgument, message);
-            }
-            Exchange::report_return(env, self.0.me, self.0.ticket);
-            env.schedule_scan(self.0.me, Side::Gets, None);
-        }
-        self.0.withdraw(env, Side::Gets, |exchange, now| {
-            let Getter {
-                since, want, got, ..
-            } = exchange.gets.leave(self.0.ticket);
-            if let Some(got) = got {
-                exchange.recorder.level.advance(now, exchange.stock.level());
-                exchange.stock.restore(&want, got);
-            } else {
-                exchange.recorder.gets.abandon(now - since);
-            }
-            exchange.stock.recycle(want);
-        });
-    }
-
-    fn has_moved(&self, env: &Env) -> bool {
-        !env[self.0.me].gets.is_waiting(self.0.ticket)
-    }
-
-    fn is_ready(&self, env: &Env, _: Waiter) -> bool {
-        self.has_moved(env)
     }
 }

@@ -156,6 +156,17 @@ impl<T> Line<T> {
         self.join(rank, data)
     }
 
+    /// Makes a first-come line a ranked one, in which its waiters have these ranks.
+    pub(crate) fn start_ranking(&mut self, rank_of: impl Fn(&T) -> Rank) {
+        let mut ranks = Box::<Ranks>::default();
+        ranks.heap.admit(self.stubs.len());
+        for ticket in self.by_arrival() {
+            let Rank(first, second, third) = rank_of(&self[ticket]);
+            ranks.add(first, second, third, ticket);
+        }
+        self.ranks = Some(ranks);
+    }
+
     /// Gives a waiter in a ranked line another rank. Among equals it keeps its place.
     pub(crate) fn rerank(&mut self, ticket: u32, rank: Rank) {
         if let Some(Ranks { heap, .. }) = self.ranks.as_deref_mut()

@@ -20,7 +20,7 @@ use crate::kernel::wait::{Wait, Waiter};
 use crate::monitors::census::Measured;
 use crate::monitors::layouts::{self, Layout, ProcessorStatistics};
 use crate::monitors::options::{Charted, Observed};
-use crate::monitors::usage::{Duty, Load, Usage};
+use crate::monitors::usage::{Load, Usage};
 use crate::stats::{Meter, Observations};
 
 /// A server that works on all its jobs at once and splits its rate equally among them, such as a
@@ -229,8 +229,7 @@ impl Measured for Sharing {
     fn read(&self, now: f64) -> Usage {
         let (used, capacity) = (self.in_use(), self.capacity());
         let offered = self.offered.read(now, capacity).area();
-        let load = Load::new(self.used.read(now, used), used, capacity);
-        let load = load.on_duty(offered, 0, Duty::default());
+        let load = Load::new(self.used.read(now, used), used, capacity).offering(offered);
         Usage::of_queue(now, self.jobs.read(now), self.jobs.series(now), load)
     }
 

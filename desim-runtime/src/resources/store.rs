@@ -5,11 +5,15 @@ mod shelf;
 use std::cmp::Ordering;
 
 use self::shelf::Shelf;
+use super::exchange::queues::Waiting;
+use super::exchange::terms::{Joins, Terms, with_terms};
 use super::exchange::{Exchange, Getting, Putting};
+use super::resource::order::Priority;
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::Side;
 use crate::kernel::handle::{Handle, handle};
+use crate::kernel::process::ProcessId;
 use crate::kernel::shared::Shared;
 use crate::kernel::wait::{Begun, Wait, Waiter};
 use crate::monitors::options::{Charted, Observed};
@@ -54,6 +58,12 @@ impl<T: Clone + Send + 'static> Store<T> {
     #[track_caller]
     pub fn new(env: &mut Env) -> Self {
         Self::forkable(env, Shelf::new(None, false))
+    }
+
+    /// A store whose newest item leaves first, as from a stack.
+    #[track_caller]
+    pub fn lifo(env: &mut Env) -> Self {
+        Self::forkable(env, Shelf::lifo())
     }
 
     /// A store whose least item leaves first. Equal items leave in the order they came.
@@ -102,9 +112,32 @@ impl<T: Send + 'static> Store<T> {
             );
             env.reject(ErrorKind::BadArgument, message);
         } else {
-            env[self.0].stock.capacity = capacity;
+            self.set_capacity(env, capacity);
         }
         self
+    }
+
+    /// Changes how many items it can have, to zero if need be. After a fall it keeps what it has,
+    /// and puts wait until enough has gone.
+    #[track_caller]
+    pub fn set_capacity(self, env: &mut Env, capacity: usize) {
+        Exchange::resize(env, self.0, |shelf| shelf.set_capacity(capacity));
+    }
+
+    /// Lets at most `limit` gets wait, and as many puts. One more balks, unless it is granted at
+    /// once: its wait fails, which `.fallible()` catches. Those who are waiting already stay.
+    #[track_caller]
+    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
+    pub fn with_queue_limit(self, env: &mut Env, limit: usize) -> Self {
+        env[self.0].queue_limit = limit;
+        self
+    }
+
+    /// Changes the priority of the puts and gets that a process has waiting here, and says whether
+    /// it has any. It searches both lines for them.
+    #[track_caller]
+    pub fn set_priority(self, env: &mut Env, process: ProcessId, to: impl Into<Priority>) -> bool {
+        Exchange::set_priority(env, self.0, process, to.into())
     }
 
     /// Adds an item without waiting, as during set-up or from a callback.
@@ -168,13 +201,13 @@ impl<T: Send + 'static> Store<T> {
     #[must_use]
     #[track_caller]
     pub fn capacity(self, env: &Env) -> Option<usize> {
-        Some(env[self.0].stock.capacity).filter(|&it| it != usize::MAX)
+        Some(env[self.0].stock.capacity()).filter(|&it| it != usize::MAX)
     }
 
     /// Its items, in the order in which they would leave. A priority store sorts a list for this.
     #[track_caller]
     pub fn items(self, env: &Env) -> impl Iterator<Item = &T> {
-        env[self.0].stock.iter()
+        env[self.0].stock.iter().take(self.len(env))
     }
 
     /// How many puts are waiting.
@@ -189,6 +222,21 @@ impl<T: Send + 'static> Store<T> {
     #[track_caller]
     pub fn waiting_gets(self, env: &Env) -> usize {
         env[self.0].waiting(Side::Gets)
+    }
+
+    /// The puts that are waiting, with their items, in the order of their turns. It allocates.
+    #[must_use]
+    #[track_caller]
+    pub fn put_queue(self, env: &Env) -> Vec<Waiting<&T>> {
+        let returning = env[self.0].stock.iter().skip(self.len(env));
+        Exchange::put_queue(env, self.0, returning, |item| item)
+    }
+
+    /// The gets that are waiting, in the order of their turns. It allocates.
+    #[must_use]
+    #[track_caller]
+    pub fn get_queue(self, env: &Env) -> Vec<Waiting<()>> {
+        Exchange::get_queue(env, self.0, |_| ())
     }
 
     /// What it has recorded until now. Reading it changes nothing.
@@ -230,11 +278,21 @@ crate::wait_operators!([T: Send + 'static] Put<T>);
 crate::wait_operators!([T: Send + 'static] Get<T>);
 crate::wait_operators!([T: Send + 'static, F] GetIf<T, F>);
 
+with_terms!([T: Send + 'static] Put<T>);
+with_terms!([T: Send + 'static] Get<T>);
+with_terms!([T: Send + 'static, F] GetIf<T, F>);
+
+impl<T: Send + 'static> Joins for Put<T> {
+    fn join(self, env: &mut Env, waiter: Waiter, terms: Option<&Terms>) -> Self::Armed {
+        Exchange::put(env, self.0.0, self.1, waiter, terms)
+    }
+}
+
 impl<T: Send + 'static> Wait for Put<T> {
     type Armed = Putting<Shelf<T>>;
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
-        Exchange::put(env, self.0.0, self.1, waiter)
+        self.join(env, waiter, None)
     }
 
     #[inline]
@@ -243,11 +301,17 @@ impl<T: Send + 'static> Wait for Put<T> {
     }
 }
 
+impl<T: Send + 'static> Joins for Get<T> {
+    fn join(self, env: &mut Env, waiter: Waiter, terms: Option<&Terms>) -> Self::Armed {
+        Exchange::get(env, self.0.0, None, waiter, terms)
+    }
+}
+
 impl<T: Send + 'static> Wait for Get<T> {
     type Armed = Getting<Shelf<T>>;
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
-        Exchange::get(env, self.0.0, None, waiter)
+        self.join(env, waiter, None)
     }
 
     #[inline]
@@ -260,6 +324,12 @@ impl<T: Send + 'static, F: Fn(&T) -> bool + Clone + Send + 'static> Wait for Get
     type Armed = Getting<Shelf<T>>;
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
+        self.join(env, waiter, None)
+    }
+}
+
+impl<T: Send + 'static, F: Fn(&T) -> bool + Clone + Send + 'static> Joins for GetIf<T, F> {
+    fn join(self, env: &mut Env, waiter: Waiter, terms: Option<&Terms>) -> Self::Armed {
         let Self(store, accepts) = self;
         if !env[store.0].stock.takes_filters {
             let name = store.name(env);
@@ -267,6 +337,6 @@ impl<T: Send + 'static, F: Fn(&T) -> bool + Clone + Send + 'static> Wait for Get
             env.raise(ErrorKind::BadArgument, message);
         }
         let filter = env[store.0].stock.spare_filters.fill(accepts);
-        Exchange::get(env, store.0, Some(filter), waiter)
+        Exchange::get(env, store.0, Some(filter), waiter, terms)
     }
 }

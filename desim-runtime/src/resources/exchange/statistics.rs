@@ -11,6 +11,8 @@ pub(super) struct Recorder {
     pub(super) puts: QueueRecorder,
     pub(super) gets: QueueRecorder,
     pub(super) level: Meter,
+    /// The integral of the capacity, up to the time beside it.
+    offered: (f64, f64),
     place: usize,
 }
 
@@ -20,6 +22,7 @@ impl Recorder {
             puts: QueueRecorder::new(now),
             gets: QueueRecorder::new(now),
             level: Meter::new(now),
+            offered: (0.0, now),
             place: 0,
         }
     }
@@ -31,8 +34,25 @@ impl<S: Stock> Exchange<S> {
         (
             recorder.gets.read(now, self.gets.iter().map(|it| it.since)),
             recorder.puts.read(now, self.puts.iter().map(|it| it.since)),
-            Load::new(recorder.level.read(now, level), level, self.stock.limit()),
+            Load::new(recorder.level.read(now, level), level, self.stock.limit())
+                .offering(self.offered(now)),
         )
+    }
+
+    fn offered(&self, now: f64) -> f64 {
+        let (before, since) = self.recorder.offered;
+        // An infinite capacity that lasted no time offered nothing.
+        if now > since {
+            before + self.stock.limit() * (now - since)
+        } else {
+            before
+        }
+    }
+
+    /// Comes before each change to the capacity, which may let in what was given back.
+    pub(super) fn note_capacity(&mut self, now: f64) {
+        self.recorder.offered = (self.offered(now), now);
+        self.recorder.level.advance(now, self.stock.level());
     }
 
     pub(in crate::resources) fn statistics(&self, now: f64) -> StockStatistics {
@@ -81,6 +101,7 @@ impl<S: Stock> Measured for Exchange<S> {
         self.recorder.puts.restart(now);
         self.recorder.gets.restart(now);
         self.recorder.level.restart(now);
+        self.recorder.offered = (0.0, now);
     }
 
     fn place(&mut self) -> &mut usize {

@@ -7,7 +7,7 @@ use crate::resources::line::{Line, Rank};
 ///
 /// Implement `From` to give a type of your own, such as a triage class, as a priority.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-pub struct Priority(pub(super) f64, pub(super) f64);
+pub struct Priority(pub(crate) f64, pub(crate) f64);
 
 macro_rules! numbers {
     ($($number:ty)*) => {$(

@@ -11,7 +11,10 @@ pub(super) type Compare<T> = fn(&T, &T) -> Ordering;
 
 #[derive(Clone)]
 pub struct Shelf<T> {
-    pub(super) capacity: usize,
+    capacity: usize,
+    /// The most items that count as inside. Any more were given back, and wait for room. It is
+    /// above the capacity only after a fall.
+    ceiling: usize,
     pub(super) takes_filters: bool,
     items: Items<T>,
     pub(super) spare_filters: SpareFilters<T>,
@@ -20,6 +23,8 @@ pub struct Shelf<T> {
 #[derive(Clone)]
 enum Items<T> {
     Fifo(VecDeque<T>),
+    /// The newest is at the front.
+    Lifo(VecDeque<T>),
     Sorted {
         heap: BinaryHeap<Sorted<T>>,
         compare: Compare<T>,
@@ -59,6 +64,7 @@ impl<T: 'static> Shelf<T> {
     pub(super) fn new(compare: Option<Compare<T>>, takes_filters: bool) -> Self {
         Self {
             capacity: usize::MAX,
+            ceiling: usize::MAX,
             takes_filters,
             items: compare.map_or(Items::Fifo(VecDeque::new()), |compare| Items::Sorted {
                 heap: BinaryHeap::new(),
@@ -69,18 +75,38 @@ impl<T: 'static> Shelf<T> {
         }
     }
 
+    pub(super) fn lifo() -> Self {
+        Self {
+            items: Items::Lifo(VecDeque::new()),
+            ..Self::new(None, false)
+        }
+    }
+
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub(super) fn set_capacity(&mut self, capacity: usize) {
+        (self.capacity, self.ceiling) = (capacity, capacity.max(self.len()));
+    }
+
     #[inline]
     pub(super) fn len(&self) -> usize {
+        self.total().min(self.ceiling)
+    }
+
+    #[inline]
+    fn total(&self) -> usize {
         match &self.items {
-            Items::Fifo(items) => items.len(),
+            Items::Fifo(items) | Items::Lifo(items) => items.len(),
             Items::Sorted { heap, .. } => heap.len(),
         }
     }
 
-    /// In the order in which they would leave.
+    /// In the order in which they would leave, so those that wait for room come last.
     pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
         let (fifo, mut sorted) = match &self.items {
-            Items::Fifo(items) => (Some(items), Vec::new()),
+            Items::Fifo(items) | Items::Lifo(items) => (Some(items), Vec::new()),
             Items::Sorted { heap, .. } => (None, heap.iter().collect()),
         };
         sorted.sort_unstable();
@@ -92,7 +118,7 @@ impl<T: 'static> Shelf<T> {
     #[inline(never)]
     fn search(&mut self, filter: Option<&dyn Filter<T>>) -> Option<T> {
         match &mut self.items {
-            Items::Fifo(items) => {
+            Items::Fifo(items) | Items::Lifo(items) => {
                 let accepts = |item| filter.is_none_or(|filter| filter.accepts(item));
                 items.remove(items.iter().position(accepts)?)
             }
@@ -104,8 +130,8 @@ impl<T: 'static> Shelf<T> {
     #[inline(never)]
     fn insert(&mut self, item: T, is_ahead: bool) {
         match &mut self.items {
-            Items::Fifo(items) if is_ahead => items.push_front(item),
-            Items::Fifo(items) => items.push_back(item),
+            Items::Fifo(items) if !is_ahead => items.push_back(item),
+            Items::Fifo(items) | Items::Lifo(items) => items.push_front(item),
             Items::Sorted {
                 heap,
                 compare,
@@ -131,6 +157,8 @@ impl<T> Goods for Shelf<T> {
 impl<T: Send + 'static> Stock for Shelf<T> {
     const NOUN: &'static str = "store";
 
+    const IS_BULK: bool = false;
+
     #[inline]
     fn reach(&self, side: Side) -> Reach {
         if self.takes_filters && side == Side::Gets {
@@ -154,14 +182,14 @@ impl<T: Send + 'static> Stock for Shelf<T> {
 
     #[inline]
     fn has_room_for(&self, _: &T) -> bool {
-        self.len() < self.capacity
+        self.total() < self.capacity
     }
 
     #[inline]
     fn add(&mut self, item: T) {
         match &mut self.items {
             Items::Fifo(items) => items.push_back(item),
-            Items::Sorted { .. } => self.insert(item, false),
+            _ => self.insert(item, false),
         }
     }
 
@@ -174,7 +202,12 @@ impl<T: Send + 'static> Stock for Shelf<T> {
     }
 
     fn restore(&mut self, _: &Self::Want, item: T) {
+        self.set_capacity(self.capacity);
         self.insert(item, true);
+    }
+
+    fn returning(&self) -> usize {
+        self.total() - self.len()
     }
 
     #[inline]

@@ -22,6 +22,7 @@ pages! {
     extending: "docs/extending.md",
     factory: "docs/factory.md",
     factory_files: "docs/factory-files.md",
+    forking: "docs/forking.md",
     generators: "docs/generators.md",
     guide: "docs/guide.md",
     inputs: "docs/inputs.md",
@@ -35,6 +36,7 @@ pages! {
     study_folders: "docs/study-folders.md",
     statistics: "docs/statistics.md",
     ticking: "docs/ticking.md",
+    waits: "docs/waits.md",
 }
 
 #[test]

@@ -7,6 +7,8 @@ mod actor;
 mod arms;
 #[cfg(test)]
 mod observed;
+#[cfg(test)]
+mod random;
 mod scenario;
 #[cfg(test)]
 mod tests;

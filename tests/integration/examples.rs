@@ -227,3 +227,40 @@ fn memory() {
     assert_eq!(rows(&text, "fetches")[0][..2], [16.0, fetch]);
     assert_eq!(rows(&text, "reads")[0][..2], [128.0, hit + fetch / 8.0]);
 }
+
+/// Two tokens are there at first, and then one comes every 10.
+#[test]
+fn custom_wait() {
+    let text = run("custom_wait");
+    assert_eq!(column(&text, "sends", 0), [0.0, 0.0, 10.0, 20.0, 10.0]);
+    assert_eq!(column(&text, "gives up", 0), [5.0]);
+    assert_eq!(column(&text, "api_wait", 0), [7.5, 3.3333]);
+    assert!(text.contains("Dee waits for a token from api"));
+}
+
+/// On the same calls, more agents or fewer callers can only shorten the queue.
+#[test]
+fn what_if() {
+    let text = run("what_if");
+    let carrying_on = &rows(&text, "carry on")[0];
+    assert_eq!(carrying_on[1..], [0.0, 0.0]);
+    for decision in ["fifth", "three more", "divert"] {
+        let [queue, fall, half_width] = rows(&text, decision)[0][..] else {
+            panic!("{text}");
+        };
+        assert!((carrying_on[0] - fall - queue).abs() < 0.11 && fall > 4.0 * half_width);
+    }
+}
+
+/// Two climbs have a standard error of 11%. `.ci/run` holds the whole run to 10%.
+#[test]
+fn rare_event() {
+    let output = Command::new(env!("CARGO"))
+        .args("run --quiet --example rare_event -- 0 2".split(' '))
+        .output()
+        .unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let estimate = text.lines().last().unwrap().strip_prefix("estimate=");
+    let ratio = estimate.unwrap().parse::<f64>().unwrap() * (30_f64.exp2() - 1.0);
+    assert!((ratio - 1.0).abs() < 0.35, "{text}");
+}

@@ -22,9 +22,10 @@ pub struct Shelf<T> {
 
 #[derive(Clone)]
 enum Items<T> {
+    /// The usual case, in which none waits for room.
     Fifo(VecDeque<T>),
-    /// The newest is at the front.
-    Lifo(VecDeque<T>),
+    /// The next to leave is at the front.
+    Listed { items: VecDeque<T>, is_lifo: bool },
     Sorted {
         heap: BinaryHeap<Sorted<T>>,
         compare: Compare<T>,
@@ -77,7 +78,10 @@ impl<T: 'static> Shelf<T> {
 
     pub(super) fn lifo() -> Self {
         Self {
-            items: Items::Lifo(VecDeque::new()),
+            items: Items::Listed {
+                items: VecDeque::new(),
+                is_lifo: true,
+            },
             ..Self::new(None, false)
         }
     }
@@ -92,13 +96,20 @@ impl<T: 'static> Shelf<T> {
 
     #[inline]
     pub(super) fn len(&self) -> usize {
+        match &self.items {
+            Items::Fifo(items) => items.len(),
+            _ => self.len_below_ceiling(),
+        }
+    }
+
+    #[cold]
+    fn len_below_ceiling(&self) -> usize {
         self.total().min(self.ceiling)
     }
 
-    #[inline]
     fn total(&self) -> usize {
         match &self.items {
-            Items::Fifo(items) | Items::Lifo(items) => items.len(),
+            Items::Fifo(items) | Items::Listed { items, .. } => items.len(),
             Items::Sorted { heap, .. } => heap.len(),
         }
     }
@@ -106,7 +117,7 @@ impl<T: 'static> Shelf<T> {
     /// In the order in which they would leave, so those that wait for room come last.
     pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
         let (fifo, mut sorted) = match &self.items {
-            Items::Fifo(items) | Items::Lifo(items) => (Some(items), Vec::new()),
+            Items::Fifo(items) | Items::Listed { items, .. } => (Some(items), Vec::new()),
             Items::Sorted { heap, .. } => (None, heap.iter().collect()),
         };
         sorted.sort_unstable();
@@ -118,7 +129,7 @@ impl<T: 'static> Shelf<T> {
     #[inline(never)]
     fn search(&mut self, filter: Option<&dyn Filter<T>>) -> Option<T> {
         match &mut self.items {
-            Items::Fifo(items) | Items::Lifo(items) => {
+            Items::Fifo(items) | Items::Listed { items, .. } => {
                 let accepts = |item| filter.is_none_or(|filter| filter.accepts(item));
                 items.remove(items.iter().position(accepts)?)
             }
@@ -130,8 +141,12 @@ impl<T: 'static> Shelf<T> {
     #[inline(never)]
     fn insert(&mut self, item: T, is_ahead: bool) {
         match &mut self.items {
-            Items::Fifo(items) if !is_ahead => items.push_back(item),
-            Items::Fifo(items) | Items::Lifo(items) => items.push_front(item),
+            Items::Fifo(items)
+            | Items::Listed {
+                items,
+                is_lifo: false,
+            } if !is_ahead => items.push_back(item),
+            Items::Fifo(items) | Items::Listed { items, .. } => items.push_front(item),
             Items::Sorted {
                 heap,
                 compare,
@@ -182,7 +197,7 @@ impl<T: Send + 'static> Stock for Shelf<T> {
 
     #[inline]
     fn has_room_for(&self, _: &T) -> bool {
-        self.total() < self.capacity
+        self.len() < self.capacity
     }
 
     #[inline]
@@ -204,6 +219,12 @@ impl<T: Send + 'static> Stock for Shelf<T> {
     fn restore(&mut self, _: &Self::Want, item: T) {
         self.set_capacity(self.capacity);
         self.insert(item, true);
+        if let Items::Fifo(items) = &mut self.items
+            && items.len() > self.ceiling
+        {
+            let (items, is_lifo) = (std::mem::take(items), false);
+            self.items = Items::Listed { items, is_lifo };
+        }
     }
 
     fn returning(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Resources: a number of units that processes request and release.
 //!
 //! A resource is *plain* as long as it has a fixed capacity and each request is for one of its
-//! units. This file has all that a plain one does. The first use of anything more gives it a
+//! units. This file and [`preemptive`] have all that a plain one does. The first use of anything more gives it a
 //! [`Roster`], and from then on each request is a claim in the [`book`], which [`claims`] moves
 //! between waiting and holding as the [`rule`] says.
 
@@ -12,6 +12,7 @@ mod down;
 mod holds;
 mod numbers;
 pub(crate) mod order;
+mod preemptive;
 pub(crate) mod request;
 mod roster;
 mod rule;
@@ -76,7 +77,11 @@ struct Units {
     in_use: usize,
     /// The waiters that its statistics count. With a roster, their order is kept there.
     waiting: Line<Entrant>,
+    /// Only of a plain preemptive resource. Its head is the first to be evicted.
+    users: Line<Hold>,
     recorder: Recorder,
+    /// It is plain and does not preempt. This is the one test on the short path.
+    is_simple: bool,
     roster: Option<Box<Roster>>,
 }
 
@@ -85,6 +90,14 @@ struct Units {
 struct Entrant {
     hold: Hold,
     since: f64,
+}
+
+fn line<T>(is_ranked: bool) -> Line<T> {
+    if is_ranked {
+        Line::ranked()
+    } else {
+        Line::fifo()
+    }
 }
 
 impl Resource {
@@ -126,15 +139,14 @@ impl Resource {
             discipline,
             capacity,
             in_use: 0,
-            waiting: match discipline {
-                Discipline::Priority => Line::ranked(),
-                _ => Line::fifo(),
-            },
+            waiting: line(discipline.has_priorities()),
+            users: line(discipline == Discipline::Preemptive),
+            is_simple: discipline != Discipline::Preemptive,
             recorder: Recorder::new(env.now()),
             roster: None,
         };
         let resource = Self(env.measured(units, Some(Units::clone)));
-        if matches!(discipline, Discipline::Lifo | Discipline::Preemptive) {
+        if discipline == Discipline::Lifo {
             resource.enrol(env);
         }
         resource
@@ -145,7 +157,7 @@ impl Resource {
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     pub fn with_queue_limit(self, env: &mut Env, limit: usize) -> Self {
-        self.elaborate(env).limit = limit;
+        self.enrol(env).limit = limit;
         self
     }
 
@@ -241,9 +253,9 @@ impl Units {
     ) -> Hold {
         let (hold, now) = (env.open_hold(me, scoped), env.now());
         let units = &mut env[me];
-        if units.roster.is_some() {
+        if !units.is_simple {
             std::hint::cold_path();
-            claims::submit_plain(env, Resource(me), hold, priority, may_evict);
+            Self::request_with_care(env, me, hold, priority, may_evict);
             return hold;
         }
         let has_room = units.in_use < units.capacity;
@@ -253,15 +265,40 @@ impl Units {
             env.grant(hold);
             return hold;
         }
-        // At equal priority and time, a request that may evict outranks one that may not.
-        let rank = Rank(priority, now, f64::from(!may_evict));
-        units.note_queue(now);
-        let ticket = units.waiting.join(rank, Entrant { hold, since: now });
+        let ticket = units.join(now, hold, priority, may_evict);
         env.set_ticket(hold, ticket);
         if has_room {
             Self::scan_out_of_line(env, me);
         }
         hold
+    }
+
+    #[inline(always)]
+    fn join(&mut self, now: f64, hold: Hold, priority: f64, may_evict: bool) -> u32 {
+        // At equal priority and time, a request that may evict outranks one that may not.
+        let rank = Rank(priority, now, f64::from(!may_evict));
+        self.note_queue(now);
+        self.waiting.join(rank, Entrant { hold, since: now })
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn request_with_care(
+        env: &mut Env,
+        me: Shared<Self>,
+        hold: Hold,
+        priority: f64,
+        may_evict: bool,
+    ) {
+        let now = env.now();
+        let units = &mut env[me];
+        if units.roster.is_some() {
+            let rank = Rank(priority, now, f64::from(!may_evict));
+            return Resource(me).open_claim(env, hold, rank).submit(env);
+        }
+        let ticket = units.join(now, hold, priority, may_evict);
+        env.set_ticket(hold, ticket);
+        Self::scan_preemptive(env, me);
     }
 
     #[inline(never)]
@@ -278,9 +315,13 @@ impl Facility for Units {
     fn scan(env: &mut Env, me: Shared<Self>, _: Side) {
         let now = env.now();
         let units = &mut env[me];
-        if units.roster.is_some() {
+        if !units.is_simple {
             std::hint::cold_path();
-            claims::scan(env, Resource(me));
+            if units.roster.is_some() {
+                claims::scan(env, Resource(me));
+            } else if !units.waiting.is_empty() {
+                Self::scan_preemptive(env, me);
+            }
         } else if let Some(head) = units.waiting.head()
             && units.in_use < units.capacity
         {
@@ -293,9 +334,16 @@ impl Facility for Units {
     fn release(env: &mut Env, me: Shared<Self>, ticket: u32, standing: Standing) {
         let now = env.now();
         let units = &mut env[me];
-        if units.roster.is_some() {
+        if !units.is_simple {
             std::hint::cold_path();
-            return claims::release(env, Resource(me), ticket);
+            match standing {
+                _ if units.roster.is_some() => {
+                    return claims::release(env, Resource(me), ticket, standing);
+                }
+                Standing::Revoked => return env.schedule_scan(me, Side::Puts, None),
+                Standing::Granted => _ = units.users.leave(ticket),
+                Standing::Waiting => {}
+            }
         }
         if standing == Standing::Waiting {
             units.note_queue(now);

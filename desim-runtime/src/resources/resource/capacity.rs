@@ -57,7 +57,7 @@ impl Resource {
     /// With a shift table, the change lasts until the next shift.
     #[track_caller]
     pub fn set_capacity(self, env: &mut Env, capacity: usize) {
-        self.elaborate(env).rota.is_set_freely = true;
+        self.enrol(env).rota.is_set_freely = true;
         self.change_capacity(env, capacity);
     }
 
@@ -68,7 +68,7 @@ impl Resource {
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     pub fn with_shifts(self, env: &mut Env, shifts: Shifts) -> Self {
         let (own, has_begun) = (self.capacity(env), shifts.at(env.now()).0.is_some());
-        let rota = &mut self.elaborate(env).rota;
+        let rota = &mut self.enrol(env).rota;
         let (pending, peak) = (rota.next_shift.take(), rota.peak);
         (rota.most, rota.shifts) = (shifts.most(), Some(shifts));
         cancel_alarm(env, pending);
@@ -85,7 +85,7 @@ impl Resource {
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     pub fn evicting(self, env: &mut Env) -> Self {
-        if self.elaborate(env).unlisted > 0 && env[self.0].discipline.has_priorities() {
+        if self.enrol(env).unlisted > 0 && env[self.0].discipline.has_priorities() {
             let message = format!(
                 "{} has not kept the priorities of its present users, so it cannot tell whom to \
                  evict; call `evicting` when it is made",

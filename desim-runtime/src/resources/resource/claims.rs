@@ -6,27 +6,12 @@
 use super::book::{ClaimId, Entry, Recovery, Share, State};
 use super::order::Discipline;
 use super::rule::Choice;
-use super::{Entrant, Preempted, Resource};
+use super::{Entrant, Resource};
 use crate::kernel::env::Env;
-use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::Side;
-use crate::kernel::handle::Handle;
-use crate::kernel::hold::Hold;
+use crate::kernel::hold::Standing;
 use crate::kernel::process::ProcessId;
 use crate::resources::line::Rank;
-
-/// Takes a request that a plain resource would have dealt with itself.
-#[inline(never)]
-#[track_caller]
-pub(super) fn submit_plain(
-    env: &mut Env,
-    resource: Resource,
-    hold: Hold,
-    priority: f64,
-    may_evict: bool,
-) {
-    (resource.open_claim(env, hold, priority, may_evict)).submit(env);
-}
 
 #[inline(never)]
 #[track_caller]
@@ -37,26 +22,21 @@ pub(super) fn scan(env: &mut Env, resource: Resource) {
         entry.leave_queue(env, Some(choice));
         entry.take(env, choice);
         entry.stir_others(env, resource);
-        if !resource.roster(env).is_thorough {
-            // Each free unit has a scan coming, but no release will look at a head that can evict.
-            if resource.shortfall(env, 1) > 0 && resource.first_servable(env).is_some() {
-                resource.stir(env);
-            }
-            return;
-        }
     }
 }
 
 /// Ends a hold whose first resource is `resource`.
 #[inline(never)]
-pub(super) fn release(env: &mut Env, resource: Resource, ticket: u32) {
+pub(super) fn release(env: &mut Env, resource: Resource, ticket: u32, standing: Standing) {
     env.schedule_scan(resource.0, Side::Puts, None);
     let Some(id) = ClaimId::of_ticket(ticket) else {
-        resource.alter(env, |units| {
-            units.in_use -= 1;
-            units.roster_mut().unlisted -= 1;
-            units.recorder.released += 1;
-        });
+        if standing == Standing::Granted {
+            resource.alter(env, |units| {
+                units.in_use -= 1;
+                units.roster_mut().unlisted -= 1;
+                units.recorder.released += 1;
+            });
+        }
         return;
     };
     let entry = resource.entry(env, id);
@@ -311,36 +291,22 @@ impl Entry {
     /// Takes away all its units, for the sake of `resource`.
     #[track_caller]
     fn evict(self, env: &mut Env, resource: Resource, by: Option<ProcessId>) {
-        let (now, claim) = (env.now(), self.get(env));
-        let (hold, since, recovery) = (claim.hold, claim.hold.granted_at(env), claim.recovery);
-        if recovery == Recovery::Interrupt {
-            env.revoke(hold);
-        } else {
+        let (hold, comes_back) = (
+            self.get(env).hold,
+            self.get(env).recovery != Recovery::Interrupt,
+        );
+        if comes_back {
             env.regress(hold);
+        } else {
+            resource.expel(env, hold, by);
         }
         self.give_back(env, |env, it| env[it.0].recorder.evicted += 1);
-        if recovery == Recovery::Interrupt {
-            if let Some(process) = hold.holder(env) {
-                if Some(process) == env.active_process() {
-                    let name = resource.name(env);
-                    let message = format!("a process cannot evict itself from {name}");
-                    env.raise(ErrorKind::Misuse, message);
-                }
-                let cause = Preempted {
-                    by,
-                    since,
-                    resource,
-                };
-                process.interrupt_with(env, cause);
-            }
-        } else {
+        if comes_back {
             self.attend_to_job(env);
-            self.get_mut(env).since = now;
+            self.get_mut(env).since = env.now();
             self.join_queue(env);
         }
-        if resource.roster(env).is_thorough {
-            self.stir(env);
-        }
+        self.stir(env);
     }
 }
 

@@ -53,7 +53,7 @@ impl Resource {
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     pub fn with_down_times(self, env: &mut Env, times: DownTimes) -> Self {
-        self.elaborate(env);
+        self.enrol(env);
         self.list_users(env);
         if let Some(stream) = times.own_stream() {
             env.pin(stream);
@@ -80,7 +80,7 @@ impl Resource {
     /// the instant.
     #[track_caller]
     pub fn take_down(self, env: &mut Env) {
-        self.elaborate(env);
+        self.enrol(env);
         self.list_users(env);
         self.go_down(env);
     }

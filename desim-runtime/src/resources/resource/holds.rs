@@ -109,6 +109,9 @@ impl Hold {
             let message = "this hold is not open on a resource, so it has no priority to change";
             return env.reject(ErrorKind::NotHeld, message);
         };
+        if env[units].discipline == Discipline::Preemptive {
+            Resource(units).enrol(env);
+        }
         let (priority, entry) = (priority.into(), self.claim(env));
         let discipline = entry.map_or(env[units].discipline, |it| it.discipline(env));
         if let Some(complaint) = refuse_priority(priority, discipline) {
@@ -117,8 +120,8 @@ impl Hold {
         }
         let entry = match entry {
             Some(entry) => entry,
-            // Nothing goes by the priority of a user that has no claim.
-            None if self.is_granted(env) => return,
+            // Without a claim, only the priority of a waiter counts for anything.
+            None if self.is_granted(env) || env[units].roster.is_some() => return,
             None if priority.1 == 0.0 => {
                 let line = &mut env[units].waiting;
                 let Rank(_, requested, manners) = line.rank(ticket);
@@ -126,7 +129,7 @@ impl Hold {
             }
             None => {
                 Resource(units).enrol(env);
-                self.claim(env).expect("each waiter has been given one")
+                return self.set_priority(env, priority);
             }
         };
         let claim = entry.get_mut(env);

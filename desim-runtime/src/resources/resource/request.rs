@@ -283,16 +283,10 @@ impl<W: Wanted, D: Clone + Send + 'static> Request<W, D> {
     #[inline(never)]
     #[track_caller]
     fn make_claim(self, env: &mut Env, scoped: bool) -> Hold {
-        // Data alone changes no order of events.
-        let is_simpy = self.wanted.unit().is_some()
-            && (self.terms.recovery, self.terms.start) == (Recovery::Interrupt, Start::Fresh);
         let (book, (parts, needs_all)) = (env.singleton::<Book>(), self.wanted.parts());
         let shares = parts.map(|(resource, units)| Share::new(resource, units));
         env[book].draft.extend(shares);
         let entry = self.terms.open(env, needs_all, scoped);
-        entry.each_share(env, |env, _, share| {
-            share.resource.roster_mut(env).is_thorough |= !is_simpy;
-        });
         if let Some(data) = self.data {
             entry.attach(env, data);
         }

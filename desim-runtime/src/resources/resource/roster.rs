@@ -5,8 +5,9 @@ use super::capacity::Rota;
 use super::down::Calendar;
 use super::numbers::Numbers;
 use super::order::{Discipline, Priority, Seniority};
+use super::preemptive::reversed;
 use super::statistics::Clocks;
-use super::{Entrant, Resource, Units};
+use super::{Entrant, Resource, Units, line};
 use crate::kernel::env::Env;
 use crate::kernel::event::EventLike;
 use crate::kernel::facility::Side;
@@ -31,8 +32,6 @@ pub(super) struct Roster {
     pub(super) users: Line<ClaimId>,
     /// The users from when it was plain, which have no claim. Finding them takes a search.
     pub(super) unlisted: usize,
-    /// Whether a scan grants all that it can. Otherwise it keeps to SimPy's one at a time.
-    pub(super) is_thorough: bool,
     pub(super) rota: Rota,
     /// How many down times are under way.
     pub(super) downs: usize,
@@ -99,20 +98,21 @@ impl Resource {
                 groups: Vec::new(),
                 queued: units.waiting.len(),
                 limit: usize::MAX,
-                users: match units.discipline {
-                    Discipline::Preemptive => Line::ranked(),
-                    _ => Line::fifo(),
-                },
+                users: line(units.discipline == Discipline::Preemptive),
                 unlisted: units.in_use,
-                is_thorough: false,
                 rota: Rota::default(),
                 downs: 0,
                 calendars: Vec::new(),
                 numbers: None,
                 clocks: Clocks::new(now),
             }));
+            units.is_simple = false;
+            let users = std::mem::replace(&mut units.users, Line::fifo());
             for seat in units.waiting.tickets() {
                 self.enrol_waiter(env, seat);
+            }
+            for ticket in std::iter::successors(users.oldest(), |&it| users.behind(it)) {
+                self.list_user(env, users[ticket], reversed(users.rank(ticket)));
             }
         }
         self.roster_mut(env)
@@ -121,33 +121,17 @@ impl Resource {
     fn enrol_waiter(self, env: &mut Env, seat: u32) {
         let line = &env[self.0].waiting;
         let (Entrant { hold, since }, Rank(priority, _, manners)) = (line[seat], line.rank(seat));
-        let entry = self.open_claim(env, hold, priority, manners == 0.0);
-        let claim = entry.get_mut(env);
-        (claim.since, claim.seniority.requested) = (since, since);
-        claim.shares[0].ticket = Some(seat);
+        let entry = self.open_claim(env, hold, Rank(priority, since, manners));
+        entry.get_mut(env).shares[0].ticket = Some(seat);
         entry.join_line(env);
     }
 
-    /// As `enrol`, for a use that SimPy does not have.
-    #[track_caller]
-    pub(super) fn elaborate(self, env: &mut Env) -> &mut Roster {
-        let roster = self.enrol(env);
-        roster.is_thorough = true;
-        roster
-    }
-
-    /// Makes a hold a claim for one unit, requested now.
-    pub(super) fn open_claim(
-        self,
-        env: &mut Env,
-        hold: Hold,
-        priority: f64,
-        may_evict: bool,
-    ) -> Entry {
+    /// Makes a hold a claim for one unit, from its rank in a plain line.
+    pub(super) fn open_claim(self, env: &mut Env, hold: Hold, rank: Rank) -> Entry {
         let seniority = Seniority {
-            priority: Priority(priority, 0.0),
-            requested: env.now(),
-            may_evict,
+            priority: Priority(rank.0, 0.0),
+            requested: rank.1,
+            may_evict: rank.2 == 0.0,
             serial: hold.serial(),
         };
         let book = self.roster(env).book;
@@ -170,20 +154,18 @@ impl Resource {
     /// Gives each user a claim, so that it can be evicted or numbered.
     pub(super) fn list_users(self, env: &mut Env) {
         for hold in self.unlisted_users(env) {
-            self.list_user(env, hold);
+            // Of its users, a plain resource that does not preempt keeps no priority.
+            self.list_user(env, hold, Rank(0.0, hold.granted_at(env), 0.0));
         }
     }
 
-    /// A plain resource does not keep the priority of a user.
-    fn list_user(self, env: &mut Env, hold: Hold) {
-        let entry = self.open_claim(env, hold, 0.0, true);
-        let roster = self.roster_mut(env);
-        roster.unlisted -= 1;
-        let ticket = roster.users.join(Rank::default(), entry.id);
+    fn list_user(self, env: &mut Env, hold: Hold, rank: Rank) {
+        let entry = self.open_claim(env, hold, rank);
+        self.roster_mut(env).unlisted -= 1;
         let grant = env[entry.book].count();
         let claim = entry.get_mut(env);
         (claim.state, claim.grant, claim.was_served) = (State::Holding, grant, true);
-        claim.shares[0].ticket = Some(ticket);
+        entry.join_users(env, 0);
     }
 
     /// Schedules a scan, if anybody waits.

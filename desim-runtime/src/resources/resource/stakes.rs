@@ -11,7 +11,11 @@ use crate::kernel::hold::Hold;
 /// For a hold whose first resource is `first`.
 pub(super) fn tell(env: &Env, first: Resource, hold: Hold, each: &mut dyn FnMut(Stake)) -> Needs {
     let Some(claim) = hold.claim(env).map(|it| it.get(env)) else {
-        each(stake(env, Share::new(first, 1)));
+        let (units, mut stake) = (&env[first.0], stake(env, Share::new(first, 1)));
+        if (units.eviction()).is_some_and(|(head, _)| units.waiting[head].hold == hold) {
+            stake.capacity = usize::MAX;
+        }
+        each(stake);
         return Needs::All;
     };
     if claim.state == State::Holding {

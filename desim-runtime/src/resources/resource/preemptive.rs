@@ -1,0 +1,72 @@
+//! A plain preemptive resource, which evicts and grants one unit at a time, as SimPy's does.
+
+use super::{Entrant, Preempted, Resource, Units};
+use crate::kernel::env::Env;
+use crate::kernel::error::ErrorKind;
+use crate::kernel::facility::Side;
+use crate::kernel::handle::Handle;
+use crate::kernel::hold::Hold;
+use crate::kernel::process::ProcessId;
+use crate::kernel::shared::Shared;
+use crate::resources::line::Rank;
+
+/// Turns a waiter's rank into that among the users, and back.
+pub(super) fn reversed(rank: Rank) -> Rank {
+    Rank(-rank.0, -rank.1, -rank.2)
+}
+
+impl Units {
+    /// The tickets of the head of the line and of the user that it can evict from a full resource.
+    pub(super) fn eviction(&self) -> Option<(u32, u32)> {
+        let (user, head) = (self.users.head()?, self.waiting.head()?);
+        let rank = self.waiting.rank(head);
+        let evicts = self.in_use >= self.capacity && rank.2 == 0.0;
+        (evicts && reversed(self.users.rank(user)) > rank).then_some((head, user))
+    }
+
+    #[track_caller]
+    pub(super) fn scan_preemptive(env: &mut Env, me: Shared<Self>) {
+        let now = env.now();
+        let mut units = &mut env[me];
+        if let Some((head, victim)) = units.eviction() {
+            units.vacate(now);
+            units.recorder.evicted += 1;
+            let (victim, Entrant { hold, .. }) = (units.users.leave(victim), units.waiting[head]);
+            Resource(me).expel(env, victim, hold.holder(env));
+            units = &mut env[me];
+        }
+        if let Some(head) = units.waiting.head()
+            && units.in_use < units.capacity
+        {
+            let (rank, hold) = (units.waiting.rank(head), units.admit(now, head));
+            let ticket = units.users.join(reversed(rank), hold);
+            // No release is coming to look at a new head that can evict.
+            let must_recheck = units.eviction().is_some();
+            env.set_ticket(hold, ticket);
+            env.grant(hold);
+            if must_recheck {
+                env.schedule_scan(me, Side::Puts, None);
+            }
+        }
+    }
+}
+
+impl Resource {
+    /// Revokes a hold, and interrupts its process.
+    #[track_caller]
+    pub(super) fn expel(self, env: &mut Env, hold: Hold, by: Option<ProcessId>) {
+        env.revoke(hold);
+        if let Some(process) = hold.holder(env) {
+            if Some(process) == env.active_process() {
+                let message = format!("a process cannot evict itself from {}", self.name(env));
+                env.raise(ErrorKind::Misuse, message);
+            }
+            let cause = Preempted {
+                by,
+                since: hold.granted_at(env),
+                resource: self,
+            };
+            process.interrupt_with(env, cause);
+        }
+    }
+}

@@ -251,6 +251,8 @@ fn a_distribution_is_read_from_text() {
         (" 2.5 ", Dist::constant(2.5)),
         ("Exp(3)", Dist::exp(3.0)),
         ("erlang(6, 3)", Dist::erlang(6.0, 3)),
+        ("erlang_by_deviation(6, 3.2)", Dist::erlang(6.0, 3)),
+        ("HyperExponential(2, 3)", Dist::hyperexponential(2.0, 3.0)),
         ("pert (1,2, 1e1)", Dist::pert(1.0, 2.0, 10.0)),
         ("normal(16, 8).truncated(0..)", normal.truncated(0.0..)),
         (

@@ -7,7 +7,8 @@ use super::dist::Dist;
 use super::error::{InputError, ensure};
 
 const FORMS: &str = "write a number, exp(mean), erlang(mean, stages), uniform(min, max), \
-    triangular or pert(min, mode, max), or normal, lognormal, gamma or weibull(mean, deviation)";
+    triangular or pert(min, mode, max), or normal, lognormal, gamma, weibull, \
+    hyperexponential or erlang_by_deviation(mean, deviation)";
 
 /// Reads a number, or a distribution as Rust would make it, in any letter case.
 ///
@@ -41,6 +42,10 @@ impl FromStr for Dist {
             ("lognormal", &[mean, deviation]) => Self::lognormal(mean, deviation),
             ("gamma", &[mean, deviation]) => Self::gamma(mean, deviation),
             ("weibull", &[mean, deviation]) => Self::weibull(mean, deviation),
+            ("hyperexponential", &[mean, deviation]) => Self::hyperexponential(mean, deviation),
+            ("erlang_by_deviation", &[mean, deviation]) => {
+                Self::erlang_by_deviation(mean, deviation)
+            }
             ("uniform", &[min, max]) => Self::uniform(min, max),
             ("triangular", &[min, mode, max]) => Self::triangular(min, mode, max),
             ("pert", &[min, mode, max]) => Self::pert(min, mode, max),

@@ -114,6 +114,29 @@ impl<K: HeapKey> Heap<K> {
         (self.len, self.hole) = (0, NO_HOLE);
     }
 
+    /// The least key that `accept` takes, or `K::LAST`. It looks under no key that is taken.
+    pub(crate) fn least_where(&self, accept: &impl Fn(K) -> bool) -> K {
+        if self.root == K::LAST || accept(self.root) {
+            return self.root;
+        }
+        self.least_from(0, K::LAST, accept)
+    }
+
+    /// The same within a group and its descendants, if that is less than `best`.
+    fn least_from(&self, group: usize, mut best: K, accept: &impl Fn(K) -> bool) -> K {
+        let keys = self.groups.get(group).into_iter().flat_map(|it| it.0);
+        for (place, key) in (group * ARITY..).zip(keys) {
+            if key < best {
+                best = if accept(key) {
+                    key
+                } else {
+                    self.least_from(place + 1, best, accept)
+                };
+            }
+        }
+        best
+    }
+
     /// Rewrites every key, and perhaps `K::LAST`. It must keep their ids and their order.
     pub(crate) fn rewrite(&mut self, change: impl Fn(K) -> K) {
         self.root = change(self.root);

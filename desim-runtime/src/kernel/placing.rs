@@ -5,7 +5,7 @@ use super::error::{ErrorKind, SimError};
 use super::handle::Handle;
 use super::node::{Phase, Role, flag};
 use super::process::{Process, ProcessHandle, ProcessId};
-use super::schedule::{Class, Id, Position};
+use super::schedule::{Class, Id};
 use super::wait::Waiter;
 
 /// Where [`Env::wake_at`] puts a wake-up in the schedule.
@@ -120,27 +120,19 @@ impl Env {
     }
 
     /// The first waiter in the schedule that `accept` takes, of those that are behind `after` if
-    /// that is given and scheduled. It takes time in proportion to the entries ahead of that one.
+    /// that is given and scheduled. It is quick if the answer is near the front, and otherwise
+    /// takes time in proportion to the schedule.
     pub fn next_wake(
         &self,
         after: Option<Waiter>,
         accept: impl Fn(Waiter) -> bool,
     ) -> Option<Waiter> {
-        let start = after.and_then(|after| self.first_where(|_, id| id == after.0));
-        let is_waiter = |id| {
-            self.nodes.get(id).is_some_and(|node| {
-                matches!(node.role, Role::Process | Role::Arm) && node.phase == Phase::Pending
-            })
-        };
-        let next = self.first_where(|position, id| {
-            start.is_none_or(|it| position > it.0) && is_waiter(id) && accept(Waiter(id))
+        let next = self.schedule.next_where(after.map(|it| it.0), |id| {
+            let node = &self.nodes[id];
+            let waits = matches!(node.role, Role::Process | Role::Arm);
+            waits && node.phase == Phase::Pending && accept(Waiter(id))
         });
-        next.map(|it| Waiter(it.1))
-    }
-
-    fn first_where(&self, accept: impl Fn(Position, Id) -> bool) -> Option<(Position, Id)> {
-        let entries = self.schedule.entries().map(|it| (it.0, it.1.id()));
-        entries.filter(|it| accept(it.0, it.1)).min()
+        next.map(Waiter)
     }
 
     /// The waiter that is a live process itself, and not one of its arms.

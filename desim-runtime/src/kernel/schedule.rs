@@ -41,7 +41,7 @@ pub(crate) const NONE: Id = u32::MAX;
 
 /// Where an entry stands in the whole schedule, until that changes. The least leaves first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
+pub(crate) struct Position {
     instant: i64,
     class: Class,
     /// Those of a lane come after all of the calendar's.
@@ -229,22 +229,38 @@ impl Schedule {
 
     /// Every entry, in no order.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (Position, Entry)> {
-        let position = |instant, class, rank| Position {
-            instant,
-            class,
-            rank,
+        self.in_lanes().chain(self.calendar.keys().map(listed))
+    }
+
+    /// In order.
+    fn in_lanes(&self) -> impl Iterator<Item = (Position, Entry)> {
+        let ranks = move |class| {
+            (1 << u32::BITS..).map(move |rank| Position {
+                instant: self.instant,
+                class,
+                rank,
+            })
         };
-        let ranks =
-            move |class| (1 << u32::BITS..).map(move |rank| position(self.instant, class, rank));
         let urgent = ranks(Class::Urgent).zip(self.urgent.entries());
-        let present = urgent.chain(ranks(Class::Normal).zip(self.normal.entries()));
-        present.chain(self.calendar.keys().map(move |it| {
-            let rank = rank(it.class(), it.sequence()).into();
-            (
-                position(it.instant(), it.class(), rank),
-                Entry::of(it.node()),
-            )
-        }))
+        urgent.chain(ranks(Class::Normal).zip(self.normal.entries()))
+    }
+
+    /// The first id that `accept` takes, of those behind the entry of `after` if it has one.
+    pub(crate) fn next_where(&self, after: Option<Id>, accept: impl Fn(Id) -> bool) -> Option<Id> {
+        let start = after.and_then(|id| {
+            let in_calendar = self.calendar.get(id).map(listed);
+            in_calendar.or_else(|| self.in_lanes().find(|it| it.1.id() == id))
+        });
+        let fits = |it: (Position, Entry)| {
+            start.is_none_or(|start| it.0 > start.0) && it.1.id() != NONE && accept(it.1.id())
+        };
+        let in_calendar = self.calendar.least_where(|it| fits(listed(it)));
+        let firsts = [
+            self.in_lanes().find(|&it| fits(it)),
+            in_calendar.map(listed),
+        ];
+        let first = firsts.into_iter().flatten().min_by_key(|it| it.0);
+        first.map(|it| it.1.id())
     }
 
     /// Changes whenever an entry goes on the calendar, or next to another.
@@ -336,6 +352,15 @@ impl Schedule {
         cold_path();
         least.class() <= class
     }
+}
+
+fn listed(moment: Moment) -> (Position, Entry) {
+    let position = Position {
+        instant: moment.instant(),
+        class: moment.class(),
+        rank: rank(moment.class(), moment.sequence()).into(),
+    };
+    (position, Entry::of(moment.node()))
 }
 
 #[cfg(test)]

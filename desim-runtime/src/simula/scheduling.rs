@@ -110,8 +110,8 @@ pub trait Scheduling: Copy {
     #[track_caller]
     fn evtime(self, env: &Env) -> Option<f64>;
 
-    /// The process that is scheduled next after it, or the first if it is running. It takes time
-    /// in proportion to the entries that are ahead of that one.
+    /// The process that is scheduled next after it, or the first if it is running. That is quick
+    /// near the front of the schedule, and further back takes time in proportion to it.
     #[track_caller]
     fn next_ev(self, env: &Env) -> Option<ProcessId> {
         match self.try_next_ev(env) {

@@ -227,3 +227,25 @@ fn any_number_can_be_placed_in_the_same_gap() {
         assert!(expected.eq(env[order].iter().copied()));
     }
 }
+
+#[test]
+fn finding_the_first_of_many_looks_at_few() {
+    let mut env = Env::new();
+    let order = env.shared(Vec::new());
+    let place = |number| {
+        let process = env.passive(numbered(order, number));
+        process.activate(&mut env, At((2 + number * 7919 % 5000).into()));
+        process.id()
+    };
+    let processes: Vec<_> = (0..5000).map(place).collect();
+    env.timer(1.0);
+    let looks = std::cell::Cell::new(0);
+    let first = env.next_wake(None, |_| looks.replace(looks.get() + 1) < 20);
+    assert_eq!(first, env.waiter_of(processes[0]));
+    assert!(looks.get() < 20);
+    // 2679 is the inverse of 7919, modulo 5000.
+    for number in [0, 1, 2500] {
+        let next = processes[(number + 2679) % 5000];
+        assert_eq!(processes[number].next_ev(&env), Some(next));
+    }
+}

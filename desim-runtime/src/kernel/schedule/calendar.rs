@@ -8,7 +8,7 @@ use std::hint::cold_path;
 use super::Id;
 use super::moment::Moment;
 use super::wheel::Wheel;
-use crate::heap::Heap;
+use crate::heap::{Heap, HeapKey};
 
 /// The heap is left to itself up to this size, and is fed when it falls below the next. The unit
 /// tests have few entries, and must reach the wheel with them.
@@ -42,6 +42,12 @@ impl Calendar {
     #[inline]
     pub(super) fn least(&self) -> Moment {
         self.near.least()
+    }
+
+    /// The least key that `accept` takes.
+    pub(super) fn least_where(&self, accept: impl Fn(Moment) -> bool) -> Option<Moment> {
+        let near = Some(self.near.least_where(&accept)).filter(|&it| it != Moment::LAST);
+        near.or_else(|| self.far.keys().filter(|&it| accept(it)).min())
     }
 
     /// In no order.

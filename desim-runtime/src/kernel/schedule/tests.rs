@@ -122,6 +122,14 @@ if !usual.is_some_and(|it| schedule.insert_later(id, it)) {
                     let listed = entries.iter().map(|it| (it.0.time(), it.1.id()));
                     let expected = model.entries.iter().map(|(key, &id)| (f64::from(key.0), id));
                     prop_assert!(listed.eq(expected));
+                    for after in [None, model.time_of(id).map(|_| id)] {
+                        let mut ids = model.entries.values().copied();
+                        if after.is_some() {
+                            ids.find(|&it| it == id);
+                        }
+                        let accept = |id| id % 3 == 0;
+                        prop_assert_eq!(schedule.next_where(after, accept), ids.find(|&it| accept(it)));
+                    }
                 }
                 Op::Cancel(id) => prop_assert_eq!(schedule.cancel(id), model.cancel(id)),
                 Op::Pop => {

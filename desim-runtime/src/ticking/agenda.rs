@@ -186,6 +186,7 @@ impl Agenda {
         self.tickers[ticker as usize].booked >= self.now
     }
 
+    #[cold]
     #[inline(never)]
     fn book_next(&mut self, ticker: u32) {
         let it = &self.tickers[ticker as usize];
@@ -329,11 +330,14 @@ impl Agenda {
         }
     }
 
-    /// As `begin_tick` for the whole of a batch, which is left with those who are to tick.
+    /// As `begin_tick` for a whole batch of connections, which is left with those who are to tick.
     pub(super) fn begin_all(&mut self, due: &mut Batch) {
-        let (tickers, now) = (&mut self.tickers[..], self.now);
-        let begin = |&it: &u32| std::mem::replace(&mut tickers[it as usize].ticked, now) < now;
-        due.tickers.retain(begin);
+        // Only an alarm books an edge twice, and a connection has one only when it is kept awake.
+        if self.awake_until > NEVER {
+            let (tickers, now) = (&mut self.tickers[..], self.now);
+            let begin = |&it: &u32| std::mem::replace(&mut tickers[it as usize].ticked, now) < now;
+            due.tickers.retain(begin);
+        }
         due.done = due.tickers.len();
     }
 
@@ -353,6 +357,7 @@ impl Agenda {
             if is_same(latest.time, next) {
                 self.batches[latest.batch as usize].tickers.push(ticker);
             } else {
+                cold_path();
                 self.enlist(ticker, phase, next, false);
             }
         }

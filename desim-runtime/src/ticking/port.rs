@@ -136,6 +136,7 @@ impl<T: Send + 'static> Port<T> {
         self.post_with_care(env, address, body)
     }
 
+    #[cold]
     #[inline(never)]
     #[track_caller]
     fn post_with_care(self, env: &mut Env, address: Address, body: T) -> Result<MessageId, T> {
@@ -227,6 +228,7 @@ impl<T: Send + 'static> Port<T> {
     }
 }
 
+#[cold]
 #[inline(never)]
 #[track_caller]
 fn retrieve_with_care(env: &mut Env, port: Place) -> Option<Envelope> {

@@ -150,7 +150,9 @@ impl Network {
         let mut errands = (WATCHED && self.is_observed).then_some(&mut self.errands);
         let mut has_delivered = false;
         for &source in &part.round[part.first..][..count] {
-            has_delivered |= forward::<WATCHED>(ports, source, &mut self.agenda, &mut errands);
+            while deliver_one::<WATCHED>(ports, source, &mut self.agenda, &mut errands) {
+                has_delivered = true;
+            }
         }
         // An idle tick must leave no trace, so it does not move the start on.
         if has_delivered {
@@ -205,9 +207,9 @@ impl Network {
     }
 }
 
-/// Delivers a port's messages until one finds no room, and says whether any did.
+/// Delivers a port's oldest message if there is room for it, and says whether it did.
 #[inline(always)]
-fn forward<const WATCHED: bool>(
+fn deliver_one<const WATCHED: bool>(
     ports: &mut [PortState],
     source: u32,
     agenda: &mut Agenda,
@@ -221,30 +223,27 @@ fn forward<const WATCHED: bool>(
             Late::nothing(now)
         }
     };
-    let mut has_delivered = false;
-    while let from = &ports[source as usize]
-        && from.outgoing.len() > late(from).sent
-        && let Some(envelope) = from.outgoing.front()
-    {
-        let both = ports.get_disjoint_mut([source as usize, envelope.destination as usize]);
-        let Ok([from, to]) = both else {
-            unreachable!("a message goes to another port");
-        };
-        if to.incoming.len() + late(to).retrieved >= to.capacity {
-            break;
-        }
-        let was_full = !from.can_send();
-        from.outgoing.pop_front();
-        to.incoming.push_back(envelope);
-        agenda.tick_later(to.owner);
-        if was_full {
-            agenda.tick_later(from.owner);
-        }
-        if let Some(errands) = sightings {
-            errands.push_back(to.sighting(Position::Deliver, envelope.destination, envelope));
-            errands.push_back(from.sighting(Position::Take, source, envelope));
-        }
-        has_delivered = true;
+    let from = &ports[source as usize];
+    let is_ready = |_: &Envelope| from.outgoing.len() > late(from).sent;
+    let Some(envelope) = from.outgoing.front().filter(is_ready) else {
+        return false;
+    };
+    let both = ports.get_disjoint_mut([source as usize, envelope.destination as usize]);
+    let Ok([from, to]) = both else {
+        unreachable!("a message goes to another port");
+    };
+    if to.incoming.len() + late(to).retrieved >= to.capacity {
+        return false;
     }
-    has_delivered
+    agenda.tick_later(to.owner);
+    if !from.can_send() {
+        agenda.tick_later(from.owner);
+    }
+    from.outgoing.pop_front();
+    to.incoming.push_back(envelope);
+    if let Some(errands) = sightings {
+        errands.push_back(to.sighting(Position::Deliver, envelope.destination, envelope));
+        errands.push_back(from.sighting(Position::Take, source, envelope));
+    }
+    true
 }

@@ -1,7 +1,10 @@
 //! What layers check when a run has nothing left to do.
 
+use std::fmt::Display;
+
 use super::env::Env;
-use super::error::SimError;
+use super::error::{ErrorKind, SimError};
+use super::handle::Handle;
 
 type Check = fn(&Env) -> Option<SimError>;
 
@@ -14,6 +17,19 @@ impl Env {
     pub fn check_at_end(&mut self, check: fn(&Self) -> Option<SimError>) {
         let checks = self.singleton::<EndChecks>();
         self[checks].0.push(check);
+    }
+
+    /// As [`error`](Self::error), at the line that made `handle`. A check has no caller to name.
+    #[track_caller]
+    pub fn error_about(
+        &self,
+        handle: impl Handle,
+        kind: ErrorKind,
+        message: impl Display,
+    ) -> SimError {
+        self.expect_live(handle.key());
+        let (.., site) = self.naming(handle.key());
+        self.error_at(site, kind, message)
     }
 
     pub(super) fn run_end_checks(&self) -> Option<SimError> {

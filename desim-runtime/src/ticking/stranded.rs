@@ -63,9 +63,12 @@ pub fn stranded(env: &Env) -> Vec<Stranded> {
             owner: (port.owner != NONE).then(|| network.part(port.owner).name(env)),
         }
     };
-    let has_mail = |(_, it): &(u32, &PortState)| it.incoming.len() + it.outgoing.len() > 0;
+    with_mail(network).map(describe).collect()
+}
+
+fn with_mail(network: &Network) -> impl Iterator<Item = (u32, &PortState)> {
     let ports = (0..).zip(&network.ports);
-    ports.filter(has_mail).map(describe).collect()
+    ports.filter(|(_, it)| it.incoming.len() + it.outgoing.len() > 0)
 }
 
 /// Lets runs end with messages in ports, which is otherwise an [`ErrorKind::Stranded`]. It suits a
@@ -75,12 +78,13 @@ pub fn allow_stranded(env: &mut Env) {
 }
 
 pub(super) fn check(env: &Env) -> Option<SimError> {
-    Network::of(env).filter(|it| !it.allows_stranded)?;
-    let ports = Some(stranded(env)).filter(|it| !it.is_empty())?;
+    let network = Network::of(env).filter(|it| !it.allows_stranded)?;
+    let first = network.port(with_mail(network).next()?.0);
+    let ports = stranded(env);
     let heading = "nothing is left to happen, but messages are stranded:".to_owned();
     let listed = ports.iter().take(LISTED).map(ToString::to_string);
     let more = ports.len().saturating_sub(LISTED);
     let rest = (more > 0).then(|| format!("and {more} more, which `ticking::stranded` lists"));
     let lines: Vec<_> = [heading].into_iter().chain(listed).chain(rest).collect();
-    Some(env.error(ErrorKind::Stranded, lines.join("\n  ")))
+    Some(env.error_about(first, ErrorKind::Stranded, lines.join("\n  ")))
 }

@@ -148,6 +148,7 @@ fn a_run_that_strands_messages_says_where_and_can_go_on() {
     env.run_until(1500.0).unwrap();
     let error = env.run().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Stranded);
+    assert!(error.location().0.contains("tests"), "{error}");
     let places = "stranded:\n  a (of A) has 1 outgoing, the oldest for b\n  \
                   b (of B) has 1 incoming, the oldest from a";
     assert!(error.to_string().ends_with(places), "{error}");

@@ -33,7 +33,7 @@ impl Lot {
 
     fn select_equipment(self, env: &mut Env) -> Result<Option<Machine>, Fate> {
         let (factory, layout) = (self.factory, self.factory.layout(env));
-        let stage = &self.get(env).leg().stage;
+        let stage = self.get(env).stage();
         let tools = &layout.operations[stage.operation].tools;
         let pin = stage.pin.map(|place| tools[place]);
         let fits = |env: &Env, it: Machine| {
@@ -53,7 +53,12 @@ impl Lot {
         for (machine, reason) in &offer.refused {
             self.log_refusal(env, *machine, reason);
         }
+        let serves = |it: &Machine| it.factory == factory && tools.contains(&it.index);
         let chosen = offer.iter().copied().find(|&it| fits(env, it));
+        if chosen.is_some_and(|it| !serves(&it)) {
+            let message = "the equipment selector put in equipment that was not on offer";
+            env.raise(ErrorKind::Misuse, message);
+        }
         let is_denied = had_choice && offer.is_empty();
         env[factory.0].machine_offer = offer;
         if is_denied {
@@ -101,7 +106,7 @@ impl Machine {
             match chosen {
                 // The selector may have disabled it, or reserved its port.
                 Some(lot) if self.can_load(env, lot.name(env)) => {
-                    self.move_in(env, lot, Action::Pulled)
+                    self.move_in(env, lot, Action::Pulled);
                 }
                 _ => return self.log(env, Action::NothingToPull),
             }
@@ -149,7 +154,7 @@ impl Machine {
         }
         machine.on_board += 1;
         let on_board = machine.on_board;
-        let overrun = (now - state.leg().windows[Move::In as usize].to).max(0.0);
+        let overrun = (now - state.window(Move::In).to).max(0.0);
         state.status = Status::OnBoard(self);
         let progress = &mut state.progress;
         (progress.moved_in, progress.machine) = (Some(now), Some(self.index));
@@ -188,7 +193,7 @@ impl Machine {
         lot.update_windows(env, Move::Out);
         let state = lot.get_mut(env);
         state.status = Status::Travelling;
-        if now > state.leg().windows[Move::Out as usize].to {
+        if now > state.window(Move::Out).to {
             lot.hold(env, Fate::LateOut);
         }
         self.fill(env);

@@ -22,7 +22,7 @@ pub(super) struct Document {
 pub(super) struct Value<'a> {
     document: &'a Document,
     key: &'a str,
-    value: &'a Spanned<DeValue<'a>>,
+    item: &'a Spanned<DeValue<'a>>,
 }
 
 /// A table whose keys are all known.
@@ -96,11 +96,11 @@ impl Document {
 
 impl<'a> Table<'a> {
     pub(super) fn get(&self, key: &'static str) -> Option<Value<'a>> {
-        let value = self.entries.get(key)?;
+        let item = self.entries.get(key)?;
         Some(Value {
             document: self.document,
             key,
-            value,
+            item,
         })
     }
 
@@ -140,7 +140,7 @@ impl<'a> Table<'a> {
 
 impl<'a> Value<'a> {
     pub(super) fn origin(self) -> Origin {
-        self.document.origin(Some(self.value.span().start))
+        self.document.origin(Some(self.item.span().start))
     }
 
     pub(super) fn error(self, message: impl Display) -> InputError {
@@ -148,7 +148,7 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn unfit(self, form: impl Display) -> InputError {
-        let found = match self.value.get_ref() {
+        let found = match self.item.get_ref() {
             DeValue::String(text) => format!("the text {}", Quoted(text)),
             DeValue::Integer(number) => Quoted(&number.to_string()).to_string(),
             DeValue::Float(number) => Quoted(&number.to_string()).to_string(),
@@ -161,13 +161,13 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn is_list(self) -> bool {
-        self.value.get_ref().is_array()
+        self.item.get_ref().is_array()
     }
 
     pub(super) fn each<T>(self, read: impl FnMut(Self) -> Read<T>) -> Read<Vec<T>> {
-        let DeValue::Array(items) = self.value.get_ref() else {
+        let DeValue::Array(items) = self.item.get_ref() else {
             let tables = format!("a list of tables, each under `[[{}]]`", self.key);
-            let is_table = self.value.get_ref().is_table();
+            let is_table = self.item.get_ref().is_table();
             return Err(self.unfit(if is_table {
                 &tables
             } else {
@@ -176,31 +176,31 @@ impl<'a> Value<'a> {
         };
         items
             .iter()
-            .map(|value| Self { value, ..self })
+            .map(|item| Self { item, ..self })
             .map(read)
             .collect()
     }
 
     pub(super) fn table(self, noun: &'static str, keys: &[&[&str]]) -> Read<Table<'a>> {
-        let entries = self.value.get_ref().as_table();
+        let entries = self.item.get_ref().as_table();
         let entries = entries.ok_or_else(|| self.unfit(format_args!("{noun} as a table")))?;
         self.document.table(entries, self.origin(), noun, keys)
     }
 
     /// A table from names to numbers.
     pub(super) fn numbers_by_name(self) -> Read<Vec<(Name, f64)>> {
-        let entries = self.value.get_ref().as_table();
+        let entries = self.item.get_ref().as_table();
         let entries = entries
             .ok_or_else(|| self.unfit("later steps and their times, such as `{ bake = 30 }`"))?;
-        let pairs = entries.iter().map(|(key, value)| {
-            let number = Self { value, ..self }.number()?;
+        let pairs = entries.iter().map(|(key, item)| {
+            let number = Self { item, ..self }.number()?;
             Ok((number.origin.of(Arc::from(&**key.get_ref())), number.value))
         });
         pairs.collect()
     }
 
     pub(super) fn name(self) -> Read<Name> {
-        let text = self.value.get_ref().as_str();
+        let text = self.item.get_ref().as_str();
         Ok(self
             .origin()
             .of(text.ok_or_else(|| self.unfit("text in quotes"))?.into()))
@@ -208,21 +208,21 @@ impl<'a> Value<'a> {
 
     /// A TOML date, or text.
     pub(super) fn date(self) -> Read<Name> {
-        match self.value.get_ref() {
+        match self.item.get_ref() {
             DeValue::Datetime(moment) => Ok(self.origin().of(moment.to_string().into())),
             _ => self.name(),
         }
     }
 
     pub(super) fn truth(self) -> Read<bool> {
-        self.value
+        self.item
             .get_ref()
             .as_bool()
             .ok_or_else(|| self.unfit("`true` or `false`"))
     }
 
     fn as_number(self) -> Option<f64> {
-        let number: f64 = match self.value.get_ref() {
+        let number: f64 = match self.item.get_ref() {
             DeValue::Integer(number) => {
                 i128::from_str_radix(number.as_str(), number.radix()).ok()? as f64
             }
@@ -238,7 +238,11 @@ impl<'a> Value<'a> {
             .of(self.as_number().ok_or_else(|| self.unfit("a number"))?))
     }
 
-    pub(super) fn whole<T: std::str::FromStr + Display>(self, least: T, most: T) -> Read<At<T>> {
+    pub(super) fn whole<T: std::str::FromStr + Display + Copy>(
+        self,
+        least: T,
+        most: T,
+    ) -> Read<At<T>> {
         // Beyond 2^53, the number that was read need not be the one that was written.
         let exact = self.as_number().filter(|it| it.abs() < 2_f64.powi(53));
         let whole = exact.and_then(|it| (it + 0.0).to_string().parse().ok());
@@ -255,7 +259,7 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn dist(self) -> Read<Dist> {
-        let dist = match (self.as_number(), self.value.get_ref().as_str()) {
+        let dist = match (self.as_number(), self.item.get_ref().as_str()) {
             (Some(number), _) => Dist::constant(number),
             (_, Some(text)) => text.parse(),
             _ => {
@@ -276,7 +280,7 @@ impl<'a> Value<'a> {
     /// One of these words, in any letter case and with any marks between its parts.
     pub(super) fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Read<At<T>> {
         let plain = |text: &str| text.replace([' ', '_', '-'], "").to_lowercase();
-        let word = self.value.get_ref().as_str().map(plain);
+        let word = self.item.get_ref().as_str().map(plain);
         let Some(chosen) = choices.iter().find(|it| Some(plain(it.0)) == word) else {
             let words: Vec<_> = choices.iter().map(|it| format!("{:?}", it.0)).collect();
             return Err(self.unfit(format_args!("one of {}", words.join(", "))));

@@ -6,11 +6,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::equipment::State;
-use super::layout::{Layout, Stage, Tool};
+use super::layout::{Layout, Route, Stage, Tool};
 use super::measures::Measures;
 use super::outcome::{Fate, Outcome, StepOutcome};
 use super::policy::Offer;
-use super::time::Window;
+use super::time::{Move, Window};
 use super::work::Portion;
 use crate::extend::{Key, Line, Waiter};
 use crate::{Env, ErrorKind, Handle, ProcessHandle, ProcessId, Shared, Stream, Visit};
@@ -127,14 +127,6 @@ pub(super) enum Batch {
     Running,
 }
 
-/// One step of a job's own copy of its route.
-#[derive(Clone)]
-pub(super) struct Leg {
-    pub(super) stage: Arc<Stage>,
-    /// By [`Move`](super::Move).
-    pub(super) windows: [Window; 2],
-}
-
 /// A slot, whose buffers serve one job after another.
 #[derive(Clone, Default)]
 pub(super) struct LotState {
@@ -148,7 +140,10 @@ pub(super) struct LotState {
     pub(super) released: f64,
     pub(super) due: f64,
     pub(super) data: Option<Arc<dyn Any + Send + Sync>>,
-    pub(super) legs: Vec<Leg>,
+    /// Shared with like jobs, unless it has been re-routed.
+    pub(super) route: Route,
+    /// The windows that are no longer the route's, in order of step.
+    pub(super) changed_windows: Vec<(usize, [Window; 2])>,
     pub(super) step: usize,
     pub(super) status: Status,
     /// Is set in the instant in which it ends.
@@ -257,16 +252,32 @@ impl Lot {
 }
 
 impl LotState {
-    pub(super) fn leg(&self) -> &Leg {
-        &self.legs[self.step]
+    pub(super) fn stage(&self) -> &Stage {
+        &self.route[self.step]
     }
-}
 
-impl Leg {
-    pub(super) fn new(stage: Arc<Stage>) -> Self {
-        let given = stage.step.windows.each_ref().map(|it| it.value);
-        let windows = stage.step.narrowed.unwrap_or(given);
-        Self { stage, windows }
+    /// A window of its present step.
+    pub(super) fn window(&self, side: Move) -> Window {
+        self.windows(self.step)[side as usize]
+    }
+
+    pub(super) fn windows(&self, step: usize) -> [Window; 2] {
+        if let Ok(place) = self.changed_windows.binary_search_by_key(&step, |it| it.0) {
+            return self.changed_windows[place].1;
+        }
+        let step = &self.route[step].step;
+        step.narrowed
+            .unwrap_or(step.windows.each_ref().map(|it| it.value))
+    }
+
+    pub(super) fn window_mut(&mut self, step: usize, side: Move) -> &mut Window {
+        let found = self.changed_windows.binary_search_by_key(&step, |it| it.0);
+        let place = found.unwrap_or_else(|place| {
+            self.changed_windows
+                .insert(place, (step, self.windows(step)));
+            place
+        });
+        &mut self.changed_windows[place].1[side as usize]
     }
 }
 

@@ -16,8 +16,10 @@ const LEFT: f64 = 150.0;
 const WIDTH: f64 = 1_000.0;
 const TOP: f64 = 62.0;
 
-/// A lane with more bars than this is shaded instead, in as many slices.
+/// A lane with more bars than this is shaded instead, in as many slices. So is all the work, in a
+/// chart with more portions than `MOST_PORTIONS`.
 const SLICES: usize = 200;
+const MOST_PORTIONS: usize = 3_000;
 const MOST_LANES: usize = 6;
 const MOST_ROWS: usize = 500;
 const COLOURS: u64 = 8;
@@ -110,7 +112,7 @@ impl Gantt {
             Span::OnBoard(_) => (0, What::OnBoard),
             Span::Portion(portion) => {
                 let lot = portion.lot.get(env);
-                let operation = lot.leg().stage.step.operation.value.clone();
+                let operation = lot.stage().step.operation.value.clone();
                 (
                     1,
                     What::Portion {
@@ -150,6 +152,7 @@ impl Gantt {
             bottom: TOP,
             lane: if self.tracks.len() > 30 { 13.0 } else { 22.0 },
             left_out: self.factory.machines(env).count() - self.tracks.len(),
+            is_crowded: self.tracks.iter().map(|it| it[1].len()).sum::<usize>() > MOST_PORTIONS,
             ..Chart::default()
         };
         for (machine, track) in self.factory.machines(env).zip(&self.tracks) {
@@ -185,6 +188,7 @@ struct Chart {
     rows: Vec<Row>,
     ticks: Vec<(f64, String)>,
     left_out: usize,
+    is_crowded: bool,
     is_shaded: bool,
 }
 
@@ -218,6 +222,12 @@ impl Chart {
         let [on_board, portions, downs] = track.each_ref().map(Vec::from_iter);
         let lanes = lanes(portions);
         let (top, height) = (self.bottom, self.lane * lanes.len().max(1) as f64 + 6.0);
+        // Behind shading, it would only blur the picture.
+        let on_board = if self.is_crowded {
+            Vec::new()
+        } else {
+            on_board
+        };
         let mut bars = self.bars(
             &joined(&on_board).iter().collect::<Vec<_>>(),
             top + 1.0,
@@ -250,7 +260,10 @@ impl Chart {
             height,
             ..Bar::default()
         };
-        if stays.len() > SLICES {
+        let is_work = stays
+            .first()
+            .is_some_and(|it| !matches!(it.what, What::Down(_)));
+        if stays.len() > SLICES || self.is_crowded && is_work {
             self.is_shaded = true;
             let class = match stays[0].what {
                 What::Portion { .. } => "job0".to_owned(),

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::mem::take;
 
 use super::draw::{Purpose, key_of};
-use super::floor::{Factory, Leg, Lot, LotState, Progress, Status};
+use super::floor::{Factory, Lot, LotState, Progress, Status};
 use super::layout::Order;
 use super::log::{Action, Log};
 use super::outcome::{Fate, Outcome, StepOutcome};
@@ -145,7 +145,7 @@ impl Factory {
         state.name.clear();
         state.name.reserve(name.capacity());
         state.name.push_str(&name);
-        state.legs.extend(order.route.iter().cloned().map(Leg::new));
+        state.route = order.route.clone();
         (state.serial, state.key, state.step) = (lot.serial, key_of(&name, salt), order.entry);
         (state.quantity, state.priority) = (order.quantity, order.priority);
         (state.released, state.due, state.data) = (now, order.due, order.data.clone());
@@ -173,13 +173,13 @@ impl Lot {
     }
 
     fn opens(self, env: &Env, side: Move) -> f64 {
-        self.get(env).leg().windows[side as usize].from
+        self.get(env).window(side).from
     }
 
     /// Says whether it is in time. If not, it is pending or held.
     pub(super) fn arrive(self, env: &mut Env) -> bool {
         let (now, state) = (env.now(), self.get_mut(env));
-        let window = state.leg().windows[Move::In as usize];
+        let window = state.window(Move::In);
         state.progress.arrived.get_or_insert(now);
         let was_pending = state.status == Status::Pending;
         if now < window.from {
@@ -222,13 +222,11 @@ impl Lot {
     /// Starts the queue limits and minimum waits that count from this step.
     pub(super) fn open_gaps(self, env: &mut Env) {
         let (now, state) = (env.now(), self.get_mut(env));
-        let (past, later) = state.legs.split_at_mut(state.step + 1);
-        for (target, gap) in &past[state.step].stage.step.gaps {
-            if let Some(leg) = later
-                .iter_mut()
-                .find(|it| it.stage.step.name() == &*target.value)
-            {
-                leg.windows[Move::In as usize].narrow(Window {
+        let route = state.route.clone();
+        for (target, gap) in &route[state.step].step.gaps {
+            let mut later = state.step + 1..route.len();
+            if let Some(step) = later.find(|&it| route[it].step.name() == &*target.value) {
+                state.window_mut(step, Move::In).narrow(Window {
                     from: now + gap.from,
                     to: now + gap.to,
                 });
@@ -246,12 +244,12 @@ impl Lot {
             factory.consult(env, |env| rerouting.0(env, self));
         }
         let state = self.get(env);
-        let Some(next) = state.legs.get(state.step + 1) else {
+        let Some(next) = state.route.get(state.step + 1) else {
             self.log(env, Log::Job, Action::Done, None);
             self.get_mut(env).fate = Some(Fate::Done);
             return 0.0;
         };
-        let (from, to) = (state.leg().stage.operation, next.stage.operation);
+        let (from, to) = (state.stage().operation, next.operation);
         self.record_step(env);
         let state = self.get_mut(env);
         (state.step, state.progress) = (state.step + 1, Progress::default());
@@ -280,7 +278,7 @@ impl Lot {
         if layout.keeps_outcomes {
             let progress = &state.progress;
             state.history.push(StepOutcome {
-                operation: layout.operations[state.leg().stage.operation].name.clone(),
+                operation: layout.operations[state.stage().operation].name.clone(),
                 equipment: progress.machine.map(|it| layout.tools[it].name.clone()),
                 arrived: progress.arrived.expect("a step begins with an arrival"),
                 moved_in: progress.moved_in,
@@ -305,7 +303,7 @@ impl Lot {
             .expect("it was in progress");
         let (released, due, steps) = (state.released, state.due, take(&mut state.history));
         (state.serial, state.data) = (0, None);
-        state.legs.clear();
+        state.changed_windows.clear();
         floor.free_slots.push(self.slot);
         if floor.layout.keeps_outcomes {
             floor.outcomes.push(Outcome {

@@ -312,7 +312,7 @@ impl Machine {
 impl Lot {
     fn entry(self, env: &Env, log: Log, action: Action, machine: Option<Machine>) -> Entry {
         let (floor, state, now) = (&env[self.factory.0], self.get(env), env.now());
-        let (progress, operation) = (&state.progress, state.leg().stage.operation);
+        let (progress, operation) = (&state.progress, state.stage().operation);
         let length =
             |from: Option<f64>, to: Option<f64>| from.map_or(0.0, |it| to.unwrap_or(now) - it);
         let (queue, of_job) = (

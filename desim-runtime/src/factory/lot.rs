@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::RangeBounds;
 
 use super::draw::Purpose;
-use super::floor::{Factory, Leg, Lot, Status};
+use super::floor::{Factory, Lot, Status};
 use super::job::Step;
 use super::origin::Quoted;
 use super::time::{Move, Window};
@@ -73,8 +73,7 @@ impl Lot {
     pub fn deadline(self, env: &Env) -> f64 {
         let state = self.get(env);
         state
-            .leg()
-            .windows
+            .windows(state.step)
             .iter()
             .fold(state.due, |least, it| least.min(it.to))
     }
@@ -82,7 +81,7 @@ impl Lot {
     /// All the steps of its route, past ones too.
     #[track_caller]
     pub fn route(self, env: &Env) -> impl ExactSizeIterator<Item = &Step> {
-        self.get(env).legs.iter().map(|it| &it.stage.step)
+        self.get(env).route.iter().map(|it| &it.step)
     }
 
     /// The place of its present step in its route, from 0. While it travels, that is the step
@@ -97,7 +96,7 @@ impl Lot {
     #[must_use]
     #[track_caller]
     pub fn operation(self, env: &Env) -> &str {
-        self.get(env).leg().stage.step.operation()
+        self.get(env).stage().step.operation()
     }
 
     /// The time that its present step gives for its next portion, if it gives one. Asking again
@@ -105,7 +104,7 @@ impl Lot {
     #[must_use]
     #[track_caller]
     pub fn step_time(self, env: &Env) -> Option<f64> {
-        let time = self.get(env).leg().stage.step.time.as_ref()?;
+        let time = self.get(env).stage().step.time.as_ref()?;
         Some(self.draw(env, time, Purpose::Portion))
     }
 
@@ -114,15 +113,15 @@ impl Lot {
     #[track_caller]
     pub fn window(self, env: &Env, step: usize, side: Move) -> Window {
         let state = self.get(env);
-        let Some(leg) = state.legs.get(step) else {
+        if step >= state.route.len() {
             let message = format!(
                 "`{}` has no step {step}: its {} steps are numbered from 0",
                 state.name,
-                state.legs.len()
+                state.route.len()
             );
             env.raise(ErrorKind::BadArgument, message);
-        };
-        leg.windows[side as usize]
+        }
+        state.windows(step)[side as usize]
     }
 
     /// Keeps only the part of a window that is also in `range`. If none is, the job is held when
@@ -140,7 +139,7 @@ impl Lot {
             return env.reject(ErrorKind::BadTime, message);
         }
         window.narrow(range);
-        self.get_mut(env).legs[step].windows[side as usize] = window;
+        *self.get_mut(env).window_mut(step, side) = window;
         self.rank_again(env);
     }
 
@@ -149,7 +148,7 @@ impl Lot {
     pub fn reset_window(self, env: &mut Env, step: usize, side: Move) {
         let _ = self.window(env, step, side);
         let state = self.get_mut(env);
-        state.legs[step].windows[side as usize] = Window::OPEN;
+        *state.window_mut(step, side) = Window::OPEN;
         if let Some(process) = state.sleeper.take() {
             process.interrupt(env);
         }
@@ -161,22 +160,23 @@ impl Lot {
     #[track_caller]
     pub fn reroute(self, env: &mut Env, rewrite: impl FnOnce(&mut Vec<Step>)) {
         let (layout, state) = (&env[self.factory.0].layout, self.get(env));
-        let mut steps = Vec::new();
-        for leg in &state.legs[state.step + 1..] {
-            let mut step = leg.stage.step.clone();
-            step.narrowed = Some(leg.windows);
-            steps.push(step);
-        }
+        let next = state.step + 1;
+        let as_it_stands = |step: usize| Step {
+            narrowed: Some(state.windows(step)),
+            ..state.route[step].step.clone()
+        };
+        let mut steps = (next..state.route.len()).map(as_it_stands).collect();
         rewrite(&mut steps);
         let owner = format_args!("the job {}", Quoted(&state.name));
-        let legs = steps
-            .iter()
-            .map(|it| layout.stage(it, &owner).map(Leg::new));
-        match legs.collect::<Result<Vec<_>, _>>() {
-            Ok(legs) => {
+        let past = state.route[..next].iter().cloned().map(Ok);
+        match past
+            .chain(steps.iter().map(|it| layout.stage(it, &owner)))
+            .collect()
+        {
+            Ok(route) => {
                 let state = self.get_mut(env);
-                state.legs.truncate(state.step + 1);
-                state.legs.extend(legs);
+                state.route = route;
+                state.changed_windows.retain(|it| it.0 < next);
             }
             Err(error) => env.reject(ErrorKind::BadArgument, error),
         }

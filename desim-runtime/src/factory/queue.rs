@@ -29,7 +29,7 @@ impl Queue {
 impl Lot {
     pub(super) fn enqueue(self, env: &mut Env) {
         let (factory, now) = (self.factory, env.now());
-        let (layout, stage) = (factory.layout(env), &self.get(env).leg().stage);
+        let (layout, stage) = (factory.layout(env), self.get(env).stage());
         let (index, operation) = (stage.operation, &layout.operations[stage.operation]);
         let shared = operation.tools.len()..operation.lanes.len();
         let lanes = stage.pin.map_or(shared, |lane| lane..lane + 1);
@@ -73,7 +73,7 @@ impl Lot {
         let (deadline, joining) = (self.deadline(env), self.joining(env));
         let floor = &mut env[self.factory.0];
         let lot = &mut floor.lots[self.slot];
-        let operation = lot.leg().stage.operation;
+        let operation = lot.stage().operation;
         for (lane, ticket, key) in &mut lot.tickets {
             let tool = floor.layout.operations[operation].lanes[*lane];
             match floor.layout.tools[tool].rule() {
@@ -94,7 +94,7 @@ impl Lot {
     pub(super) fn dequeue(self, env: &mut Env) {
         let floor = &mut env[self.factory.0];
         let lot = &mut floor.lots[self.slot];
-        let index = lot.leg().stage.operation;
+        let index = lot.stage().operation;
         let Some(place) = lot.place.take() else {
             let zone = floor.measures.queues[index];
             return zone.enter(env).leave(env);
@@ -139,7 +139,7 @@ impl Machine {
             let names = self.get(env).reserved_for.iter();
             for &lot in names.filter_map(|it| floor.lots_by_name.get(it)) {
                 let state = lot.get(env);
-                let link = floor.layout.link(self.index, &state.leg().stage);
+                let link = floor.layout.link(self.index, state.stage());
                 if let Some(link) = link.filter(|_| state.place.is_some()) {
                     visit(lot, link);
                 }

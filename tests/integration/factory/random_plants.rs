@@ -167,7 +167,10 @@ fn plant(seed: u64, scans: bool) -> (Plant, Vec<Spec>) {
 /// Disables equipment, reserves ports and changes priorities, each for a while.
 fn meddle(run: &mut Run, seed: u64) {
     let dice = &mut Env::new().with_seed(seed).with_replication(1);
-    let (factory, machines) = (run.factory, Vec::from_iter(run.factory.machines(&run.env)));
+    let (factory, machines) = (
+        run.factory,
+        run.factory.machines(&run.env).collect::<Vec<_>>(),
+    );
     for _ in 0..4 {
         let (machine, kind, from) = (dice.choose(&machines), dice.uniform(0..3), time(dice, 30));
         for (time, is_on) in [(from, true), (from + time(dice, 9), false)] {

@@ -142,7 +142,8 @@ fn a_chart_keeps_names_as_text_and_does_not_grow_with_the_jobs() {
     assert!(few.contains("&#60;script&#62;&#34;&#38;#2") && !few.contains("<script"));
     let many = chart(plant, 0.0, 2_000.0);
     assert!(
-        many.contains(r#"width="1000.0" height="20" opacity="0.5""#) && many.len() < 10_000,
+        many.contains(r#"width="1000.0" height="20" style="fill-opacity:0.5""#)
+            && many.len() < 10_000,
         "{many}"
     );
 }

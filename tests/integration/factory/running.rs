@@ -138,7 +138,8 @@ fn a_job_has_the_same_times_under_every_rule_and_others_in_another_replication()
     let job = Job::new("a").steps([Step::new("work").time(Dist::exp(1.0).unwrap())]);
     let mut first = build(station(|it| it).job(job));
     let mut second = first.env.fork().unwrap().with_replication(1);
-    (first.env.run().unwrap(), second.run().unwrap());
+    first.env.run().unwrap();
+    second.run().unwrap();
     assert_ne!(first.env.now(), second.now());
 }
 

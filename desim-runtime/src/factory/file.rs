@@ -12,8 +12,8 @@ use super::policy::{Pulling, Rule, Timing};
 use super::time::{Move, Time, Window};
 use crate::{DownTimes, InputError, read_file};
 
-/// Parsing takes some tens of times a file's size in memory.
-const MOST_MEGABYTES: u64 = 64;
+/// Parsing takes up to about a hundred times a file's size in memory.
+const MOST_MEGABYTES: u64 = 32;
 
 const PLANT: &[&str] = &[
     "name",

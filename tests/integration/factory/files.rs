@@ -86,12 +86,12 @@ fn empty_nested_and_endless_files_get_a_short_refusal() {
         assert!(refusal(&text).len() < 400);
     }
     let file = tempfile::NamedTempFile::new().unwrap();
-    file.as_file().set_len(65 << 20).unwrap();
+    file.as_file().set_len(33 << 20).unwrap();
     assert!(
         Plant::read(file.path())
             .unwrap_err()
             .to_string()
-            .contains("64 MiB at most")
+            .contains("32 MiB at most")
     );
 }
 

@@ -18,7 +18,9 @@ use crate::{Class, Env, ErrorKind, ProcessHandle, ProcessId, SimError};
 /// use desim_runtime::simula::*;
 ///
 /// #[process]
-/// fn alarm(env: &mut Env) {}
+/// fn alarm(env: &mut Env) {
+///     println!("rings at {}", env.now());
+/// }
 ///
 /// let mut env = Env::new();
 /// let alarm = env.passive(alarm());

@@ -154,8 +154,8 @@ fn main() -> Result<(), SimError> {
             .named(&mut env, name)
     });
     env.run_until(8.0)?;
-    if let Some(wait) = dee.inspect(&env).map(|it| it.waits_for()) {
-        println!("{:4}  Dee waits for {wait}", env.now());
+    if let Some(dee) = dee.inspect(&env) {
+        println!("{:4}  Dee waits for {}", env.now(), dee.waits_for());
     }
 
     let mut copy = env.fork()?;

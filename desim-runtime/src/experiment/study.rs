@@ -123,6 +123,10 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
     /// assert!(time.values().all(|it| it == Some(6.0)));
     /// # Ok::<(), desim_runtime::experiment::StudyError>(())
     /// ```
+    #[expect(
+        clippy::missing_panics_doc,
+        reason = "the handles are those of `build`"
+    )]
     pub fn branching<H: Clone + 'static, B: Built<H>, C: Built>(
         build: impl Fn(&mut Env, &P) -> B + Sync + 'a,
         on: &[&str],

@@ -205,8 +205,8 @@ impl<T: Send + 'static> Rack<T> {
         env.report(|| Happening::transfer(Side::Puts, 1.0).about(me).item(&item));
         let (now, rack, item) = (env.now(), &mut env[me], Some(item));
         rack.arrivals += 1;
-        let rank = Rank(now, rack.arrivals as f64, 0.0);
-        let ticket = rack.items.join(now, rank, Parcel { item, owner });
+        let place = Rank(now, rack.arrivals as f64, 0.0);
+        let ticket = rack.items.join(now, place, Parcel { item, owner });
         Self::dispatch(env, me, false);
         ticket
     }

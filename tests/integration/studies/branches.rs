@@ -103,9 +103,9 @@ fn each_warm_up_is_run_once_on_any_number_of_threads_or_shares() {
 
 #[test]
 fn a_failed_warm_up_fails_its_branches_and_is_tried_again_on_resuming() {
-    let (folder, faults) = (tempfile::tempdir().unwrap(), AtomicUsize::new(1));
+    let (folder, bugs) = (tempfile::tempdir().unwrap(), AtomicUsize::new(1));
     let faulty = |env: &mut Env, walk: &Walk| {
-        if env.replication() == 3 && walk.start == 0.0 && faults.load(Ordering::Relaxed) > 0 {
+        if env.replication() == 3 && walk.start == 0.0 && bugs.load(Ordering::Relaxed) > 0 {
             env.call_after(2.0, |env| _ = env.timer(-1.0));
         }
         build(env, walk)
@@ -120,7 +120,7 @@ fn a_failed_warm_up_fails_its_branches_and_is_tried_again_on_resuming() {
         let rerun = faulty.rerun(&failure.scenario, 3);
         assert_refused(rerun, StudyErrorKind::Failed, &failure.error);
     }
-    faults.store(0, Ordering::Relaxed);
+    bugs.store(0, Ordering::Relaxed);
     let resumed = faulty.replications(8).run().unwrap();
     let expected = study().replications(8).run().unwrap();
     assert_eq!(positions(&resumed), positions(&expected));

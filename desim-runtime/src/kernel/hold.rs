@@ -212,6 +212,11 @@ impl Env {
         Some((Shared(self.hooks(node.source).0, PhantomData), node.count))
     }
 
+    /// Whether an open hold has lost its unit.
+    pub(crate) fn is_revoked(&self, hold: Hold) -> bool {
+        self.standing(hold.0.id) == Standing::Revoked
+    }
+
     /// What a hold has or waits for, such as "room and 2 units of nurses".
     pub(super) fn describe_hold(&self, id: Id) -> String {
         let mut parts = Vec::new();

@@ -6,8 +6,8 @@ use super::work::Work;
 use super::{Resource, Units};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
+use crate::kernel::facility::Side;
 use crate::kernel::hold::Hold;
-use crate::resources::line::Rank;
 
 /// The data of one type that requests carry, by claim.
 #[derive(Clone)]
@@ -109,9 +109,6 @@ impl Hold {
             let message = "this hold is not open on a resource, so it has no priority to change";
             return env.reject(ErrorKind::NotHeld, message);
         };
-        if env[units].discipline == Discipline::Preemptive {
-            Resource(units).enrol(env);
-        }
         let (priority, entry) = (priority.into(), self.claim(env));
         let discipline = entry.map_or(env[units].discipline, |it| it.discipline(env));
         if let Some(complaint) = refuse_priority(priority, discipline) {
@@ -120,12 +117,15 @@ impl Hold {
         }
         let entry = match entry {
             Some(entry) => entry,
-            // Without a claim, only the priority of a waiter counts for anything.
-            None if self.is_granted(env) || env[units].roster.is_some() => return,
+            // It is from when the resource was plain, and nothing goes by its priority.
+            None if env[units].roster.is_some() || env.is_revoked(self) => return,
             None if priority.1 == 0.0 => {
-                let line = &mut env[units].waiting;
-                let Rank(_, requested, manners) = line.rank(ticket);
-                return line.rerank(ticket, Rank(priority.0, requested, manners));
+                let is_granted = self.is_granted(env);
+                env[units].rerank(ticket, is_granted, priority.0);
+                if discipline == Discipline::Preemptive {
+                    env.schedule_scan(units, Side::Puts, None);
+                }
+                return;
             }
             None => {
                 Resource(units).enrol(env);

@@ -86,6 +86,16 @@ impl Order {
 }
 
 impl Seniority {
+    /// From a rank in a plain line.
+    pub(super) fn of(rank: Rank, serial: u64) -> Self {
+        Self {
+            priority: Priority(rank.0, 0.0),
+            requested: rank.1,
+            may_evict: rank.2 == 0.0,
+            serial,
+        }
+    }
+
     pub(super) fn as_waiter(self, discipline: Discipline) -> Order {
         let (Priority(first, second), time) = (self.priority, self.requested);
         match discipline {

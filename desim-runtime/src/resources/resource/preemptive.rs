@@ -1,5 +1,6 @@
 //! A plain preemptive resource, which evicts and grants one unit at a time, as SimPy's does.
 
+use super::order::Seniority;
 use super::{Entrant, Preempted, Resource, Units};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
@@ -19,9 +20,20 @@ impl Units {
     /// The tickets of the head of the line and of the user that it can evict from a full resource.
     pub(super) fn eviction(&self) -> Option<(u32, u32)> {
         let (user, head) = (self.users.head()?, self.waiting.head()?);
-        let rank = self.waiting.rank(head);
-        let evicts = self.in_use >= self.capacity && rank.2 == 0.0;
-        (evicts && reversed(self.users.rank(user)) > rank).then_some((head, user))
+        let ours = Seniority::of(self.waiting.rank(head), 0);
+        let theirs = Seniority::of(reversed(self.users.rank(user)), 0);
+        (self.in_use >= self.capacity && ours.evicts(theirs)).then_some((head, user))
+    }
+
+    /// Changes the priority of a plain resource's waiter, or of its user if it keeps those.
+    pub(super) fn rerank(&mut self, ticket: u32, is_granted: bool, priority: f64) {
+        if is_granted {
+            let Rank(_, requested, manners) = self.users.rank(ticket);
+            (self.users).rerank(ticket, Rank(-priority, requested, manners));
+        } else {
+            let Rank(_, requested, manners) = self.waiting.rank(ticket);
+            (self.waiting).rerank(ticket, Rank(priority, requested, manners));
+        }
     }
 
     #[track_caller]

@@ -4,7 +4,7 @@ use super::book::{Book, ClaimId, Entry, Share, State};
 use super::capacity::Rota;
 use super::down::Calendar;
 use super::numbers::Numbers;
-use super::order::{Discipline, Priority, Seniority};
+use super::order::{Discipline, Seniority};
 use super::preemptive::reversed;
 use super::statistics::Clocks;
 use super::{Entrant, Resource, Units, line};
@@ -128,12 +128,7 @@ impl Resource {
 
     /// Makes a hold a claim for one unit, from its rank in a plain line.
     pub(super) fn open_claim(self, env: &mut Env, hold: Hold, rank: Rank) -> Entry {
-        let seniority = Seniority {
-            priority: Priority(rank.0, 0.0),
-            requested: rank.1,
-            may_evict: rank.2 == 0.0,
-            serial: hold.serial(),
-        };
+        let seniority = Seniority::of(rank, hold.serial());
         let book = self.roster(env).book;
         let id = env[book].open(hold, seniority, [Share::new(self, 1)]);
         env.set_ticket(hold, id.ticket());

@@ -22,7 +22,7 @@ enum Line {
     /// A pair of numbers.
     Key,
     Preemptive,
-    /// Two units each, in shifts.
+    /// Two units each.
     Units,
     /// A resource that is busy and one that is idle.
     All,

@@ -150,12 +150,17 @@ fn a_deadlock_is_the_last_record() {
 }
 
 #[test]
-fn the_files_are_up_to_date_while_a_process_runs_so_a_kill_loses_nothing() {
+fn the_files_catch_up_while_a_process_hangs_so_a_kill_loses_nothing() {
     #[process]
-    fn reader(env: &mut Env, paths: [std::path::PathBuf; 3]) -> [String; 3] {
+    fn hang(env: &mut Env, paths: [std::path::PathBuf; 3]) -> Option<[String; 3]> {
         yield_!(timeout(3.0));
         env.report(|| Happening::instant("last words"));
-        paths.map(|it| fs::read_to_string(it).unwrap())
+        (0..3_000).find_map(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            let texts = paths.each_ref().map(|it| fs::read_to_string(it).unwrap());
+            let is_whole = |it: &String| it.contains("last words") && it.ends_with('\n');
+            texts.iter().all(is_whole).then_some(texts)
+        })
     }
     let folder = tempdir().unwrap();
     let paths = ["log", "csv", "json"].map(|it| folder.path().join(it));
@@ -164,8 +169,44 @@ fn the_files_are_up_to_date_while_a_process_runs_so_a_kill_loses_nothing() {
     env.observe(CsvLog::to_file(&paths[1]));
     env.observe(Timeline::to_file(&paths[2]));
     queue(&mut env);
-    let reader = env.process(reader(paths));
-    let texts = env.run_until(reader).unwrap();
-    assert!(texts.iter().all(|it| it.contains("last words")));
+    let hang = env.process(hang(paths));
+    let texts = env.run_until(hang).unwrap().unwrap();
     serde_json::from_str::<serde_json::Value>(&texts[2]).unwrap();
+}
+
+#[test]
+fn a_file_of_many_blocks_has_all_that_a_writer_has_when_a_run_panics() {
+    let folder = tempdir().unwrap();
+    let paths = ["log", "csv", "json"].map(|it| folder.path().join(it));
+    let (mut env, pages) = (Env::new(), [(); 3].map(|()| Page::default()));
+    env.observe(EventLog::to_file(&paths[0]));
+    env.observe(CsvLog::to_file(&paths[1]));
+    env.observe(Timeline::to_file(&paths[2]));
+    env.observe(EventLog::to(pages[0].clone()));
+    env.observe(CsvLog::to(pages[1].clone()));
+    env.observe(Timeline::to(pages[2].clone()));
+    for _ in 0..200 {
+        queue(&mut env);
+    }
+    env.process(clumsy(true));
+    env.run().unwrap_err();
+    let files = || paths.each_ref().map(|it| fs::read_to_string(it).unwrap());
+    let [log, csv, timeline] = pages.each_ref().map(Page::text);
+    assert!(log.len() > 200_000);
+    assert!(files() == [log, csv, timeline + "\n]\n"]);
+    drop(env);
+    assert!(files() == pages.each_ref().map(Page::text));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_of_the_run() {
+    let mut env = Env::new();
+    env.observe(CsvLog::to_file("/dev/full"));
+    queue(&mut env);
+    let error = env.run().unwrap_err();
+    assert!(
+        error.message().contains("cannot write /dev/full"),
+        "{error}"
+    );
 }

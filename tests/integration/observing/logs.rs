@@ -59,7 +59,7 @@ fn text_cannot_forge_a_line_or_steer_a_terminal() {
     let (mut env, page) = (Env::new(), Page::default());
     env.observe(EventLog::to(page.clone()));
     env.report(|| Happening::instant("note").text("a\n9 end\r\u{1b}[2J"));
-    assert!(page.text().contains("note: a\n    9 end\\r\\u{1b}[2J"));
+    assert!(page.text().contains("note: a\\n9 end\\r\\u{1b}[2J"));
 }
 
 #[test]

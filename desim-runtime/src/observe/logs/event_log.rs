@@ -75,23 +75,39 @@ impl Observer for EventLog {
 
 fn line(env: &Env, happening: &Happening<'_>) -> String {
     let process = happening.process.map(|it| it.name(env));
-    let plain = format!(
+    let details = fmt::from_fn(|f| details(env, happening, f)).to_string();
+    let mut line = format!(
         "{:<10} {:<13} {:<10}{}",
         rounded(env.now()),
-        process.as_deref().unwrap_or("-"),
+        escaped(process.unwrap_or_else(|| "-".to_owned()), "\\n"),
         happening.kind.word(),
-        fmt::from_fn(|f| details(env, happening, f))
+        escaped(
+            details,
+            if happening.kind == Kind::Error {
+                "\n    "
+            } else {
+                "\\n"
+            }
+        ),
     );
-    // A model's text must neither start a line of its own nor steer a terminal.
-    let mut line = String::with_capacity(plain.len() + 1);
-    for character in plain.trim_end_matches(' ').chars() {
+    line.truncate(line.trim_end_matches(' ').len());
+    line + "\n"
+}
+
+/// A model's text must neither start a line of its own nor steer a terminal.
+fn escaped(text: String, line_break: &str) -> String {
+    if !text.contains(char::is_control) {
+        return text;
+    }
+    let mut safe = String::new();
+    for character in text.chars() {
         match character {
-            '\n' => line.push_str("\n    "),
-            _ if character.is_control() => line.extend(character.escape_default()),
-            _ => line.push(character),
+            '\n' => safe.push_str(line_break),
+            _ if character.is_control() => safe.extend(character.escape_default()),
+            _ => safe.push(character),
         }
     }
-    line + "\n"
+    safe
 }
 
 fn details(env: &Env, happening: &Happening<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,58 +1,123 @@
 //! Where a log goes.
 //!
-//! Nothing is buffered. A model that hangs and is killed, or that aborts, runs no more code of
-//! ours, and the last records are the ones that explain it.
+//! A file is written in blocks of whole records. A model that hangs until it is killed runs no more
+//! code of ours, and its last records are the ones that explain it, so a thread sees to those.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread;
+use std::time::Duration;
+
+/// Records wait until there are this many bytes of them, or for this long.
+const BLOCK: usize = 1 << 16;
+const PATIENCE: Duration = Duration::from_millis(100);
 
 pub(super) enum Output {
-    /// The error of a file that could not be created waits for the first write.
-    File(PathBuf, io::Result<File>),
+    File(Arc<Mutex<Spool>>),
     Writer(Box<dyn Write + Send>),
+}
+
+pub(super) struct Spool {
+    path: PathBuf,
+    /// An error waits here for the next record or flush.
+    file: io::Result<File>,
+    waiting: String,
+    /// Follows each block, and is overwritten by the next.
+    closing: &'static str,
 }
 
 impl Output {
     pub(super) fn create(path: &Path) -> Self {
-        Self::File(path.to_owned(), File::create(path))
+        let spool = Arc::new(Mutex::new(Spool {
+            path: path.to_owned(),
+            file: File::create(path),
+            waiting: String::new(),
+            closing: "",
+        }));
+        let tended = Arc::downgrade(&spool);
+        // Without the thread, all is still written by the end of each run.
+        _ = thread::Builder::new().spawn(move || tend(&tended));
+        Self::File(spool)
     }
 
     pub(super) fn write(&mut self, text: &str) -> io::Result<()> {
-        self.with(|out| out.write_all(text.as_bytes()))
+        match self {
+            Self::File(spool) => lock(spool).add(text),
+            Self::Writer(writer) => writer.write_all(text.as_bytes()),
+        }
     }
 
     pub(super) fn flush(&mut self) -> io::Result<()> {
-        self.with(|out| out.flush())
-    }
-
-    /// Whether it can [`step_back`](Self::step_back), as a pipe or a device cannot.
-    pub(super) fn is_plain_file(&self) -> bool {
-        matches!(self, Self::File(_, Ok(file)) if file.metadata().is_ok_and(|it| it.is_file()))
-    }
-
-    /// Has the next write replace the last few bytes of a plain file.
-    pub(super) fn step_back(&mut self, bytes: i64) -> io::Result<()> {
         match self {
-            Self::File(path, Ok(file)) => {
-                (file.seek_relative(-bytes)).map_err(|why| cannot_write(path, &why))
-            }
-            _ => Ok(()),
+            Self::File(spool) => lock(spool).drain(),
+            Self::Writer(writer) => writer.flush(),
         }
     }
 
-    fn with(&mut self, work: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        match self {
-            Self::File(path, Ok(file)) => work(file).map_err(|why| cannot_write(path, &why)),
-            Self::File(path, Err(why)) => Err(cannot_write(path, why)),
-            Self::Writer(writer) => work(writer),
-        }
+    /// Has the file always end with `closing`, and says whether it will. A pipe or a writer cannot
+    /// step back over it.
+    pub(super) fn keep_closed(&mut self, closing: &'static str) -> bool {
+        let Self::File(spool) = self else {
+            return false;
+        };
+        let mut spool = lock(spool);
+        let metadata = spool.file.as_ref().map(File::metadata);
+        let is_plain = matches!(metadata, Ok(Ok(it)) if it.is_file());
+        spool.closing = if is_plain { closing } else { "" };
+        is_plain
     }
 }
 
-fn cannot_write(path: &Path, why: &io::Error) -> io::Error {
-    let message = format!("cannot write {}: {why}", path.display());
-    io::Error::new(why.kind(), message)
+fn lock(spool: &Mutex<Spool>) -> MutexGuard<'_, Spool> {
+    spool.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn tend(spool: &Weak<Mutex<Spool>>) {
+    while spool.upgrade().map(|it| lock(&it).drain()).is_some() {
+        thread::sleep(PATIENCE);
+    }
+}
+
+impl Spool {
+    fn add(&mut self, text: &str) -> io::Result<()> {
+        self.waiting.push_str(text);
+        if self.waiting.len() < BLOCK && self.file.is_ok() {
+            return Ok(());
+        }
+        self.drain()
+    }
+
+    fn drain(&mut self) -> io::Result<()> {
+        if let Ok(file) = &mut self.file
+            && !self.waiting.is_empty()
+        {
+            self.waiting.push_str(self.closing);
+            let mut outcome = file.write_all(self.waiting.as_bytes());
+            if !self.closing.is_empty() {
+                let back = -(self.closing.len().cast_signed() as i64);
+                outcome = outcome.and_then(|()| file.seek_relative(back));
+            }
+            if let Err(why) = outcome {
+                self.file = Err(why);
+            }
+        }
+        self.waiting.clear();
+        self.file.as_ref().map(drop).map_err(|why| {
+            let message = format!("cannot write {}: {why}", self.path.display());
+            io::Error::new(why.kind(), message)
+        })
+    }
+}
+
+/// A log that has failed is not flushed, and what it wrote until then is still good.
+impl Drop for Output {
+    fn drop(&mut self) {
+        if let Self::File(spool) = self {
+            _ = lock(spool).drain();
+        }
+    }
 }
 
 /// Gives a log the constructors and the filter that all three have. It needs a field `filter`, and
@@ -61,13 +126,14 @@ macro_rules! log_methods {
     ($log:ident) => {
         impl $log {
             /// Writes to a file, which is created or emptied now. If it cannot be, the next run
-            /// gives the error.
+            /// gives the error. Records reach it in blocks: within a tenth of a second, and by
+            /// the end of each run.
             pub fn to_file(path: impl AsRef<std::path::Path>) -> Self {
                 Self::new(Output::create(path.as_ref()))
             }
 
-            /// Writes to anything else, such as `std::io::stdout()` or a `BufWriter`, which is
-            /// flushed at the end of each run.
+            /// Writes to anything else, such as `std::io::stdout()`. It is given each record at
+            /// once, and is flushed at the end of each run.
             pub fn to(writer: impl std::io::Write + Send + 'static) -> Self {
                 Self::new(Output::Writer(Box::new(writer)))
             }

@@ -38,8 +38,8 @@ pub(super) struct Slice {
 
 pub(super) struct TraceFile {
     output: Output,
-    /// If so, the file is complete after every write, and the next replaces its closing bracket.
-    is_plain_file: bool,
+    /// Whether the output keeps a closing bracket at its end.
+    is_kept_closed: bool,
     is_empty: bool,
     text: String,
     /// In nanoseconds. Outside the part of the run that is wanted there is none.
@@ -49,9 +49,9 @@ pub(super) struct TraceFile {
 }
 
 impl TraceFile {
-    pub(super) fn new(output: Output) -> Self {
+    pub(super) fn new(mut output: Output) -> Self {
         Self {
-            is_plain_file: output.is_plain_file(),
+            is_kept_closed: output.keep_closed(CLOSING),
             output,
             is_empty: true,
             text: "[".to_owned(),
@@ -151,14 +151,8 @@ impl TraceFile {
         if self.text.is_empty() {
             return Ok(());
         }
-        if self.is_plain_file {
-            self.text.push_str(CLOSING);
-        }
         self.output.write(&self.text)?;
         self.text.clear();
-        if self.is_plain_file {
-            self.output.step_back(CLOSING.len().cast_signed() as i64)?;
-        }
         Ok(())
     }
 
@@ -169,8 +163,10 @@ impl TraceFile {
     }
 
     pub(super) fn close(&mut self) -> io::Result<()> {
+        if !self.is_kept_closed {
+            self.text.push_str(CLOSING);
+        }
         self.write()?;
-        self.output.write(CLOSING)?;
         self.output.flush()
     }
 }

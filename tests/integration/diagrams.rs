@@ -130,3 +130,16 @@ fn source_text_stays_text() {
     let label = label.strip_suffix("\"]").unwrap();
     assert!(!label.contains(['"', '<', '&', '`', '$', '\\']), "{label}");
 }
+
+#[test]
+fn underscores_do_not_become_emphasis_in_mermaid() {
+    #[process]
+    fn picky(env: &mut Env, top_shelf: Store<u8>) {
+        _ = yield_!(top_shelf.get_if(|_| true) | top_shelf.get_if(|_| false));
+    }
+    let text = picky(Store::new(&mut Env::new())).diagram().mermaid();
+    assert!(
+        text.contains("yield_!(top_shelf.get_if(|#95;| true)"),
+        "{text}"
+    );
+}

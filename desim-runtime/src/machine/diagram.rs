@@ -176,8 +176,11 @@ impl fmt::Debug for Diagram {
 /// Mermaid reads HTML, Markdown, icons and formulas in a label, but none in its entity codes.
 fn for_mermaid(text: &str) -> impl Display {
     fmt::from_fn(move |f| {
-        text.chars().try_for_each(|it| {
-            if it.is_alphanumeric() || " _!().,/|+-=[]".contains(it) {
+        let earlier = std::iter::once(' ').chain(text.chars());
+        text.chars().zip(earlier).try_for_each(|(it, earlier)| {
+            // An underscore cannot start an emphasis inside a word.
+            let is_inside = it == '_' && earlier.is_alphanumeric();
+            if it.is_alphanumeric() || is_inside || " !().,/|+-=[]".contains(it) {
                 write!(f, "{it}")
             } else {
                 write!(f, "#{};", u32::from(it))

@@ -30,7 +30,7 @@ fn main() -> Result<(), SimError> {
     env.process(customer(teller, vec!["cheque"]));
     env.run_until(1.5)?;
 
-    let diagram = ada.inspect(&env).and_then(|it| it.diagram());
+    let diagram = ada.inspect(&env).expect("she is being served").diagram();
     match (std::env::args().nth(1).as_deref(), diagram) {
         (Some("mermaid"), Some(diagram)) => print!("{}", diagram.mermaid()),
         (Some("graphviz"), Some(diagram)) => print!("{}", diagram.graphviz()),

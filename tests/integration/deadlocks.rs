@@ -1,6 +1,7 @@
 //! Cycles of holds and joins.
 
 use desim_runtime::prelude::*;
+use desim_runtime::waits::{Request, Wanted};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -201,6 +202,110 @@ fn handing_over_a_hold_can_close_a_cycle() {
     env.process(giver(desk));
     env.run_until(1.0).unwrap();
     deadlock(env.run());
+}
+
+/// Takes `first` at `start`, and asks for `second` one later.
+#[process]
+fn nest<A, B>(env: &mut Env, start: f64, first: Request<A>, second: Request<B>)
+where
+    A: Wanted + Send + 'static,
+    B: Wanted + Send + 'static,
+{
+    yield_!(until(start));
+    with_!(turn = first, {
+        yield_!(turn);
+        yield_!(timeout(1.0));
+        with_!(turn = second, { yield_!(turn) });
+    });
+}
+
+/// The lines about processes, without their places.
+fn story(outcome: Result<(), SimError>) -> Vec<String> {
+    let error = deadlock(outcome);
+    let lines = error.message().lines();
+    let told = lines.filter_map(|it| it.strip_prefix("    ")?.split(" at ").next());
+    told.map(str::to_owned).collect()
+}
+
+#[test]
+fn a_request_for_any_is_told_with_the_holders_of_all() {
+    let mut env = Env::new();
+    let [x, y, z] = resources(&mut env, [("X", 1), ("Y", 1), ("Z", 1)]);
+    env.process(nest(0.0, x.request(), request_any([y, z])))
+        .named(&mut env, "P");
+    env.process(nest(0.0, y.request(), x.request()))
+        .named(&mut env, "Q");
+    env.process(nest(0.5, z.request(), request_all([x, y])))
+        .named(&mut env, "R");
+    env.run_until(1.2).unwrap();
+    let expected = [
+        "P holds X, and waits for Y or Z",
+        "Q holds Y, and waits for X",
+        "R holds Z, and waits for X and Y",
+    ];
+    assert_eq!(story(env.run()), expected);
+}
+
+#[test]
+fn a_large_request_that_blocks_the_line_is_part_of_the_cycle() {
+    let mut env = Env::new();
+    let [crew, x] = resources(&mut env, [("crew", 3), ("X", 1)]);
+    env.process(nest(0.0, crew.request(), crew.request()));
+    env.process(nest(0.5, crew.request().units(3), x.request()));
+    let expected = [
+        "nest#0 holds crew, and waits for crew behind nest#1",
+        "nest#1 waits for 3 units of crew",
+    ];
+    assert_eq!(story(env.run()), expected);
+}
+
+#[test]
+fn a_shift_that_is_to_come_can_break_a_cycle_and_a_past_one_cannot() {
+    for (table, is_stuck) in [([(0.0, 1), (9.0, 2)], false), ([(0.0, 2), (0.5, 1)], true)] {
+        let mut env = Env::new();
+        let both = resources(&mut env, [("X", 1), ("Y", 1)]);
+        both[0].with_shifts(&mut env, Shifts::new(table).unwrap());
+        crossed(&mut env, both, FOR_EVER);
+        assert_eq!(env.run_until(5.0).is_err(), is_stuck);
+        assert_eq!(env.run().is_err(), is_stuck);
+    }
+}
+
+#[test]
+fn work_that_gives_its_unit_back_by_itself_is_no_deadlock() {
+    #[process]
+    fn busy(env: &mut Env, x: Resource, y: Resource) {
+        yield_!(timeout(0.5));
+        yield_!(x.request().work(5.0) & y.request().work(1.0));
+    }
+    let mut env = Env::new();
+    let [x, y] = resources(&mut env, [("X", 1), ("Y", 1)]);
+    env.process(busy(x, y));
+    env.process(nest(0.0, y.request(), x.request()));
+    env.run_until(3.0).unwrap();
+    env.run().unwrap();
+    assert_eq!((env.now(), env.processes().len()), (6.5, 0));
+}
+
+#[test]
+fn evicted_work_that_keeps_its_room_can_close_a_cycle() {
+    #[process]
+    fn routine(env: &mut Env, room: Resource, doctor: Resource) {
+        with_!(turn = room.request(), {
+            yield_!(turn);
+            yield_!(doctor.request().priority(1).work(9.0));
+        });
+    }
+    let mut env = Env::new();
+    let [room] = resources(&mut env, [("room", 1)]);
+    let doctor = Resource::preemptive(&mut env, 1).named(&mut env, "doctor");
+    env.process(routine(room, doctor));
+    env.process(nest(2.0, doctor.request(), room.request()));
+    let expected = [
+        "routine#0 holds room, and waits for doctor, for 7 of work",
+        "nest#0 holds doctor, and waits for room",
+    ];
+    assert_eq!(story(env.run()), expected);
 }
 
 #[test]

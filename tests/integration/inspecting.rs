@@ -269,3 +269,121 @@ fn a_model_can_be_printed_after_a_mistake() {
         "{text}"
     );
 }
+
+#[process]
+fn wait_on<W: Yield + Send + 'static>(env: &mut Env, wait: W) {
+    let _outcome = yield_!(wait);
+    yield_!(timeout(f64::INFINITY));
+}
+
+#[test]
+fn every_kind_of_wait_is_told_in_words() {
+    use desim_runtime::simula::{Semaphore, TriggerQueue, hold, passivate, timed_wait, wait_for};
+
+    #[process]
+    fn half_met(env: &mut Env, desk: Resource, bell: Notifier) {
+        with_!(turn = desk.request(), {
+            _ = yield_!(turn & desk.request() & bell.wait());
+        });
+    }
+    let env = &mut Env::new();
+    let desk = Resource::new(env, 2).named(env, "desk");
+    let room = Resource::new(env, 1).named(env, "room");
+    let bell = Notifier::new(env).named(env, "bell");
+    let shelf = Store::<u8>::new(env).named(env, "shelf");
+    let tank = Container::new(env, 10, 5).named(env, "tank");
+    let dock = Batcher::<u8>::new(env, 5, 9.0).named(env, "dock");
+    let cpu = Processor::new(env, 1.0).named(env, "cpu");
+    let tide = Watched::new(env, 0).named(env, "tide");
+    let gate = Gate::closed(env).named(env, "gate");
+    let lock = Semaphore::new(env, 0).named(env, "lock");
+    let queue = TriggerQueue::new(env).named(env, "queue");
+    let first = env.process(half_met(desk, bell));
+    macro_rules! cases {
+        ($($wait:expr => $words:expr,)*) => {
+            [$({
+                let wait = $wait;
+                (env.process(wait_on(wait)).id(), $words)
+            }),*]
+        };
+    }
+    let cases = cases![
+        desk.request().units(2) => "2 units of desk",
+        desk.request().work(3.0) => "desk, for 3 of work",
+        request_all([desk, room]) | timeout(5.0) => "(desk and room) or time 5",
+        Notifier::<()>::new(env).wait() => "from the notifier made at",
+        bell.wait() => "a notification from bell",
+        bell.wait_for(4.0) => "a notification from bell within its time limit",
+        shelf.get() => "an item from shelf",
+        shelf.get().priority(1) => "an item from shelf",
+        tank.get(7) => "7 from tank",
+        tank.put(8) => "room for 8 in tank",
+        dock.get() => "dock",
+        dock.join(1) => "dock",
+        cpu.work(5.0) => "cpu",
+        tide.wait_until(|it| *it > 0) => "tide",
+        gate.pass() => "gate",
+        lock.get() => "a unit of lock",
+        queue.wait() => "queue",
+        hold(3.0) => "time 3",
+        timed_wait(3.0) => "time 3",
+        passivate() => "an activation",
+        wait_for(first) => "the end of half_met#0",
+        first => "the end of half_met#0",
+    ];
+    env.run_until(1.0).unwrap();
+    let expected = "a grant (met) and desk (met) and a notification from bell";
+    assert_eq!(waits_for(env, first), expected);
+    for (process, words) in cases {
+        let text = waits_for(env, process);
+        assert!(text.contains(words) && !text.contains('`'), "{text}");
+    }
+    assert!(!env.to_string().contains("desim-runtime"), "{env}");
+}
+
+#[test]
+fn the_schedule_says_what_a_resource_is_going_to_do() {
+    let mut env = Env::new();
+    let lathe = Resource::new(&mut env, 1).named(&mut env, "lathe");
+    lathe.with_shifts(&mut env, Shifts::new([(0.0, 1), (8.0, 2)]).unwrap());
+    lathe.with_down_times(&mut env, DownTimes::listed([(5.0, 7.0)]).unwrap());
+    let job = env.process(wait_on(lathe.request().work(3.0)));
+    env.run_until(1.0).unwrap();
+    let expected = [
+        "at 3: wait_on#0 finishes its work",
+        "at 5: lathe goes down",
+        "at 8: lathe starts a shift",
+    ];
+    assert_eq!(schedule(&env), expected);
+    assert_eq!(env.schedule()[0].process, Some(job.id()));
+    env.run_until(6.0).unwrap();
+    assert_eq!(schedule(&env)[0], "at 7: lathe ends a down time");
+}
+
+#[test]
+fn a_look_keeps_nothing_alive() {
+    #[process]
+    fn builder(env: &mut Env, latest: Shared<Option<Gate>>) {
+        env[latest] = Some(Gate::closed(env));
+    }
+    #[process]
+    fn source(env: &mut Env, latest: Shared<Option<Gate>>) {
+        loop {
+            env.process(builder(latest));
+            yield_!(timeout(1.0));
+        }
+    }
+    let mut env = Env::new();
+    let latest = env.shared(None);
+    env.process(source(latest));
+    let [awaited, forgotten] = [0.5, 1.5].map(|time| {
+        env.run_until(time).unwrap();
+        env[latest].unwrap()
+    });
+    let walker = env.process(wait_on(awaited.pass()));
+    // A use as late as this would lengthen the life of every gate from that line.
+    env.run_until(20_000.0).unwrap();
+    assert!(waits_for(&env, walker).contains("gate"));
+    env.run_until(55_000.0).unwrap();
+    assert_eq!(forgotten.name(&env), "a former gate");
+}

@@ -80,3 +80,22 @@ fn a_given_name_outlasts_its_process_and_never_passes_to_another() {
     let error = env.run().unwrap_err().to_string();
     assert!(error.contains("cannot interrupt worker[4],"), "{error}");
 }
+
+#[test]
+fn the_processes_of_a_generic_function_are_numbered_together() {
+    #[process]
+    fn gate<T>(env: &mut Env, load: T) {
+        yield_!(timeout(1.0));
+        drop(load);
+    }
+
+    let mut env = Env::new();
+    // It shares no numbers with the library's things of that name.
+    _ = Gate::closed(&mut env);
+    let all = [
+        env.process(gate(1)),
+        env.process(gate("a")),
+        env.process(gate(2)),
+    ];
+    assert_eq!(all.map(|it| it.name(&env)), ["gate#0", "gate#1", "gate#2"]);
+}

@@ -144,6 +144,35 @@ fn a_chain_of_successors_or_of_calls() {
 }
 
 #[test]
+fn a_loop_of_work_that_takes_no_time() {
+    #[process]
+    fn idler(env: &mut Env, lathe: Resource) {
+        loop {
+            yield_!(lathe.request().work(0.0));
+        }
+    }
+    let error = spin(|env| {
+        let lathe = Resource::new(env, 1);
+        env.process(idler(lathe));
+    });
+    assert_eq!(error.process(), Some("idler#0"));
+    assert!(!error.message().contains("timer"), "{error}");
+}
+
+#[test]
+fn the_model_still_shows_the_step_that_was_refused() {
+    let mut env = Env::new();
+    env.limit_steps_per_instant(100);
+    // With two of them, each step is an entry.
+    for _ in 0..2 {
+        env.process(pause(0.0, u32::MAX));
+    }
+    env.run().unwrap_err();
+    let text = env.to_string();
+    assert_eq!(text.matches("waits for time 0").count(), 2, "{text}");
+}
+
+#[test]
 fn a_delay_too_small_to_move_the_clock() {
     let error = spin(|env| _ = env.call_after(5.0, |env| _ = env.process(pause(1e-20, u32::MAX))));
     assert_eq!((error.time(), error.process()), (5.0, Some("pause#0")));

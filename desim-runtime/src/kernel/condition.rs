@@ -181,10 +181,14 @@ impl<A: Armed> Arm<A> {
 
     /// Describes it as an arm of a condition of mode `M`.
     pub(super) fn describe<M: Mode>(&self, env: &Env, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = fmt::from_fn(|f| self.armed.describe(env, self.waiter, f));
+        let text = fmt::from_fn(|f| self.armed.describe(env, self.waiter, f)).to_string();
         match self.armed.needs_all() {
-            Some(needs_all) if needs_all != M::NEEDS_ALL => write!(f, "({text})")?,
-            _ => write!(f, "{text}")?,
+            // It is the start of a chain, and has marked its own arms.
+            Some(needs_all) if needs_all == M::NEEDS_ALL => return f.write_str(&text),
+            None if !text.contains(All::CONJUNCTION) && !text.contains(Any::CONJUNCTION) => {
+                f.write_str(&text)?;
+            }
+            _ => write!(f, "({text})")?,
         }
         if env.is_met(self.waiter) {
             f.write_str(" (met)")?;

@@ -224,7 +224,11 @@ impl Env {
     #[track_caller]
     pub(super) fn make_from<B: Body>(&mut self, kind: KindId, fresh: Fresh, body: B) -> Key {
         let stamp = self.stamps.next();
-        let made = &mut self.nodes.kinds[kind as usize].made;
+        let counter = match fresh.role {
+            Role::Process => self.nodes.kinds[kind as usize].namesake,
+            _ => kind,
+        };
+        let made = &mut self.nodes.kinds[counter as usize].made;
         let serial = std::mem::replace(made, *made + 1);
         let (id, node) = self.allocate(kind, Fresh { stamp, ..fresh });
         node.set_serial(serial);

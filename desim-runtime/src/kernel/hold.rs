@@ -504,4 +504,8 @@ impl Armed for AwaitingGrant {
 
     #[inline]
     fn withdraw(self, _: &mut Env, _: Waiter) {}
+
+    fn describe(&self, env: &Env, waiter: Waiter, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(env.describe_awaited(waiter).as_deref().unwrap_or("a grant"))
+    }
 }

@@ -98,7 +98,8 @@ pub(super) struct Node {
     pub(super) kind: KindId,
     /// How many of its kind were made before it, in 48 bits.
     serial: [u8; 6],
-    /// A process's estate, a hold's process, an arm's condition, or a condition's waiter.
+    /// A process's estate, a hold's process, an arm's condition, a condition's waiter, or what a
+    /// timer is for.
     pub(super) owner: u32,
     /// The event that a waiter is queued on, a hold's facility, or what a scope claims.
     pub(super) source: Id,
@@ -158,15 +159,19 @@ impl Node {
 pub(super) struct Kind {
     /// A process's function, or a noun such as "event".
     pub(super) name: &'static str,
+    /// For a process, the first kind of process with this name, which does the counting: a generic
+    /// function is several kinds. For anything else it is [`BARE`].
+    pub(super) namesake: KindId,
     pub(super) made: u64,
     pub(super) hooks: Option<Hooks>,
     free: Id,
 }
 
 impl Kind {
-    fn new(name: &'static str) -> Self {
+    fn new(name: &'static str, namesake: KindId) -> Self {
         Self {
             name,
+            namesake,
             made: 0,
             hooks: None,
             free: NONE,
@@ -196,7 +201,7 @@ impl Default for Nodes {
         Self {
             arena: Vec::new(),
             grants: Vec::new(),
-            kinds: vec![Kind::new("request")],
+            kinds: vec![Kind::new("request", BARE)],
             kind_of_type: TypeMap::default(),
             recent_kinds: [(TypeId::of::<Self>(), BARE); RECENT_KINDS],
         }
@@ -247,22 +252,33 @@ impl Nodes {
 
     #[inline]
     pub(super) fn kind<Tag: 'static>(&mut self, name: &'static str) -> KindId {
+        self.kind_as::<Tag>(name, false)
+    }
+
+    #[inline]
+    pub(super) fn kind_as<Tag: 'static>(&mut self, name: &'static str, is_process: bool) -> KindId {
         let tag = TypeId::of::<Tag>();
         // The compiler works the hash out, so a hit costs one comparison.
         let hash = self.kind_of_type.hasher().hash_one(tag).to_le_bytes()[0];
         let slot = usize::from(hash) % RECENT_KINDS;
         if self.recent_kinds[slot].0 != tag {
-            self.recent_kinds[slot] = (tag, self.look_up_kind(tag, name));
+            self.recent_kinds[slot] = (tag, self.look_up_kind(tag, name, is_process));
         }
         self.recent_kinds[slot].1
     }
 
     #[cold]
-    fn look_up_kind(&mut self, tag: TypeId, name: &'static str) -> KindId {
+    fn look_up_kind(&mut self, tag: TypeId, name: &'static str, is_process: bool) -> KindId {
         *self.kind_of_type.entry(tag).or_insert_with(|| {
-            self.kinds.push(Kind::new(name));
-            KindId::try_from(self.kinds.len() - 1)
-                .expect("a model can have at most 65,535 types of process and state")
+            let kind = KindId::try_from(self.kinds.len())
+                .expect("a model can have at most 65,535 types of process and state");
+            let mut processes = self.kinds.iter().filter(|it| it.namesake != BARE);
+            let first = processes
+                .find(|it| it.name == name)
+                .map_or(kind, |it| it.namesake);
+            self.kinds
+                .push(Kind::new(name, if is_process { first } else { BARE }));
+            kind
         })
     }
 

@@ -89,7 +89,7 @@ struct Attached {
 #[derive(Default)]
 pub(super) struct Observers {
     attached: Vec<Attached>,
-    /// Code is running that would not run in an unobserved model.
+    /// Code is running that would not run in a model that nobody observes or inspects.
     is_busy: Cell<bool>,
     /// New processes and their makers. They are told late, so that they have their names by then.
     spawned: RefCell<Vec<(ProcessId, Option<ProcessId>)>>,
@@ -98,7 +98,25 @@ pub(super) struct Observers {
     fault: RefCell<Option<SimError>>,
 }
 
+/// While it lasts, the use of a handle keeps nothing alive, and nothing is reported.
+#[must_use]
+pub(super) struct Look<'a> {
+    is_busy: &'a Cell<bool>,
+    was_busy: bool,
+}
+
+impl Drop for Look<'_> {
+    fn drop(&mut self) {
+        self.is_busy.set(self.was_busy);
+    }
+}
+
 impl Observers {
+    pub(super) fn look(&self) -> Look<'_> {
+        let (is_busy, was_busy) = (&self.is_busy, self.is_busy.replace(true));
+        Look { is_busy, was_busy }
+    }
+
     pub(super) fn is_busy(&self) -> bool {
         self.is_busy.get()
     }
@@ -189,14 +207,14 @@ impl Env {
 
     /// Does work for the observers, of which the model feels nothing, not even a panic.
     fn aside(&self, work: impl FnOnce()) {
-        if self.observers.is_busy.replace(true) {
+        let look = self.observers.look();
+        if look.was_busy {
             return;
         }
         if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
             let fault = self.explain_unwind(&*payload);
             (self.observers).add_fault(blamed(fault, "a happening could not be reported"));
         }
-        self.observers.is_busy.set(false);
     }
 
     fn tell_observers(&self, happening: &Happening<'_>) {

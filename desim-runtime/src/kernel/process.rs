@@ -163,7 +163,9 @@ impl Env {
     #[track_caller]
     fn spawn<P: Process>(&mut self, process: P, flags: u16) -> ProcessHandle<P::Output> {
         let profiler = process.profiler();
-        let kind = self.nodes.kind::<Running<P>>(profiler.profile().name);
+        let kind = self
+            .nodes
+            .kind_as::<Running<P>>(profiler.profile().name, true);
         let running = Running {
             process: Some(process),
             result: None,

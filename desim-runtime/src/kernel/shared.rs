@@ -51,7 +51,7 @@ impl Env {
 
     #[inline]
     #[track_caller]
-    pub(super) fn share<T: Send + 'static, Tag: 'static>(
+    pub(crate) fn share<T: Send + 'static, Tag: 'static>(
         &mut self,
         noun: &'static str,
         value: T,

@@ -128,6 +128,10 @@ impl Env {
             self.trace_step(entry);
         }
         if left.is_none() {
+            if self.turn.active == NONE {
+                // The model may yet be printed, and would lack this entry.
+                self.schedule.push_urgent(entry);
+            }
             self.unwind(self.explain_spin());
         }
     }
@@ -137,12 +141,12 @@ impl Env {
     fn trace_step(&mut self, entry: Entry) {
         let mut id = match (entry.id(), entry.errand()) {
             (NONE, DELIVER) => self.interrupts[0].0.id,
-            (id, _) => self.process_behind(id),
+            (id, _) => self.owner_of(id),
         };
         let Some(node) = self.nodes.get(id).filter(|it| it.role != Role::Free) else {
             return;
         };
-        let waiter = self.process_behind(node.waiters);
+        let waiter = self.owner_of(node.waiters);
         if !self.is_live_process(id) && waiter != NONE && self.is_live_process(waiter) {
             id = waiter;
         }
@@ -175,7 +179,11 @@ impl Env {
             *steps += 1;
             takers.extend(takers.iter().all(|it| it.key != step.key).then_some(step));
         }
-        groups.sort_by_key(|(steps, takers)| std::cmp::Reverse(steps / takers.len()));
+        // A facility only serves those who spin.
+        groups.sort_by_key(|(steps, takers)| {
+            let is_facility = self.nodes[takers[0].key.id].role == Role::State;
+            (is_facility, std::cmp::Reverse(steps / takers.len()))
+        });
         let message = fmt::from_fn(|f| {
             let steps = self.spin.steps - 1;
             write!(

@@ -25,12 +25,17 @@ impl Env {
     /// A timer that goes off at `time`, in the given place among the entries of that instant.
     #[track_caller]
     pub fn timer_at(&mut self, time: f64, class: Class) -> Timer {
-        self.timer_of_kind::<()>(time, class)
+        self.timer_of_kind::<()>("timer", time, class)
     }
 
     #[track_caller]
-    fn timer_of_kind<Tag: 'static>(&mut self, time: f64, class: Class) -> Timer {
-        let kind = self.nodes.kind::<(Timer, Tag)>("timer");
+    fn timer_of_kind<Tag: 'static>(
+        &mut self,
+        noun: &'static str,
+        time: f64,
+        class: Class,
+    ) -> Timer {
+        let kind = self.nodes.kind::<(Timer, Tag)>(noun);
         let timer = Timer(self.make(kind, Role::Event, Cell::<()>::EMPTY));
         self.mark_if_unit::<()>(timer.0.id);
         self.adopt(timer.0);
@@ -46,8 +51,26 @@ impl Env {
     {
         // Calls that are never cancelled are reclaimed sooner in memory of their own.
         let time = self.time_after(delay);
-        let timer = self.timer_of_kind::<F>(time, Class::Normal);
+        let timer = self.timer_of_kind::<F>("timer", time, Class::Normal);
         self.add_callback(timer.key().id, callback);
+        timer
+    }
+
+    /// A call that the schedule lists as the name of `subject` followed by `words`, which go with
+    /// the type of `callback`. It must be cancelled before `subject` is reclaimed.
+    pub(crate) fn call_for<F>(
+        &mut self,
+        (subject, words): (Key, &'static str),
+        time: f64,
+        class: Class,
+        callback: F,
+    ) -> Timer
+    where
+        F: FnOnce(&mut Self) + Clone + Send + 'static,
+    {
+        let timer = self.timer_of_kind::<F>(words, time, class);
+        self.nodes[timer.0.id].owner = subject.id;
+        self.add_callback(timer.0.id, callback);
         timer
     }
 }

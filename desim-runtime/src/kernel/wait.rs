@@ -7,7 +7,7 @@ use super::env::{Env, Turn};
 use super::failure::Thrown;
 use super::hold::Hold;
 use super::node::{Phase, Role, flag};
-use super::schedule::{Entry, Id, NONE};
+use super::schedule::{Entry, Id};
 
 /// Whoever is to be woken: a process, or one arm of a condition.
 ///
@@ -112,15 +112,11 @@ pub trait Armed: Clone + Send + 'static {
     /// # Errors
     /// Those of `f`.
     fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let awaited = env.nodes[waiter.0].source;
-        if awaited == NONE {
-            let path = std::any::type_name::<Self>().split('<').next();
-            let name = path.and_then(|it| it.rsplit("::").next());
-            return write!(f, "`{}`", name.unwrap_or_default());
-        }
-        match env.nodes[awaited].role {
-            Role::Hold => f.write_str(&env.describe_hold(awaited)),
-            _ => write!(f, "{}", env.identity(awaited)),
+        let path = std::any::type_name::<Self>().split('<').next();
+        let name = path.and_then(|it| it.rsplit("::").next());
+        match env.describe_awaited(waiter) {
+            Some(awaited) => f.write_str(&awaited),
+            None => write!(f, "`{}`", name.unwrap_or_default()),
         }
     }
 
@@ -176,6 +172,15 @@ impl Env {
     pub fn is_met(&self, waiter: Waiter) -> bool {
         let node = &self.nodes[waiter.0];
         node.phase == Phase::Processed && !node.has(flag::SPOILT)
+    }
+
+    /// The event or the hold that `waiter` is queued on, in words.
+    pub(super) fn describe_awaited(&self, waiter: Waiter) -> Option<String> {
+        let awaited = self.nodes[waiter.0].source;
+        Some(match self.nodes.get(awaited)?.role {
+            Role::Hold => self.describe_hold(awaited),
+            _ => self.describe(awaited),
+        })
     }
 
     /// Whether an entry scheduled now would be the very next thing to happen, so that doing its

@@ -1,5 +1,7 @@
 //! Notifiers: a broadcast that can be used again and again.
 
+use std::fmt;
+
 use crate::kernel::env::Env;
 use crate::kernel::event::{Event, EventLike};
 use crate::kernel::handle::{Handle, handle};
@@ -21,7 +23,7 @@ impl<T: Clone + Send + 'static> Notifier<T> {
     /// A notifier that nobody waits for yet.
     #[track_caller]
     pub fn new(env: &mut Env) -> Self {
-        Self(env.shared(None))
+        Self(env.share::<_, Self>("notifier", None, Some(Audience::clone)))
     }
 
     /// Gives `value` to everybody who is waiting now.
@@ -116,6 +118,10 @@ impl<T: Clone + 'static, A: Armed> Armed for Listening<T, A> {
     fn withdraw(self, env: &mut Env, waiter: Waiter) {
         self.leave(env).withdraw(env, waiter);
     }
+
+    fn describe(&self, env: &Env, _: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a notification from {}", self.notifier.name(env))
+    }
 }
 
 impl<T: Clone + Send + 'static> Wait for Notification<T> {
@@ -156,5 +162,10 @@ impl<T: Clone + Send + 'static> Armed for ListeningFor<T> {
 
     fn withdraw(self, env: &mut Env, waiter: Waiter) {
         self.0.withdraw(env, waiter);
+    }
+
+    fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.describe(env, waiter, f)?;
+        f.write_str(" within its time limit")
     }
 }

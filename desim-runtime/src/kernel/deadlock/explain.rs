@@ -26,6 +26,13 @@ pub(super) fn explain(env: &Env, search: &Search) -> Option<SimError> {
                 write!(f, "holds {}, and ", holds.join(", "))?;
             }
             write!(f, "waits for {}", view.waits_for())?;
+            let mut ahead = None;
+            search.obstacle(env, process, |id, is_ahead| {
+                ahead = ahead.or(is_ahead.then_some(id));
+            });
+            if let Some(ahead) = ahead {
+                write!(f, " behind {}", env.identity(ahead))?;
+            }
             if let Some((file, line)) = view.location() {
                 write!(f, " at {file}:{line}")?;
             }
@@ -49,7 +56,7 @@ fn knot(env: &Env, search: &Search) -> Option<Vec<Id>> {
     for &id in &stuck {
         env.possessions(id, |it| holders.entry(it.facility.id).or_default().push(id));
     }
-    let obstacle = |id| search.obstacle(env, id).expect("it is stuck");
+    let obstacle = |id| search.obstacle(env, id, |_, _| {}).expect("it is stuck");
 
     let (mut path, mut places) = (Vec::new(), HashMap::new());
     while !places.contains_key(&process) {
@@ -62,11 +69,13 @@ fn knot(env: &Env, search: &Search) -> Option<Vec<Id>> {
 
     let (mut known, mut next): (HashSet<_>, _) = (knot.iter().copied().collect(), 0);
     while let Some(&process) = knot.get(next) {
-        let others = match obstacle(process) {
-            id if env.nodes[id].role == Role::Process => vec![id],
-            id => holders.remove(&id).unwrap_or_default(),
-        };
-        knot.extend(others.into_iter().filter(|&id| known.insert(id)));
+        search.obstacle(env, process, |id, _| {
+            let others = match env.nodes[id].role {
+                Role::Process => vec![id],
+                _ => holders.remove(&id).unwrap_or_default(),
+            };
+            knot.extend(others.into_iter().filter(|&id| known.insert(id)));
+        });
         next += 1;
     }
     Some(knot)

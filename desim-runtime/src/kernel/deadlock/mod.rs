@@ -24,8 +24,9 @@ pub struct Stake {
     pub facility: Key,
     /// How many units.
     pub units: usize,
-    /// The most units that the facility is going to have. For a hold that will have room
-    /// made for it by an eviction, it is `usize::MAX`.
+    /// The most units that the facility is going to have. It is `usize::MAX` for a hold that can
+    /// be no part of a deadlock: one that will have room made for it by an eviction, or that will
+    /// give its units back without its process.
     pub capacity: usize,
     /// The head of its line, if that is another hold and this one cannot overtake it.
     pub behind: Option<Hold>,
@@ -91,9 +92,11 @@ impl Env {
             return None;
         }
         let mut search = std::mem::take(&mut self.deadlocks.search);
+        let look = self.observers.look();
         search.run(self);
         let error = explain::explain(self, &search);
         search.reset(self);
+        drop(look);
         self.deadlocks.search = search;
         error
     }
@@ -123,11 +126,15 @@ impl Env {
         (hooks.stakes)(self, facility, Hold(self.nodes.key(hold)), &mut each)
     }
 
-    /// What a process has been granted.
+    /// What a process has been granted, and keeps until it goes on.
     fn possessions(&self, process: Id, mut each: impl FnMut(Stake)) {
         let ring = self.nodes.ring_backwards(self.nodes[process].holds);
         for hold in ring.filter(|&id| self.is_granted_hold(id)) {
-            self.stakes(hold, &mut each);
+            self.stakes(hold, |stake| {
+                if stake.capacity < usize::MAX {
+                    each(stake);
+                }
+            });
         }
     }
 }

@@ -98,7 +98,7 @@ impl Search {
             self.marks[id as usize].is_queued = false;
             if env.nodes[id].role != Role::Process {
                 self.queue_dependants(id);
-            } else if self.is_stuck(id) && self.obstacle(env, id).is_none() {
+            } else if self.is_stuck(id) && self.obstacle(env, id, |_, _| {}).is_none() {
                 self.clear(env, id);
             }
         }
@@ -158,25 +158,36 @@ impl Search {
     fn clear(&mut self, env: &Env, process: Id) {
         self.marks[process as usize].is_stuck = false;
         self.queue_dependants(process);
-        env.possessions(
-            process,
-            |Stake {
-                 facility, units, ..
-             }| {
-                self.kept[facility.id as usize] -= units;
-                if !std::mem::replace(&mut self.marks[facility.id as usize].is_queued, true) {
-                    self.later.push_front(facility.id);
-                }
-            },
-        );
+        env.possessions(process, |stake| {
+            let facility = stake.facility.id;
+            self.kept[facility as usize] -= stake.units;
+            if !std::mem::replace(&mut self.marks[facility as usize].is_queued, true) {
+                self.later.push_front(facility);
+            }
+        });
     }
 
-    /// The stuck process, or the facility with too many units kept, that holds a process up.
-    pub(super) fn obstacle(&self, env: &Env, process: Id) -> Option<Id> {
+    /// A stuck process, or a facility with too many units kept, that holds a process up. `each` is
+    /// told of all such, and of whether each is a process that stands ahead of it in a line.
+    pub(super) fn obstacle(
+        &self,
+        env: &Env,
+        process: Id,
+        mut each: impl FnMut(Id, bool),
+    ) -> Option<Id> {
         let outlook = env.outlook_of(process, &mut |awaited| match env.nodes[awaited].role {
-            Role::Process if self.is_stuck(awaited) => Outlook::Stuck(awaited),
+            Role::Process if self.is_stuck(awaited) => {
+                each(awaited, false);
+                Outlook::Stuck(awaited)
+            }
             Role::Process => Outlook::Open,
-            _ => judge_stakes(env, awaited, |stake| self.judge_stake(env, stake)),
+            _ => judge_stakes(env, awaited, |stake| {
+                let outlook = self.judge_stake(env, stake);
+                if let Outlook::Stuck(id) = outlook {
+                    each(id, id != stake.facility.id);
+                }
+                outlook
+            }),
         });
         match outlook {
             Outlook::Stuck(id) => Some(id),
@@ -234,7 +245,7 @@ impl Search {
     }
 }
 
-fn judge_stakes(env: &Env, hold: Id, judge: impl Fn(Stake) -> Outlook) -> Outlook {
+fn judge_stakes(env: &Env, hold: Id, mut judge: impl FnMut(Stake) -> Outlook) -> Outlook {
     let (mut all, mut any) = (Outlook::Open, Outlook::Never);
     let needs = env.stakes(hold, |stake| {
         let outlook = judge(stake);

@@ -7,6 +7,7 @@ use crate::kernel::interrupt::DELIVER;
 use crate::kernel::node::Role;
 use crate::kernel::process::ProcessId;
 use crate::kernel::schedule::{Id, NONE};
+use crate::kernel::wait::Waiter;
 
 /// Something that is due, from [`Env::schedule`].
 #[derive(Clone, Debug, PartialEq)]
@@ -30,13 +31,9 @@ impl Env {
     /// Everything that is scheduled, in the order in which it is due to happen.
     #[must_use]
     pub fn schedule(&self) -> Vec<Scheduled> {
-        let mut listing = Vec::new();
-        let mut add = |time, what, process: Id| {
-            let is_process = self
-                .nodes
-                .get(process)
-                .is_some_and(|it| it.role == Role::Process);
-            let process = is_process.then(|| self.view(process).id());
+        let (mut listing, _look) = (Vec::new(), self.observers.look());
+        let mut add = |time, what, id| {
+            let process = self.process_of(Waiter(id));
             listing.push(Scheduled {
                 time,
                 what,
@@ -44,7 +41,7 @@ impl Env {
             });
         };
         if let Some(id) = self.unfinished {
-            add(self.now(), self.foretell(id), self.process_behind(id));
+            add(self.now(), self.foretell(id), id);
         }
         let mut entries: Vec<_> = self.schedule.entries().collect();
         entries.sort_unstable_by_key(|it| it.0);
@@ -62,35 +59,17 @@ impl Env {
                         add(time, format!("{name} is {interrupt}"), target.id);
                     }
                 }
-                errand => {
-                    let facility = self.identity(errand >> 1);
-                    add(time, format!("{facility} serves whom it can"), NONE);
-                }
+                errand => add(time, self.foretell(errand >> 1), NONE),
             }
             if entry.id() != NONE {
-                add(
-                    time,
-                    self.foretell(entry.id()),
-                    self.process_behind(entry.id()),
-                );
+                add(time, self.foretell(entry.id()), entry.id());
             }
         }
         listing
     }
 
-    /// The process that an arm, a condition or a hold belongs to, if any. Any other node stands
-    /// for itself.
-    pub(in crate::kernel) fn process_behind(&self, mut id: Id) -> Id {
-        while let Some(node) = self.nodes.get(id)
-            && matches!(node.role, Role::Arm | Role::Any | Role::All | Role::Hold)
-        {
-            id = node.owner;
-        }
-        id
-    }
-
     fn foretell(&self, id: Id) -> String {
-        let (node, subject) = (&self.nodes[id], self.process_behind(id));
+        let (node, subject) = (&self.nodes[id], self.owner_of(id));
         let name = match subject {
             NONE => "a hold with no holder".to_owned(),
             _ => self.describe(subject),
@@ -104,6 +83,8 @@ impl Env {
             Role::Hold => format!("{name} gets {}", self.describe_hold(id)),
             Role::Arm => format!("{name} has one of its waits met"),
             Role::Any | Role::All => format!("{name} has its condition fail"),
+            Role::State => format!("{name} serves whom it can"),
+            Role::Event if subject != id => format!("{name} {}", self.kind_name(id)),
             _ => format!("{name} fires"),
         }
     }

@@ -1,6 +1,7 @@
 //! Looking inside a model: its processes, and its schedule. Looking changes nothing.
 
 pub(crate) mod agenda;
+mod facts;
 pub(crate) mod parts;
 pub(crate) mod view;
 

@@ -5,8 +5,6 @@ use std::fmt::{self, Display, Write};
 use super::parts::{Inspector, Part, Show};
 use crate::kernel::env::Env;
 use crate::kernel::handle::Handle;
-
-use crate::kernel::node::{Phase, Role, flag};
 use crate::kernel::process::{ProcessHandle, ProcessId};
 use crate::kernel::schedule::Id;
 use crate::kernel::wait::Waiter;
@@ -15,8 +13,8 @@ use crate::machine::diagram::Diagram;
 /// A printed local is cut short at this many characters.
 const LONGEST_VALUE: usize = 200;
 
-/// A look at a live process, from [`ProcessHandle::inspect`] or [`Env::processes`]. It prints all that it
-/// knows.
+/// A look at a live process, from [`ProcessHandle::inspect`] or [`Env::processes`]. It prints all
+/// that it knows.
 ///
 /// ```
 /// use desim_runtime::prelude::*;
@@ -66,24 +64,6 @@ impl Env {
         let mut views: Vec<_> = ids.map(|id| self.view(id)).collect();
         views.sort_unstable_by_key(|view| self.nodes[view.id].stamp);
         views
-    }
-
-    pub(in crate::kernel) fn is_live_process(&self, id: Id) -> bool {
-        (self.nodes[id].role, self.nodes[id].phase) == (Role::Process, Phase::Pending)
-    }
-
-    pub(in crate::kernel) fn is_granted_hold(&self, id: Id) -> bool {
-        let node = &self.nodes[id];
-        node.role == Role::Hold
-            && node.phase != Phase::Pending
-            && !node.has(flag::RELEASED | flag::REVOKED)
-    }
-
-    pub(in crate::kernel) fn has_started(&self, id: Id) -> bool {
-        let mut has_started = self.view(id).is_running();
-        self.view(id)
-            .visit(|part| has_started |= matches!(part, Part::Function(_, 1..)));
-        has_started
     }
 
     pub(in crate::kernel) fn view(&self, id: Id) -> ProcessView<'_> {
@@ -139,7 +119,7 @@ impl<'a> ProcessView<'a> {
     /// The names of what it holds, in the order of its requests.
     #[must_use]
     pub fn holds(self) -> Vec<String> {
-        let env = self.env;
+        let (env, _look) = (self.env, self.env.observers.look());
         let ring = env.nodes.ring_backwards(env.nodes[self.id].holds);
         let granted = ring.filter(|&id| env.is_granted_hold(id));
         let mut names: Vec<_> = granted.map(|id| env.describe_hold(id)).collect();
@@ -189,11 +169,12 @@ impl<'a> ProcessView<'a> {
     }
 
     /// It is also so for the process that ended a run with a mistake or a panic.
-    fn is_running(self) -> bool {
+    pub(super) fn is_running(self) -> bool {
         self.env.nodes[self.id].body.is_none()
     }
 
     pub(in crate::kernel) fn visit(self, mut visit: impl FnMut(Part<'_>)) {
+        let _look = self.env.observers.look();
         if let Some(body) = &self.env.nodes[self.id].body {
             body.inspect(&mut Inspector::new(&mut visit));
         }

@@ -189,7 +189,7 @@ impl Env {
     /// Starts the period of a spared node afresh.
     #[cold]
     pub(in crate::kernel) fn note_late_use(&self, id: Id) {
-        // An observer's look must not keep a node alive.
+        // A look at the model must not keep a node alive.
         if self.observers.is_busy() {
             return;
         }

@@ -4,19 +4,12 @@ use super::happening::{Happening, Kind};
 use super::in_model;
 use crate::kernel::env::Env;
 use crate::kernel::failure::Thrown;
-use crate::kernel::handle::{Handle, Key};
-use crate::kernel::node::{Role, flag};
+use crate::kernel::handle::Handle;
+use crate::kernel::node::flag;
 use crate::kernel::process::ProcessId;
 use crate::kernel::schedule::Id;
-use crate::kernel::wait::Waiter;
 
 impl Env {
-    /// The process that a waiter belongs to, which may be one arm of its condition.
-    #[must_use]
-    pub fn process_of(&self, waiter: Waiter) -> Option<ProcessId> {
-        self.process_at(self.process_behind(waiter.0))
-    }
-
     /// The name of the function that a process runs, whatever the model has named it.
     #[cfg(feature = "logs")]
     pub(crate) fn function_of(&self, process: ProcessId) -> &'static str {
@@ -25,14 +18,8 @@ impl Env {
 
     /// Whether something has yet to be reclaimed.
     #[cfg(feature = "logs")]
-    pub(crate) fn still_has(&self, key: Key) -> bool {
+    pub(crate) fn still_has(&self, key: crate::kernel::handle::Key) -> bool {
         self.is_live(key)
-    }
-
-    pub(super) fn process_at(&self, id: Id) -> Option<ProcessId> {
-        let node = self.nodes.get(id).filter(|it| it.role == Role::Process)?;
-        let stamp = node.stamp;
-        Some(ProcessId::from_key(Key { id, stamp }))
     }
 
     /// Tells the observers what has been put off.

@@ -99,10 +99,12 @@ impl Resource {
         self
     }
 
-    /// The most units that it has now, or that its shift table ever gives.
+    /// The most units that it has now, or that its shift table gives if that is not over.
     pub(super) fn most_capacity(self, env: &Env) -> usize {
         let units = &env[self.0];
-        (units.capacity).max(units.roster.as_ref().map_or(0, |it| it.rota.most))
+        let rota = units.roster.as_ref().map(|it| &it.rota);
+        let most = rota.filter(|it| it.next_shift.is_some()).map(|it| it.most);
+        (units.capacity).max(most.unwrap_or(0))
     }
 
     /// The most units that a request can ever be granted, if that is known.
@@ -143,7 +145,8 @@ impl Resource {
             self.change_capacity(env, capacity);
         }
         let start = move |env: &mut Env| self.start_shift(env);
-        let alarm = next.and_then(|time| set_alarm(env, time, Class::Urgent, start));
+        let purpose = (self.key(), "starts a shift");
+        let alarm = next.and_then(|time| set_alarm(env, purpose, time, Class::Urgent, start));
         self.roster_mut(env).rota.next_shift = alarm;
     }
 
@@ -160,7 +163,9 @@ impl Resource {
     /// Sees to the evictions that are due once all else in this instant has happened.
     pub(super) fn review_later(self, env: &mut Env) {
         if self.roster(env).rota.review.is_none() {
-            let alarm = set_alarm(env, env.now(), Class::Late, move |env| self.review(env));
+            let purpose = (self.key(), "evicts whom it must");
+            let review = move |env: &mut Env| self.review(env);
+            let alarm = set_alarm(env, purpose, env.now(), Class::Late, review);
             self.roster_mut(env).rota.review = alarm;
         }
     }

@@ -183,7 +183,8 @@ impl Resource {
             (true, false) => return,
         };
         let open = move |env: &mut Env| self.open_window(env, index);
-        self.calendar(env, index).alarm = set_alarm(env, time, Class::Urgent, open);
+        let purpose = (self.key(), "goes down");
+        self.calendar(env, index).alarm = set_alarm(env, purpose, time, Class::Urgent, open);
     }
 
     /// Comes after it has become busy, or ceased to be.
@@ -211,7 +212,8 @@ impl Resource {
             self.come_up(env);
             self.plan_window(env, index);
         };
-        self.calendar(env, index).alarm = set_alarm(env, end, Class::Urgent, close);
+        let purpose = (self.key(), "ends a down time");
+        self.calendar(env, index).alarm = set_alarm(env, purpose, end, Class::Urgent, close);
         self.go_down(env);
     }
 }

@@ -456,4 +456,12 @@ impl Armed for Requesting {
             self.0.release(env);
         }
     }
+
+    fn describe(&self, env: &Env, _: Waiter, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if self.0.is_open(env) {
+            f.write_str(&self.0.subject(env))
+        } else {
+            f.write_str("a request that has been released")
+        }
+    }
 }

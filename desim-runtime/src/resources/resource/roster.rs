@@ -9,9 +9,8 @@ use super::preemptive::reversed;
 use super::statistics::Clocks;
 use super::{Entrant, Resource, Units, line};
 use crate::kernel::env::Env;
-use crate::kernel::event::EventLike;
 use crate::kernel::facility::Side;
-use crate::kernel::handle::Handle;
+use crate::kernel::handle::{Handle, Key};
 use crate::kernel::hold::Hold;
 use crate::kernel::schedule::Class;
 use crate::kernel::shared::Shared;
@@ -172,15 +171,16 @@ impl Resource {
 }
 
 /// Calls `callback` at `time`, or now if that has passed. Nothing is left of it afterwards.
+/// The `purpose` is who will do what, for a listing of the schedule.
 pub(super) fn set_alarm(
     env: &mut Env,
+    purpose: (Key, &'static str),
     time: f64,
     class: Class,
     callback: impl FnOnce(&mut Env) + Clone + Send + 'static,
 ) -> Option<Timer> {
     time.is_finite().then(|| {
-        let timer = env.timer_at(time.max(env.now()), class);
-        timer.on_processed(env, move |env, _| callback(env));
+        let timer = env.call_for(purpose, time.max(env.now()), class, callback);
         timer.discard(env);
         timer
     })

@@ -19,7 +19,13 @@ pub(super) fn tell(env: &Env, first: Resource, hold: Hold, each: &mut dyn FnMut(
         return Needs::All;
     };
     if claim.state == State::Holding {
-        claim.held().for_each(|&share| each(stake(env, share)));
+        for &share in claim.held() {
+            let mut stake = stake(env, share);
+            if claim.job.is_some_and(|it| it.ends_hold) {
+                stake.capacity = usize::MAX;
+            }
+            each(stake);
+        }
         return Needs::All;
     }
     for &share in &claim.shares {

@@ -8,6 +8,7 @@ use super::request::{Request, Wanted};
 use super::roster::{cancel_alarm, set_alarm};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
+use crate::kernel::handle::Handle;
 use crate::kernel::hold::Hold;
 use crate::kernel::schedule::Class;
 use crate::kernel::timer::Timer;
@@ -30,7 +31,7 @@ pub(super) struct Job {
     amount: f64,
     progress: Progress,
     /// Whether the request was made for this work alone.
-    ends_hold: bool,
+    pub(super) ends_hold: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -75,7 +76,9 @@ impl Entry {
         let progress = match job.progress {
             Progress::Paused { left } if can_run => {
                 let (end, complete) = (now + left, move |env: &mut Env| self.complete(env));
-                let alarm = set_alarm(env, end, Class::Normal, complete);
+                let worker = env.process_of(job.waiter).expect("only a process waits");
+                let purpose = (worker.key(), "finishes its work");
+                let alarm = set_alarm(env, purpose, end, Class::Normal, complete);
                 Progress::Running { end, alarm }
             }
             Progress::Running { end, alarm } if !can_run && end > now => {

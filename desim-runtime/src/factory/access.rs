@@ -93,7 +93,8 @@ impl Factory {
             "operation",
             operation,
         );
-        env[self.0].queues[index].arrivals.iter().copied()
+        let slots = env[self.0].queues[index].arrivals.iter();
+        slots.map(move |&it| self.lot_at(env, it))
     }
 
     /// How many jobs are in an operation's queue.

@@ -1,7 +1,7 @@
 //! Down times, and the state that they leave equipment in.
 
 use super::equipment::State;
-use super::floor::Machine;
+use super::floor::{Batch, Factory, Machine};
 use super::log::Action;
 use crate::{Class, DownTimes, Env, ErrorKind, Yield, process, timeout};
 
@@ -68,6 +68,10 @@ impl Machine {
         }
         if !new.is_down() {
             self.log(env, Action::Up);
+            // Or the first job that it pulls would start the batch without the others.
+            if self.get(env).batch == Batch::Due {
+                self.collect_for(env, 0.0);
+            }
             self.attend_soon(env);
         }
     }
@@ -109,12 +113,26 @@ pub(super) fn down_times(env: &mut Env, machine: Machine, state: State, mut time
             yield_from_!(wear(machine, from));
             (end, clock) = (env.now() + (to - from), from);
         } else if from > env.now() {
-            yield_!(env.timer_at(from, Class::Urgent));
+            yield_from_!(await_change(machine.factory, from));
         }
         machine.take_down(env, state);
-        yield_!(env.timer_at(end, Class::Urgent));
+        if end == f64::INFINITY {
+            return;
+        }
+        machine.get_mut(env).passing_downs += 1;
+        yield_from_!(await_change(machine.factory, end));
+        machine.get_mut(env).passing_downs -= 1;
         machine.bring_up(env, state);
     }
+}
+
+/// Waits for the start or the end of a down time.
+#[process]
+fn await_change(env: &mut Env, factory: Factory, time: f64) {
+    env[factory.0].changes_due += 1;
+    yield_!(env.timer_at(time, Class::Urgent));
+    env[factory.0].changes_due -= 1;
+    factory.stop_if_stuck(env);
 }
 
 /// Waits until the machine has processed for this long in all.

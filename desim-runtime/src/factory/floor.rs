@@ -5,6 +5,8 @@ use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::equipment::State;
 use super::layout::{Layout, Route, Stage, Tool};
 use super::measures::Measures;
@@ -80,15 +82,20 @@ pub(super) struct Floor {
     pub(super) outcomes: Vec<Outcome>,
     pub(super) is_in_policy: bool,
     pub(super) is_checking_empty: bool,
+    /// How many starts and ends of down times are on the schedule.
+    pub(super) changes_due: usize,
+    /// Something else was seen to be scheduled for this time or later.
+    pub(super) lively_until: f64,
     pub(super) machine_offer: Offer<Machine>,
     pub(super) lot_offer: Offer<Lot>,
     pub(super) channel_offer: Vec<usize>,
 }
 
+/// Its lines hold the jobs' slots, since a long queue is as slow as it is large.
 #[derive(Clone)]
 pub(super) struct Queue {
-    pub(super) arrivals: Line<Lot>,
-    pub(super) lanes: Vec<Line<Lot>>,
+    pub(super) arrivals: Line<u32>,
+    pub(super) lanes: Vec<Line<u32>>,
     pub(super) units: u64,
 }
 
@@ -107,6 +114,8 @@ pub(super) struct MachineState {
     pub(super) batches: u64,
     /// How many down times are under way, by [`State`].
     pub(super) downs: [u32; 6],
+    /// How many of those a calendar will end.
+    pub(super) passing_downs: u32,
     pub(super) state: State,
     pub(super) empty_since: f64,
     /// The time spent processing before `processing_since`.
@@ -122,7 +131,7 @@ pub(super) enum Batch {
     Collecting(ProcessHandle),
     /// Its maximum wait is over, but jobs may yet arrive in this instant.
     Closing,
-    /// It starts as soon as the machine is up.
+    /// Its maximum wait ended while the machine was down.
     Due,
     Running,
 }
@@ -150,8 +159,8 @@ pub(super) struct LotState {
     pub(super) fate: Option<Fate>,
     pub(super) progress: Progress,
     pub(super) place: Option<Place>,
-    /// Its lanes, its ticket in each, and what ranks it there.
-    pub(super) tickets: Vec<(usize, u32, f64)>,
+    /// Its lanes, its ticket in each, and what ranks it there. Most jobs have one.
+    pub(super) tickets: SmallVec<[(usize, u32, f64); 1]>,
     /// Its process, while that waits for the step to be over.
     pub(super) waiter: Option<Waiter>,
     /// Its process, while that waits for a window to open.
@@ -202,6 +211,16 @@ impl Factory {
         Machine {
             factory: self,
             index,
+        }
+    }
+
+    /// The job in a slot that is in use.
+    pub(super) fn lot_at(self, env: &Env, slot: u32) -> Lot {
+        let slot = slot as usize;
+        Lot {
+            factory: self,
+            slot,
+            serial: env[self.0].lots[slot].serial,
         }
     }
 
@@ -265,9 +284,7 @@ impl LotState {
         if let Ok(place) = self.changed_windows.binary_search_by_key(&step, |it| it.0) {
             return self.changed_windows[place].1;
         }
-        let step = &self.route[step].step;
-        step.narrowed
-            .unwrap_or(step.windows.each_ref().map(|it| it.value))
+        self.route[step].step.given_windows()
     }
 
     pub(super) fn window_mut(&mut self, step: usize, side: Move) -> &mut Window {

@@ -25,7 +25,7 @@ pub struct Step {
     pub(super) pin: Option<Name>,
     /// By [`Move`].
     pub(super) windows: [At<Window>; 2],
-    /// What a run has made of them, for a step that is being re-routed. They may be empty by now.
+    /// What a run has made of them, only while the step is being re-routed. They may be empty.
     pub(super) narrowed: Option<[Window; 2]>,
     /// Move-in windows of later steps, counted from this one's move-out.
     pub(super) gaps: Vec<(Name, Window)>,
@@ -82,6 +82,10 @@ impl Step {
     #[track_caller]
     pub fn move_out(self, window: impl RangeBounds<f64>) -> Self {
         self.within(Move::Out, here(Window::of(&window)))
+    }
+
+    pub(super) fn given_windows(&self) -> [Window; 2] {
+        self.windows.each_ref().map(|it| it.value)
     }
 
     pub(super) fn within(mut self, side: Move, window: At<Window>) -> Self {

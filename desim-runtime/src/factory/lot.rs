@@ -165,8 +165,16 @@ impl Lot {
             narrowed: Some(state.windows(step)),
             ..state.route[step].step.clone()
         };
-        let mut steps = (next..state.route.len()).map(as_it_stands).collect();
+        let mut steps: Vec<_> = (next..state.route.len()).map(as_it_stands).collect();
         rewrite(&mut steps);
+        // They stay with this visit, and not with a step that a later re-routing may repeat.
+        let narrowed: Vec<_> = (next..)
+            .zip(&mut steps)
+            .filter_map(|(place, step)| {
+                let windows = step.narrowed.take()?;
+                (windows != step.given_windows()).then_some((place, windows))
+            })
+            .collect();
         let owner = format_args!("the job {}", Quoted(&state.name));
         let past = state.route[..next].iter().cloned().map(Ok);
         match past
@@ -177,6 +185,7 @@ impl Lot {
                 let state = self.get_mut(env);
                 state.route = route;
                 state.changed_windows.retain(|it| it.0 < next);
+                state.changed_windows.extend(narrowed);
             }
             Err(error) => env.reject(ErrorKind::BadArgument, error),
         }

@@ -246,6 +246,8 @@ impl Plant {
 
     /// Checks this often whether any job is in progress or still to come from the plant's own jobs
     /// and sources, and stops the run if none is. With 0, it stops the moment that is so.
+    ///
+    /// If jobs are stuck and only down times are left to happen, it stops at the next of those.
     #[track_caller]
     pub fn stop_when_empty(mut self, check_every: f64) -> Self {
         self.stop_when_empty = Some(here(check_every));

@@ -27,6 +27,10 @@ impl Queue {
 }
 
 impl Lot {
+    fn short_slot(self) -> u32 {
+        u32::try_from(self.slot).expect("there are fewer jobs than processes")
+    }
+
     pub(super) fn enqueue(self, env: &mut Env) {
         let (factory, now) = (self.factory, env.now());
         let (layout, stage) = (factory.layout(env), self.get(env).stage());
@@ -50,7 +54,7 @@ impl Lot {
         let (queue, lot) = (&mut floor.queues[index], &mut floor.lots[self.slot]);
         floor.joinings += 1;
         queue.units += u64::from(lot.quantity);
-        let ticket = queue.arrivals.join(Rank::default(), self);
+        let ticket = queue.arrivals.join(Rank::default(), self.short_slot());
         lot.place = Some(Place {
             ticket,
             joining: floor.joinings,
@@ -86,7 +90,7 @@ impl Lot {
             if is_in_them {
                 line.leave(*ticket);
             }
-            *ticket = line.join(Rank(*key, joining as f64, 0.0), self);
+            *ticket = line.join(Rank(*key, joining as f64, 0.0), self.short_slot());
         }
     }
 
@@ -150,9 +154,11 @@ impl Machine {
             for lane in [link.shared, link.pinned] {
                 let line = &floor.queues[link.operation].lanes[lane];
                 if !only_heads {
-                    line.iter().for_each(|&lot| visit(lot, link));
+                    for &slot in line.iter() {
+                        visit(self.factory.lot_at(env, slot), link);
+                    }
                 } else if let Some(ticket) = line.head() {
-                    visit(line[ticket], link);
+                    visit(self.factory.lot_at(env, line[ticket]), link);
                 }
             }
         }

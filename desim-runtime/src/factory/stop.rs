@@ -1,6 +1,6 @@
 //! The rules that end a run.
 
-use super::floor::Factory;
+use super::floor::{Batch, Factory, Machine};
 use super::log::{Action, Log};
 use super::plant::Drain;
 use crate::{Class, Env, process};
@@ -23,12 +23,32 @@ impl Factory {
         }
     }
 
+    /// Down times keep the clock running for ever, even if the plant will never be empty. It will
+    /// not if nothing else is scheduled, and none of them keeps a job waiting.
+    pub(super) fn stop_if_stuck(self, env: &mut Env) {
+        let floor = &env[self.0];
+        if floor.layout.stop_when_empty.is_none()
+            || floor.feeders > 0
+            || floor.lots_by_name.is_empty()
+            || env.now() < floor.lively_until
+            || self.machines(env).any(|it| it.has_work_ahead(env))
+        {
+            return;
+        }
+        // Listing the schedule is slow, so its answer is kept for as long as it holds.
+        let schedule = env.schedule();
+        match schedule.iter().nth_back(floor.changes_due) {
+            Some(entry) => env[self.0].lively_until = entry.time,
+            None => env.stop(),
+        }
+    }
+
     /// Has each job that has queued for longer than `limit` skip its step.
     fn force_on(self, env: &mut Env, limit: f64) {
         let (now, count) = (env.now(), env[self.0].measures.forced_on);
         for index in 0..env[self.0].queues.len() {
             while let line = &env[self.0].queues[index].arrivals
-                && let Some(lot) = line.head().map(|ticket| line[ticket])
+                && let Some(lot) = line.head().map(|ticket| self.lot_at(env, line[ticket]))
                 && lot
                     .get(env)
                     .progress
@@ -41,6 +61,23 @@ impl Factory {
                 lot.finish_step(env);
             }
         }
+    }
+}
+
+impl Machine {
+    /// Whether it is processing, or will go on with a job when its calendars bring it up.
+    fn has_work_ahead(self, env: &Env) -> bool {
+        let (tool, state) = (self.tool(env), self.get(env));
+        if !state.state.is_down() {
+            return !state.portions.is_empty();
+        }
+        let may_start = match state.batch {
+            Batch::Collecting(_) => state.waiting.len() == tool.channels.len(),
+            _ => !state.waiting.is_empty() || !state.portions.is_empty(),
+        };
+        let may_load = state.is_enabled && state.on_board < tool.ports;
+        state.passing_downs == state.downs.iter().sum::<u32>()
+            && (may_start || may_load && self.first_in_line(env).is_some())
     }
 }
 

@@ -55,9 +55,14 @@ impl Machine {
             (state.batch, state.batches) = (Batch::Running, number + 1);
             self.assign_channels(env);
         } else if batch == Batch::Empty {
-            let timer = env.process(batch_wait(self, number, max_wait));
-            self.get_mut(env).batch = Batch::Collecting(timer);
+            self.collect_for(env, max_wait);
         }
+    }
+
+    /// Lets its batch fill for this long, and to the end of that instant.
+    pub(super) fn collect_for(self, env: &mut Env, wait: f64) {
+        let timer = env.process(batch_wait(self, self.get(env).batches, wait));
+        self.get_mut(env).batch = Batch::Collecting(timer);
     }
 
     /// Gives the free channels to the jobs on board, in the order in which they were loaded.

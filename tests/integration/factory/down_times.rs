@@ -56,10 +56,17 @@ fn overlapping_down_times_count_once_and_give_the_ratios() {
 #[test]
 fn a_batch_that_falls_due_while_down_fills_up_and_starts_on_coming_up() {
     let plant = station(|it| down(it.batch(3, 10.0), &[(5.0, 50.0)])).job(job("a", 1.0));
-    assert_eq!(
-        run(plant.job(job("b", 1.0).release_at(20.0))).endings(),
-        [("a", 51.0), ("b", 51.0)]
-    );
+    let plant = plant.job(job("b", 1.0).release_at(20.0));
+    assert_eq!(run(plant.clone()).endings(), [("a", 51.0), ("b", 51.0)]);
+    // One has queued, and the other arrives in the very instant.
+    for time in [30.0, 50.0] {
+        let third = job("c", 1.0).release_at(time);
+        let fourth = job("d", 1.0).release_at(50.0);
+        assert_eq!(
+            run(plant.clone().job(third).job(fourth)).endings(),
+            [("a", 51.0), ("b", 51.0), ("c", 51.0), ("d", 62.0)]
+        );
+    }
 }
 
 #[test]

@@ -229,6 +229,21 @@ fn rework_is_put_into_the_route_and_later_windows_stay() {
 }
 
 #[test]
+fn a_repeated_step_does_not_inherit_the_deadline_of_its_first_visit() {
+    let [cut, wash, _] = steps();
+    let plant = line().job(Job::new("a").steps([cut.queue_limit("wash", 5.0), wash]));
+    let run = run(plant.rerouting(|env, lot| {
+        let again = lot
+            .route(env)
+            .nth(1)
+            .filter(|_| lot.step(env) == 1)
+            .cloned();
+        lot.reroute(env, |rest| rest.extend(again));
+    }));
+    assert_eq!(run.end("a"), (Fate::Done, 30.0));
+}
+
+#[test]
 fn a_job_enters_at_any_step_and_its_route_can_be_cut_short() {
     let plant = line().job(Job::new("a").steps(steps()).enter_at("wash"));
     assert_eq!(run(plant.clone()).end("a"), (Fate::Done, 20.0));

@@ -310,6 +310,14 @@ proptest! {
     }
 
     #[test]
+    fn stopping_when_empty_cuts_no_job_short(seed in 0..u64::MAX / 2) {
+        let mut run = build(plant(seed, false).0.stop_when_empty(0.0));
+        meddle(&mut run, seed);
+        run.env.run().unwrap();
+        prop_assert_eq!(run.factory.counts(&run.env).in_progress, 0);
+    }
+
+    #[test]
     fn a_rule_a_scan_of_the_queue_a_fork_and_an_observed_run_agree(seed in 0..u64::MAX / 2, steps in 0..200) {
         let mut original = start(seed, false).0;
         original.env.observe(Logbook::default());

@@ -62,6 +62,11 @@ fn unknown_names() {
         "operation `b`",
     );
     refused(&station(|it| it.reserved_for("z")), "unknown job `z`");
+    for name in ["s#0", "s#01", "s#3"] {
+        let source = Source::new(job("s", 1.0), 1.0).limit(2);
+        let plant = station(|it| it.reserved_for(name)).source(source);
+        refused(&plant, "reserved for the unknown job");
+    }
     refused(
         &with_step(work(1.0).queue_limit("b", 1.0)),
         "not a later step",

@@ -84,6 +84,55 @@ fn a_plant_is_not_empty_while_a_job_travels_or_is_planned() {
     );
 }
 
+/// Gives the time at which the run stops, and the jobs left, for equipment that is down from 10 to
+/// 20 of every 100, beside some that is down for the rest.
+fn nightly(
+    equipment: impl FnOnce(Equipment) -> Equipment,
+    meddle: impl FnOnce(&mut Run),
+) -> (f64, u64) {
+    let daily = |window| {
+        DownTimes::listed([window])
+            .unwrap()
+            .repeating(100.0)
+            .unwrap()
+    };
+    let plant = station(|it| equipment(it).down(State::NonScheduled, daily((10.0, 20.0))))
+        .equipment(Equipment::new("X").down(State::NonScheduled, daily((20.0, 110.0))))
+        .job(job("a", 150.0))
+        .job(job("b", 1.0).release_at(15.0));
+    let mut run = build(plant.stop_when_empty(0.0));
+    meddle(&mut run);
+    run.env.run_until(5_000.0).unwrap();
+    (run.env.now(), run.factory.counts(&run.env).in_progress)
+}
+
+#[test]
+fn down_times_do_not_keep_a_stuck_plant_running() {
+    let for_good = DownTimes::listed([(5.0, f64::INFINITY)]).unwrap();
+    let ends = [
+        nightly(Equipment::disabled, |_| {}),
+        nightly(|it| it.down(State::UnscheduledDown, for_good), |_| {}),
+        nightly(|it| it.batch(3, f64::INFINITY), |_| {}),
+        nightly(|it| it.job_selector(|_, _, _| None), |_| {}),
+    ];
+    assert_eq!(ends, [(20.0, 2), (20.0, 2), (110.0, 2), (210.0, 1)]);
+}
+
+#[test]
+fn a_plant_is_not_stuck_while_a_down_time_or_the_model_may_free_its_jobs() {
+    let enable_at_450 = |run: &mut Run| {
+        let machine = run.factory.machine(&run.env, "M");
+        (run.env).call_after(450.0, move |env| machine.set_enabled(env, true));
+    };
+    let ends = [
+        nightly(|it| it, |_| {}),
+        nightly(|it| it.batch(2, f64::INFINITY), |_| {}),
+        nightly(|it| it.batch(3, 15.0).reserved_for("a"), |_| {}),
+        nightly(Equipment::disabled, enable_at_450),
+    ];
+    assert_eq!(ends, [(171.0, 0), (180.0, 0), (180.0, 0), (621.0, 0)]);
+}
+
 #[test]
 fn a_drain_forces_jobs_on_until_all_are_done_or_the_deadline() {
     let plant = station(|it| it)

@@ -26,9 +26,11 @@ impl Layout {
         let jobs = number(plant.jobs.iter().map(|it| &it.name), "job")?;
         let sources = number(plant.sources.iter().map(|it| &it.job.name), "source")?;
         let is_from_source = |name: &str| {
-            let parts = name.rsplit_once('#');
-            parts.is_some_and(|(stem, count)| {
-                sources.contains_key(stem) && count.parse::<u64>().is_ok()
+            name.rsplit_once('#').is_some_and(|(stem, count)| {
+                let last = (sources.get(stem))
+                    .map_or(0, |&it| plant.sources[it].limit.unwrap_or(u64::MAX));
+                (count.parse::<u64>())
+                    .is_ok_and(|it| (1..=last).contains(&it) && it.to_string() == count)
             })
         };
         for job in &plant.jobs {

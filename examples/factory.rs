@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use desim_runtime::factory::{Factory, Gantt, Plant, State, Status};
+use desim_runtime::factory::{Factory, Fate, Gantt, Plant, State, Status};
 use desim_runtime::prelude::*;
 
 const SMALL_FACTORY: &str = concat!(
@@ -80,8 +80,12 @@ fn print_jobs(out: &mut impl Write, env: &Env, factory: Factory) -> io::Result<(
             outcome.fate,
             when(outcome.ended)
         )?;
-        for step in &outcome.steps {
+        for (number, step) in (1..).zip(&outcome.steps) {
             write!(out, "  {}: arrived {}", step.operation, short(step.arrived))?;
+            let has_gone_on = number < outcome.steps.len() || outcome.fate == Fate::Done;
+            if step.equipment.is_none() && has_gone_on {
+                write!(out, ", forced on without it")?;
+            }
             let times = [step.moved_in, step.started, step.ended, step.moved_out];
             if let (Some(name), [Some(on), Some(start), Some(end), Some(off)]) =
                 (&step.equipment, times.map(|it| it.map(short)))

@@ -52,7 +52,7 @@ impl Layout {
         layout
             .jobs
             .sort_by(|a, b| release(a).total_cmp(&release(b)));
-        layout.add_times(plant)?;
+        layout.add_times(plant, start)?;
         Ok(layout)
     }
 
@@ -112,12 +112,12 @@ impl Layout {
         Ok(())
     }
 
-    fn add_times(&mut self, plant: &Plant) -> Checked {
+    fn add_times(&mut self, plant: &Plant, start: f64) -> Checked {
         if let Some(time) = &plant.stop_at {
             require!(
                 time,
-                time.is_finite(),
-                "the run cannot stop at {}",
+                time.is_finite() && time.value >= start,
+                "a run that starts at {start} cannot stop at {}",
                 time.value
             );
         }

@@ -16,6 +16,8 @@ pub(super) type Read<T> = Result<T, InputError>;
 pub(super) struct Document {
     file: Option<Arc<Path>>,
     line_ends: Vec<usize>,
+    /// The keys that belong to no table.
+    top: &'static [&'static str],
 }
 
 #[derive(Clone, Copy)]
@@ -34,11 +36,12 @@ pub(super) struct Table<'a> {
 }
 
 impl Document {
-    pub(super) fn new(text: &str, file: Option<&Path>) -> Self {
+    pub(super) fn new(text: &str, file: Option<&Path>, top: &'static [&'static str]) -> Self {
         let line_ends = text.match_indices('\n').map(|it| it.0).collect();
         Self {
             file: file.map(Arc::from),
             line_ends,
+            top,
         }
     }
 
@@ -82,7 +85,10 @@ impl Document {
         let unknown = entries.keys().filter(|it| !is_known(it.get_ref()));
         if let Some(key) = unknown.min_by_key(|it| it.span().start) {
             let (name, known) = (Quoted(key.get_ref()), keys.concat().join(", "));
-            let message = format!("{noun} has no key {name}; its keys are {known}");
+            let mut message = format!("{noun} has no key {name}; its keys are {known}");
+            if self.top.contains(&&**key.get_ref()) {
+                message += "; if it is for the whole plant, put it above the first table";
+            }
             return Err(self.origin(Some(key.span().start)).error(message));
         }
         Ok(Table {

@@ -3,7 +3,7 @@
 use super::equipment::State;
 use super::floor::{Batch, Factory, Machine};
 use super::log::Action;
-use crate::{Class, DownTimes, Env, ErrorKind, Yield, process, timeout};
+use crate::{Class, DownTimes, Env, ErrorKind, process};
 
 impl Machine {
     /// Takes it down until [`bring_up`](Self::bring_up) is called with the same state. It loads
@@ -87,8 +87,20 @@ impl Machine {
         (machine.busy_time, machine.processing_since) = (busy_time, is_processing.then_some(now));
         let level = env[self.factory.0].measures.machines[self.index].1;
         level.set(env, f64::from(is_processing));
-        while let Some(calendar) = self.get_mut(env).wear.pop() {
-            calendar.interrupt(env);
+        self.set_wear_timers(env);
+    }
+
+    /// They run only while it is processing.
+    fn set_wear_timers(self, env: &mut Env) {
+        for index in 0..self.get(env).wear.len() {
+            let machine = self.get(env);
+            let (timer, busy_time) = machine.wear[index];
+            let left = (busy_time - self.busy_time(env)).max(0.0);
+            if machine.processing_since.is_some() || left == 0.0 {
+                timer.move_to(env, env.now() + left, Class::Urgent);
+            } else {
+                timer.cancel(env);
+            }
         }
     }
 
@@ -138,18 +150,11 @@ fn await_change(env: &mut Env, factory: Factory, time: f64) {
 /// Waits until the machine has processed for this long in all.
 #[process]
 fn wear(env: &mut Env, machine: Machine, busy_time: f64) {
-    while machine.busy_time(env) < busy_time {
-        let (me, left) = (env.active_process(), busy_time - machine.busy_time(env));
-        let state = machine.get_mut(env);
-        state.wear.extend(me);
-        let wait = if state.processing_since.is_some() {
-            left
-        } else {
-            f64::INFINITY
-        };
-        if yield_!(timeout(wait).interruptible()).is_ok() {
-            machine.get_mut(env).wear.retain(|&it| Some(it) != me);
-            return;
-        }
+    if machine.busy_time(env) < busy_time {
+        let timer = env.timer_at(f64::INFINITY, Class::Urgent);
+        machine.get_mut(env).wear.push((timer, busy_time));
+        machine.set_wear_timers(env);
+        yield_!(timer);
+        machine.get_mut(env).wear.retain(|it| it.0 != timer);
     }
 }

@@ -96,7 +96,7 @@ impl Plant {
         }
         let bytes = read_file(path)?;
         let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-        let document = Document::new(&text, Some(path));
+        let document = Document::new(&text, Some(path), PLANT);
         if is_garbled {
             return Err(document
                 .origin(text.find('\u{fffd}'))
@@ -110,7 +110,7 @@ impl Plant {
     /// # Errors
     /// As `read`.
     pub fn from_toml(text: &str) -> Result<Self, InputError> {
-        plant(&Document::new(text, None), text)
+        plant(&Document::new(text, None, PLANT), text)
     }
 }
 

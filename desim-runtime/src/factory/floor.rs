@@ -15,7 +15,7 @@ use super::policy::Offer;
 use super::time::{Move, Window};
 use super::work::Portion;
 use crate::extend::{Key, Line, Waiter};
-use crate::{Env, ErrorKind, Handle, ProcessHandle, ProcessId, Shared, Stream, Visit};
+use crate::{Env, ErrorKind, Handle, ProcessHandle, ProcessId, Shared, Stream, Timer, Visit};
 
 /// A [`Plant`](super::Plant) that has been built in an `Env`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,8 +121,8 @@ pub(super) struct MachineState {
     /// The time spent processing before `processing_since`.
     pub(super) busy_time: f64,
     pub(super) processing_since: Option<f64>,
-    /// The calendars that count busy time, and must hear when processing starts or stops.
-    pub(super) wear: Vec<ProcessId>,
+    /// The timers of the calendars that count busy time, and the busy time at which each is due.
+    pub(super) wear: Vec<(Timer, f64)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

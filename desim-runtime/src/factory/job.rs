@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use std::sync::Arc;
 
 use super::origin::{At, Name, here, name};
-use super::time::{Move, Time, Window};
+use super::time::{Law, Move, Time, Window};
 
 /// One visit to an operation.
 ///
@@ -286,5 +286,17 @@ impl Source {
 
     pub(super) fn end(&self) -> f64 {
         self.until.as_ref().map_or(f64::INFINITY, |it| it.value)
+    }
+
+    /// Its end, or a time between its last job and the next. Ten gaps of 0.1 add up to a little
+    /// less than 1, and must not give an eleventh job before it.
+    pub(super) fn end_from(&self, first: f64) -> f64 {
+        match self.every.0 {
+            Law::Fixed(gap) if gap > 0.0 => {
+                let jobs = ((self.end() - first) / gap * (1.0 - 1e-12)).ceil();
+                self.end().min(first + (jobs - 0.5) * gap)
+            }
+            _ => self.end(),
+        }
     }
 }

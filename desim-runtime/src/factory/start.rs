@@ -174,8 +174,8 @@ fn release_listed(env: &mut Env, factory: Factory, first: usize) {
 fn source(env: &mut Env, factory: Factory, index: usize, gaps: Stream) {
     let layout = factory.layout(env);
     let (order, given) = &layout.sources[index];
-    let (limit, end) = (given.limit.unwrap_or(u64::MAX), given.end());
     let (mut next, mut number) = (order.release.max(env.now()), 0);
+    let (limit, end) = (given.limit.unwrap_or(u64::MAX), given.end_from(next));
     while number < limit && next < end {
         yield_!(until(next));
         number += 1;

@@ -83,7 +83,7 @@ impl Machine {
 
 #[process]
 pub(super) fn stop_at(env: &mut Env, time: f64) {
-    yield_!(env.timer_at(time.max(env.now()), Class::Urgent));
+    yield_!(env.timer_at(time, Class::Urgent));
     env.stop();
 }
 

@@ -89,6 +89,15 @@ fn wear_counts_only_the_time_spent_processing() {
 }
 
 #[test]
+fn wear_that_falls_due_as_a_portion_ends_comes_before_the_next() {
+    let wear = DownTimes::listed([(10.0, 15.0)]).unwrap().by_busy_time();
+    let plant = station(|it| it.ports(2).down(State::ScheduledDown, wear));
+    let run = run(plant.job(job("a", 10.0)).job(job("b", 10.0)));
+    assert_eq!(run.end("a").1, 10.0);
+    assert_eq!(run.steps("b"), [("M", [0.0, 0.0, 15.0, 25.0, 25.0])]);
+}
+
+#[test]
 fn a_model_can_take_equipment_down() {
     let mut run = build(station(|it| it).job(job("a", 10.0)));
     let machine = run.factory.machine(&run.env, "M");

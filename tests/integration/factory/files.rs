@@ -40,6 +40,8 @@ fn a_slip_in_a_file_is_refused_with_its_name_and_line() {
             "`bake` has no equipment",
         ),
         ("ports = 2", "prots = 2", "equipment has no key `prots`"),
+        ("ports = 2", "move_time = 2", "above the first table"),
+        ("stop_at = 1000", "stop_at = -1", "cannot stop at -1"),
         ("ports = 2", "ports = -2", "`ports` takes a whole number"),
         ("ports = 2", "ports = 2.5", "not `2.5`"),
         (

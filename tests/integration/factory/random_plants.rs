@@ -62,7 +62,10 @@ fn equipment(dice: &mut Env, name: String, scans: bool) -> (Equipment, Spec) {
             .repeating(30.0)
             .unwrap();
         let random = DownTimes::random(Dist::exp(20.0), Dist::exp(3.0));
-        let times = dice.choose(&[listed, random.clone(), random.by_busy_time()]);
+        let mut times = dice.choose(&[listed, random]);
+        if dice.chance(0.35) {
+            times = times.by_busy_time();
+        }
         equipment = equipment.down(dice.choose(&State::ALL[2..]), times);
     }
     if scans {

@@ -19,6 +19,19 @@ fn a_source_numbers_its_jobs_and_ends_at_its_limit_or_time() {
 }
 
 #[test]
+fn rounding_gives_a_source_no_job_at_its_end() {
+    for (every, until, jobs) in [
+        (0.1, 1.0, 10),
+        (0.3, 0.9, 3),
+        (0.1, 1.01, 11),
+        (5.0, 0.0, 0),
+    ] {
+        let run = run(station(|it| it).source(Source::new(job("a", 0.0), every).until(until)));
+        assert_eq!(run.factory.counts(&run.env).released, jobs);
+    }
+}
+
+#[test]
 fn a_model_releases_jobs_or_loads_them_past_the_queue() {
     let mut run = build(
         station(|it| it)
@@ -233,6 +246,7 @@ fn a_warm_factory_allocates_nothing() {
         .unwrap()
         .repeating(20.0)
         .unwrap();
+    let wear = DownTimes::random(Dist::constant(7.0), Dist::constant(0.125)).by_busy_time();
     let steps = [
         work(1.0).min_wait("bake", 0.5),
         Step::new("bake").time(2.0),
@@ -247,6 +261,7 @@ fn a_warm_factory_allocates_nothing() {
     .equipment(
         Equipment::new("O")
             .batch(2, 2.5)
+            .down(State::UnscheduledDown, wear)
             .down(State::ScheduledDown, service),
     )
     .operation("bake", ["O"])

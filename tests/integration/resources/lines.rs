@@ -247,3 +247,20 @@ fn a_backdated_visit_counts_in_its_length_and_not_in_the_population() {
     env.call_after(0.0, move |env| _ = ward.enter_at(env, 5.0));
     assert_eq!(env.run().unwrap_err().kind(), ErrorKind::BadTime);
 }
+
+#[test]
+fn a_user_of_a_plain_resource_may_be_given_a_new_priority() {
+    for (make, notes) in [
+        (
+            Resource::priority as fn(&mut Env, usize) -> _,
+            "+a@0 -a@4 +b@4 -b@5",
+        ),
+        (Resource::preemptive, "+a@0 !a@2 +b@2 -b@3"),
+    ] {
+        let (mut scene, desk) = Scene::with(|env| make(env, 1));
+        scene.visit('a', 0.0, desk.request(), 4.0);
+        scene.visit('b', 1.0, desk.request().priority(1), 1.0);
+        scene.at(2.0, move |env| desk.users(env)[0].set_priority(env, 2));
+        assert_eq!(scene.play(), notes);
+    }
+}

@@ -1,6 +1,6 @@
 //! A plain preemptive resource, which evicts and grants one unit at a time, as SimPy's does.
 
-use super::order::Seniority;
+use super::order::{Discipline, Seniority};
 use super::{Entrant, Preempted, Resource, Units};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
@@ -27,12 +27,12 @@ impl Units {
 
     /// Changes the priority of a plain resource's waiter, or of its user if it keeps those.
     pub(super) fn rerank(&mut self, ticket: u32, is_granted: bool, priority: f64) {
-        if is_granted {
-            let Rank(_, requested, manners) = self.users.rank(ticket);
-            (self.users).rerank(ticket, Rank(-priority, requested, manners));
-        } else {
+        if !is_granted {
             let Rank(_, requested, manners) = self.waiting.rank(ticket);
             (self.waiting).rerank(ticket, Rank(priority, requested, manners));
+        } else if self.discipline == Discipline::Preemptive {
+            let Rank(_, requested, manners) = self.users.rank(ticket);
+            (self.users).rerank(ticket, Rank(-priority, requested, manners));
         }
     }
 

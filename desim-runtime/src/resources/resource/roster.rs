@@ -140,6 +140,11 @@ impl Resource {
         if units.roster.as_ref().map_or(units.in_use, |it| it.unlisted) == 0 {
             return Vec::new();
         }
+        if !units.users.is_empty() {
+            let mut holds: Vec<_> = units.users.iter().copied().collect();
+            holds.sort_unstable_by_key(|hold| hold.serial());
+            return holds;
+        }
         let mut holds = env.granted_holds(self.0);
         holds.retain(|hold| hold.claim(env).is_none());
         holds

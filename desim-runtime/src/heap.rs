@@ -85,6 +85,12 @@ impl<K: HeapKey> Heap<K> {
         self.len
     }
 
+    /// How many keys it has.
+    #[inline]
+    pub(crate) fn count(&self) -> usize {
+        self.len + usize::from(self.root != K::LAST) - usize::from(self.hole != NO_HOLE)
+    }
+
     /// By id. Those of the ids that it does not have are free for other uses.
     #[inline]
     pub(crate) fn places(&self) -> &[u32] {

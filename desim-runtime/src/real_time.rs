@@ -80,7 +80,7 @@ impl RealTime {
     /// As [`step`](Self::step).
     #[track_caller]
     pub fn run(&mut self, env: &mut Env) -> Result<(), SimError> {
-        self.run_while(env, |_| true)?;
+        self.run_while(env, |env| !env.has_run_dry())?;
         env.end_steps()
     }
 
@@ -90,10 +90,13 @@ impl RealTime {
     /// As [`step`](Self::step), or a time in the past.
     #[track_caller]
     pub fn run_until(&mut self, env: &mut Env, time: f64) -> Result<(), SimError> {
+        if time == f64::INFINITY {
+            return self.run(env);
+        }
         if !self.run_while(env, |env| env.peek().is_some_and(|next| next < time))? {
             return env.end_steps();
         }
-        if time.is_finite() && time > env.now() {
+        if time > env.now() {
             self.sleep_until(env, time)?;
         }
         env.run_until(time)
@@ -117,7 +120,7 @@ impl RealTime {
     fn run_while(
         &mut self,
         env: &mut Env,
-        goes_on: impl Fn(&Env) -> bool,
+        goes_on: impl Fn(&mut Env) -> bool,
     ) -> Result<bool, SimError> {
         while goes_on(env) && self.step(env)? {
             if env.is_halted() {

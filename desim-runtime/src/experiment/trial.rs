@@ -77,6 +77,9 @@ fn begin(plan: &Plan, scenario: usize, replication: usize, budget: usize) -> Res
     // Says whether it got there.
     let mut advance = |env: &mut Env, end: f64| {
         while steps < budget && env.peek().is_some_and(|it| it < end) && !env.was_stopped() {
+            if end == f64::INFINITY && env.has_run_dry() {
+                break;
+            }
             if env.step().is_err() {
                 return false;
             }

@@ -33,8 +33,8 @@ impl Env {
     }
 
     pub(super) fn run_end_checks(&self) -> Option<SimError> {
-        let is_dry = self.peek().is_none() && !self.is_halted();
-        let checks = self.find_singleton::<EndChecks>().filter(|_| is_dry)?;
+        let checks = self.find_singleton::<EndChecks>();
+        let checks = checks.filter(|_| !self.is_halted() && self.is_dry())?;
         self[checks].0.iter().find_map(|check| check(self))
     }
 }

@@ -18,6 +18,7 @@ use super::lifetime::Estates;
 use super::node::{Fresh, KindId, Nodes, Role};
 use super::observer::Observers;
 use super::pool::Pools;
+use super::routines::Routines;
 use super::sampling::Streams;
 use super::schedule::{Id, NONE, Schedule};
 use super::spin::Spin;
@@ -65,6 +66,7 @@ pub struct Env {
     pub(super) observers: Observers,
     pub(super) deadlocks: Deadlocks,
     pub(super) spin: Spin,
+    pub(super) routines: Routines,
 }
 
 /// What holds only during a run.
@@ -93,6 +95,8 @@ impl Turn {
     pub(super) const MET: u8 = 1 << 4;
     /// An observer is attached. Unlike the rest, this outlasts a run.
     pub(super) const OBSERVED: u8 = 1 << 5;
+    /// The model has its first routine, so the run must choose its loop again.
+    pub(super) const FIRST_ROUTINE: u8 = 1 << 6;
 
     pub(super) const IDLE: Self = Self {
         running: false,
@@ -142,6 +146,7 @@ impl Env {
             broken: None,
             deadlocks: Deadlocks::default(),
             spin: Spin::DEFAULT,
+            routines: Routines::default(),
             observers: Observers::default(),
         }
     }
@@ -209,6 +214,7 @@ impl Env {
             broken: None,
             deadlocks: self.deadlocks.clone(),
             spin: self.spin.clone(),
+            routines: self.routines.clone(),
             observers: Observers::default(),
         })
     }

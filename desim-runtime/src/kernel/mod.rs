@@ -35,6 +35,7 @@ pub(crate) mod placing;
 mod pool;
 mod prefetch;
 pub(crate) mod process;
+mod routines;
 pub(crate) mod run;
 pub(crate) mod sampling;
 pub(crate) mod schedule;

@@ -30,6 +30,9 @@ pub trait Until {
 impl Env {
     /// Runs until nothing is scheduled. Processes that still wait are left as they are.
     ///
+    /// A resource's shifts and down times that go on for ever count only while a process waits
+    /// for them.
+    ///
     /// # Errors
     /// A mistake or a panic in the model, a failure that nobody handles, a deadlock, or a clock
     /// that is stuck.
@@ -103,16 +106,18 @@ impl Env {
                 env.process_event(event);
             }
 
-            // A process may attach an observer, and the second loop then takes over.
-            while env.turn.obstacles & (Turn::STOPPING | Turn::OBSERVED) == 0
-                && let Some(entry) = env.schedule.pop_before(limit)
-            {
-                env.count_entry(entry);
-                env.dispatch::<false>(entry);
+            // A process may attach an observer or start a routine, and the second loop then takes
+            // over.
+            if !env.minds_routines(limit) {
+                while env.turn.obstacles & (Turn::STOPPING | Turn::OBSERVED | Turn::FIRST_ROUTINE)
+                    == 0
+                    && let Some(entry) = env.schedule.pop_before(limit)
+                {
+                    env.count_entry(entry);
+                    env.dispatch::<false>(entry);
+                }
             }
-            if env.is_observed() {
-                env.run_observed(limit);
-            }
+            env.run_with_care(limit);
             env.review();
         })
     }
@@ -135,10 +140,17 @@ impl Env {
         })
     }
 
-    #[cold]
     #[inline(never)]
-    fn run_observed(&mut self, limit: Moment) {
-        while !self.is_halted() && !self.observers.has_fault() && self.dispatch_next(limit) {}
+    fn run_with_care(&mut self, limit: Moment) {
+        loop {
+            self.turn.obstacles &= !Turn::FIRST_ROUTINE;
+            let is_over = self.is_halted()
+                || self.observers.has_fault()
+                || self.minds_routines(limit) && self.has_run_dry();
+            if is_over || !self.dispatch_next(limit) {
+                return;
+            }
+        }
     }
 
     /// Processes one entry outside the main loop, and says whether there was one.

@@ -291,6 +291,12 @@ impl Schedule {
         (least != Moment::LAST).then(|| least.time())
     }
 
+    /// Whether it has just so many entries, all of them on the calendar.
+    #[inline]
+    pub(crate) fn has_just(&self, entries: usize) -> bool {
+        self.lanes_are_empty() && self.calendar.len() == entries
+    }
+
     /// Whether a normal entry scheduled for now would be the next to leave.
     #[inline]
     pub(crate) fn is_quiet(&self) -> bool {

@@ -5,6 +5,7 @@
 //! [`Roster`], and from then on each request is a claim in the [`book`], which [`claims`] moves
 //! between waiting and holding as the [`rule`] says.
 
+mod appointments;
 mod book;
 mod capacity;
 mod claims;

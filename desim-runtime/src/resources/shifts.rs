@@ -59,6 +59,10 @@ impl Shifts {
         Ok(self)
     }
 
+    pub(super) fn repeats(&self) -> bool {
+        self.period.is_some()
+    }
+
     pub(super) fn most(&self) -> usize {
         self.steps.iter().map(|it| it.1).max().unwrap_or(0)
     }

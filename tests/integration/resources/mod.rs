@@ -1,6 +1,7 @@
 //! Resources, and the other things that real systems wait for.
 
 mod capacity;
+mod endings;
 mod lines;
 mod mistakes;
 mod mixed;

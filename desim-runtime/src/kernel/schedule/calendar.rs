@@ -44,6 +44,11 @@ impl Calendar {
         self.near.least()
     }
 
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.near.count() + self.far.len()
+    }
+
     /// The least key that `accept` takes.
     pub(super) fn least_where(&self, accept: impl Fn(Moment) -> bool) -> Option<Moment> {
         let near = Some(self.near.least_where(&accept)).filter(|&it| it != Moment::LAST);

@@ -148,6 +148,7 @@ if !usual.is_some_and(|it| schedule.insert_later(id, it)) {
             }
             let next = model.entries.keys().next();
             prop_assert_eq!(schedule.now(), f64::from(model.now));
+            prop_assert_eq!(schedule.calendar.len(), schedule.calendar.keys().count());
             prop_assert_eq!(schedule.peek(), next.map(|key| f64::from(key.0)));
             let is_quiet = next.is_none_or(|key| (key.0, key.1) > (model.now, Class::Normal));
             prop_assert_eq!(schedule.is_quiet(), is_quiet);

@@ -3,6 +3,7 @@
 //! A shift starts before all else that is due in its instant, so no work starts on a unit that is
 //! leaving. Evictions come after all else, so none hits work that ends in that instant.
 
+use super::appointments::{self, Appointment};
 use super::book::{Entry, Recovery};
 use super::roster::{cancel_alarm, set_alarm};
 use super::{Resource, Units, claims};
@@ -17,7 +18,7 @@ use crate::resources::shifts::Shifts;
 #[derive(Clone, Default)]
 pub(super) struct Rota {
     shifts: Option<Shifts>,
-    next_shift: Option<Timer>,
+    next_shift: Option<Appointment>,
     /// The most that its shifts give.
     most: usize,
     /// The most that it had before its latest change.
@@ -37,7 +38,7 @@ impl Rota {
     }
 
     pub(super) fn silence(&self, env: &mut Env) {
-        cancel_alarm(env, self.next_shift);
+        appointments::cancel(env, self.next_shift);
         cancel_alarm(env, self.review);
     }
 }
@@ -63,7 +64,7 @@ impl Resource {
 
     /// Has its capacity follow a table, from now on and in place of any earlier one.
     ///
-    /// A table that repeats always has a next shift, so end the run with `run_until`.
+    /// A table that repeats keeps [`Env::run`] going only while a process waits for a shift.
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     pub fn with_shifts(self, env: &mut Env, shifts: Shifts) -> Self {
@@ -71,7 +72,7 @@ impl Resource {
         let rota = &mut self.enrol(env).rota;
         let (pending, peak) = (rota.next_shift.take(), rota.peak);
         (rota.most, rota.shifts) = (shifts.most(), Some(shifts));
-        cancel_alarm(env, pending);
+        appointments::cancel(env, pending);
         self.start_shift(env);
         // A capacity that the table replaces on the spot was never there.
         self.roster_mut(env).rota.peak = if has_begun { peak } else { peak.max(own) };
@@ -140,13 +141,13 @@ impl Resource {
 
     fn start_shift(self, env: &mut Env) {
         let shifts = self.roster(env).rota.shifts.as_ref();
-        let (capacity, next) = shifts.expect("it has a table").at(env.now());
+        let shifts = shifts.expect("it has a table");
+        let ((capacity, next), repeats) = (shifts.at(env.now()), shifts.repeats());
         if let Some(capacity) = capacity {
             self.change_capacity(env, capacity);
         }
         let start = move |env: &mut Env| self.start_shift(env);
-        let purpose = (self.key(), "starts a shift");
-        let alarm = next.and_then(|time| set_alarm(env, purpose, time, Class::Urgent, start));
+        let alarm = next.and_then(|time| self.appoint(env, "starts a shift", time, repeats, start));
         self.roster_mut(env).rota.next_shift = alarm;
     }
 

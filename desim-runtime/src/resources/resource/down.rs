@@ -1,14 +1,12 @@
 //! Going down and coming up: by a call, or by a calendar.
 
+use super::appointments::{self, Appointment};
 use super::book::Recovery;
-use super::roster::{cancel_alarm, set_alarm};
 use super::{Resource, Units};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::handle::Handle;
 use crate::kernel::observer::happening::Happening;
-use crate::kernel::schedule::Class;
-use crate::kernel::timer::Timer;
 use crate::resources::down_times::DownTimes;
 
 /// Down times, as one resource follows them.
@@ -17,12 +15,13 @@ pub(super) struct Calendar {
     /// Absent only while the next window is drawn.
     times: Option<DownTimes>,
     is_by_busy_time: bool,
+    is_endless: bool,
     /// The resource's busy time when it was added.
     origin: f64,
     /// The window that is to come, if there is one and none is under way.
     next: Option<(f64, f64)>,
     is_down: bool,
-    alarm: Option<Timer>,
+    alarm: Option<Appointment>,
 }
 
 impl Calendar {
@@ -32,7 +31,7 @@ impl Calendar {
     }
 
     pub(super) fn silence(&self, env: &mut Env) {
-        cancel_alarm(env, self.alarm);
+        appointments::cancel(env, self.alarm);
         if let Some(stream) = self.times.as_ref().and_then(DownTimes::own_stream) {
             env.unpin(stream);
         }
@@ -49,7 +48,7 @@ impl Resource {
     /// Has it go down as `times` says, as well as by any that it was given before. See
     /// [`take_down`](Self::take_down) for what that does.
     ///
-    /// Down times that go on for ever by the clock need a run that ends with `run_until`.
+    /// Those that go on for ever keep [`Env::run`] going only while a process waits for them.
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     pub fn with_down_times(self, env: &mut Env, times: DownTimes) -> Self {
@@ -60,6 +59,7 @@ impl Resource {
         }
         let calendar = Calendar {
             is_by_busy_time: times.is_by_busy_time(),
+            is_endless: times.is_endless(),
             origin: env[self.0].clocks(env.now()).busy,
             times: Some(times),
             next: None,
@@ -102,6 +102,13 @@ impl Resource {
     #[track_caller]
     pub fn is_down(self, env: &Env) -> bool {
         env[self.0].is_down()
+    }
+
+    /// Whether it is down for a reason that no calendar is going to end.
+    pub(super) fn stays_down(self, env: &Env) -> bool {
+        let roster = self.roster(env);
+        let passing = (roster.calendars.iter()).filter(|it| it.is_down && it.is_to_come());
+        roster.downs > passing.count()
     }
 
     fn go_down(self, env: &mut Env) {
@@ -176,15 +183,26 @@ impl Resource {
             return;
         };
         let (is_by_busy_time, pending) = (calendar.is_by_busy_time, calendar.alarm.take());
-        cancel_alarm(env, pending);
+        appointments::cancel(env, pending);
         let time = match (is_by_busy_time, env[self.0].is_busy()) {
             (false, _) => from,
             (true, true) => env.now() + (from - self.reading(env, index)),
             (true, false) => return,
         };
         let open = move |env: &mut Env| self.open_window(env, index);
-        let purpose = (self.key(), "goes down");
-        self.calendar(env, index).alarm = set_alarm(env, purpose, time, Class::Urgent, open);
+        self.set_calendar(env, index, "goes down", time, open);
+    }
+
+    fn set_calendar(
+        self,
+        env: &mut Env,
+        index: usize,
+        words: &'static str,
+        time: f64,
+        change: impl FnOnce(&mut Env) + Clone + Send + 'static,
+    ) {
+        let is_endless = self.calendar(env, index).is_endless;
+        self.calendar(env, index).alarm = self.appoint(env, words, time, is_endless, change);
     }
 
     /// Comes after it has become busy, or ceased to be.
@@ -212,8 +230,7 @@ impl Resource {
             self.come_up(env);
             self.plan_window(env, index);
         };
-        let purpose = (self.key(), "ends a down time");
-        self.calendar(env, index).alarm = set_alarm(env, purpose, end, Class::Urgent, close);
+        self.set_calendar(env, index, "ends a down time", end, close);
         self.go_down(env);
     }
 }

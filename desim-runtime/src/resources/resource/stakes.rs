@@ -55,7 +55,7 @@ fn stake(env: &Env, share: Share) -> Stake {
 }
 
 /// Whether the users that it outranks have enough units for it.
-fn is_about_to_evict(env: &Env, claim: &Claim, share: Share) -> bool {
+pub(super) fn is_about_to_evict(env: &Env, claim: &Claim, share: Share) -> bool {
     let resource = share.resource;
     env[resource.0].discipline == Discipline::Preemptive && {
         let users = resource.claims(env);
@@ -71,13 +71,13 @@ fn is_about_to_evict(env: &Env, claim: &Claim, share: Share) -> bool {
 
 impl Resource {
     /// Those of its users.
-    fn claims(self, env: &Env) -> impl Iterator<Item = &Claim> {
+    pub(super) fn claims(self, env: &Env) -> impl Iterator<Item = &Claim> {
         let roster = self.roster(env);
         roster.users.iter().map(|&id| &env[roster.book][id])
     }
 
     /// Whether a shift or a down time is still to come that can evict its users.
-    fn may_clear_itself(self, env: &Env) -> bool {
+    pub(super) fn may_clear_itself(self, env: &Env) -> bool {
         let roster = self.roster(env);
         let goes_down = roster.calendars.iter().any(down::Calendar::is_to_come);
         roster.rota.may_evict(env.now(), self.count(env))

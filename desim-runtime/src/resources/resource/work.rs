@@ -50,6 +50,10 @@ impl Job {
         }
     }
 
+    pub(super) fn is_paused(self) -> bool {
+        matches!(self.progress, Progress::Paused { .. })
+    }
+
     fn is_done(self) -> bool {
         matches!(self.progress, Progress::Done { .. })
     }

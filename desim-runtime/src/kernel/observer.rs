@@ -62,7 +62,8 @@ pub trait Observer: Any + Send {
     /// Is told of one happening. Observers are told in the order in which they were attached.
     fn observe(&mut self, env: &Env, happening: &Happening<'_>) -> io::Result<()>;
 
-    /// Is called at the end of every run or step, whether or not that has failed.
+    /// Is called at the end of every run or step, whether or not that has failed. The clock is
+    /// then where the run leaves it.
     fn flush(&mut self, _env: &Env) -> io::Result<()> {
         Ok(())
     }

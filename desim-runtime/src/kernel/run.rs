@@ -38,7 +38,7 @@ impl Env {
     /// that is stuck.
     #[track_caller]
     pub fn run(&mut self) -> Result<(), SimError> {
-        self.run_before(Moment::LAST)
+        self.run_before(f64::INFINITY)
     }
 
     /// Runs until a time, or until an event or process, whose value it returns.
@@ -99,7 +99,8 @@ impl Env {
     }
 
     #[track_caller]
-    fn run_before(&mut self, limit: Moment) -> Result<(), SimError> {
+    fn run_before(&mut self, end: f64) -> Result<(), SimError> {
+        let limit = Moment::start_of(end);
         self.guarded(|env| {
             env.schedule.set_limit(limit);
             if let Some(event) = env.unfinished.take() {
@@ -119,7 +120,20 @@ impl Env {
             }
             env.run_with_care(limit);
             env.review();
+            env.arrive_at(end);
         })
+    }
+
+    /// Moves the clock to the end of a run that has got there, before its observers are flushed.
+    #[inline(never)]
+    fn arrive_at(&mut self, end: f64) {
+        if self.is_observed() {
+            self.catch_up();
+        }
+        let has_failed = self.turn.unhandled.is_some() || self.observers.has_fault();
+        if end.is_finite() && !self.turn.stopped && !has_failed {
+            self.schedule.advance_to(end);
+        }
     }
 
     /// Looks for what a run that has ended well must not leave behind.
@@ -217,11 +231,7 @@ impl Until for f64 {
         if self == env.now() {
             return env.guarded(|_| {});
         }
-        env.run_before(Moment::start_of(self))?;
-        if self.is_finite() && !env.was_stopped() {
-            env.schedule.advance_to(self);
-        }
-        Ok(())
+        env.run_before(self)
     }
 }
 

@@ -14,12 +14,13 @@ use super::outcome::{Fate, Outcome, StepOutcome};
 use super::policy::Offer;
 use super::time::{Move, Window};
 use super::work::Portion;
-use crate::extend::{Key, Line, Waiter};
-use crate::{Env, ErrorKind, Handle, ProcessHandle, ProcessId, Shared, Stream, Timer, Visit};
+use crate::extend::{Line, Waiter};
+use crate::{Env, ErrorKind, ProcessHandle, ProcessId, Shared, Stream, Timer, Visit};
 
 /// A [`Plant`](super::Plant) that has been built in an `Env`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Factory(pub(super) Shared<Floor>);
+
+crate::handle!(Factory, |factory| factory.0.key());
 
 /// A piece of [`Equipment`](super::Equipment) in a [`Factory`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -193,12 +194,6 @@ pub(super) struct Place {
     pub(super) ticket: u32,
     pub(super) joining: u64,
     pub(super) visit: Visit,
-}
-
-impl Handle for Factory {
-    fn key(self) -> Key {
-        self.0.key()
-    }
 }
 
 impl Factory {

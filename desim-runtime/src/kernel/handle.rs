@@ -209,13 +209,32 @@ pub trait Handle: Copy {
     }
 }
 
-/// Implements `Handle` and the usual traits for a wrapper of one handle or key, without the
+/// Implements [`Handle`], `Copy`, `Eq`, `Hash` and `Debug` for a wrapper of a handle, without the
 /// bounds that a derive would put on its parameter.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// struct Shelf<T>(Shared<Vec<T>>);
+///
+/// desim_runtime::handle!(Shelf<T>, |shelf| shelf.0.key());
+///
+/// let mut env = Env::new();
+/// let shelf = Shelf(env.shared(vec![0.5])).named(&mut env, "top");
+/// assert_eq!(shelf.name(&env), "top");
+/// ```
+///
+/// It is hashed and printed as its key's [serial](Key::serial). A third argument gives another
+/// number for that, which must be the same for equal keys and in every run of a model.
+#[macro_export]
 macro_rules! handle {
     ($name:ident $(<$param:ident>)?, |$this:ident| $key:expr) => {
-        impl$(<$param>)? $crate::kernel::handle::Handle for $name$(<$param>)? {
+        $crate::handle!($name $(<$param>)?, |$this| $key, $crate::Handle::key($this).serial());
+    };
+    ($name:ident $(<$param:ident>)?, |$this:ident| $key:expr, $number:expr) => {
+        impl$(<$param>)? $crate::Handle for $name$(<$param>)? {
             #[inline]
-            fn key(self) -> $crate::kernel::handle::Key {
+            fn key(self) -> $crate::extend::Key {
                 let $this = self;
                 $key
             }
@@ -235,21 +254,21 @@ macro_rules! handle {
 
         impl$(<$param>)? PartialEq for $name$(<$param>)? {
             fn eq(&self, other: &Self) -> bool {
-                use $crate::kernel::handle::Handle;
-                self.key() == other.key()
+                $crate::Handle::key(*self) == $crate::Handle::key(*other)
             }
         }
 
         impl$(<$param>)? std::hash::Hash for $name$(<$param>)? {
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                $crate::kernel::handle::Handle::key(*self).serial().hash(state);
+                let $this = *self;
+                std::hash::Hash::hash(&$number, state);
             }
         }
 
         impl$(<$param>)? std::fmt::Debug for $name$(<$param>)? {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                let serial = $crate::kernel::handle::Handle::key(*self).serial();
-                write!(f, "{}({serial})", stringify!($name))
+                let $this = *self;
+                write!(f, "{}({})", stringify!($name), $number)
             }
         }
     };
@@ -257,8 +276,9 @@ macro_rules! handle {
 pub(crate) use handle;
 
 impl Key {
-    /// Unlike the stamp, this is the same in every run of a model.
-    pub(crate) fn serial(self) -> u64 {
+    /// A number that no other key of its `Env` has, and that is the same in every run of a model.
+    #[must_use]
+    pub fn serial(self) -> u64 {
         self.stamp.bits() >> ENV_BITS
     }
 }

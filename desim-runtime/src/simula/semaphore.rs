@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::register::{Kind, Stay};
-use crate::extend::{Armed, Begun, Facility, Key, Line, Rank, Side, Wait, Waiter, output_if_ready};
+use crate::extend::{Armed, Begun, Facility, Line, Rank, Side, Wait, Waiter, output_if_ready};
 use crate::observe::Happening;
 use crate::{Env, Handle, Shared};
 
@@ -31,8 +31,9 @@ use crate::{Env, Handle, Shared};
 /// assert_eq!(env.now(), 4.0);
 /// # Ok::<(), SimError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Semaphore(Shared<Units>);
+
+crate::handle!(Semaphore, |semaphore| semaphore.0.key());
 
 /// Nobody waits while any is free.
 #[derive(Clone)]
@@ -62,12 +63,6 @@ impl Facility for Units {
     fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
         show("available", self.free as f64);
         show("queue", self.line.len() as f64);
-    }
-}
-
-impl Handle for Semaphore {
-    fn key(self) -> Key {
-        self.0.key()
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use super::interruptible::{Outcome, outcome};
 use super::refusal::OrReject;
 use super::register::{Kind, Stay, own_record};
-use crate::extend::{Armed, Facility, Key, Line, Rank, Side, Wait, Waiter, output_if_ready};
+use crate::extend::{Armed, Facility, Line, Rank, Side, Wait, Waiter, output_if_ready};
 use crate::observe::Happening;
 use crate::{Class, Env, ErrorKind, Handle, Shared, SimError};
 
@@ -28,8 +28,9 @@ use crate::{Class, Env, ErrorKind, Handle, Shared, SimError};
 /// assert_eq!(env.run_until(passenger)?, Ok(7.0));
 /// # Ok::<(), SimError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TriggerQueue(Shared<Members>);
+
+crate::handle!(TriggerQueue, |queue| queue.0.key());
 
 #[derive(Clone)]
 struct Members(Line<Member>);
@@ -47,12 +48,6 @@ impl Facility for Members {
 
     fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
         show("queue", self.0.len() as f64);
-    }
-}
-
-impl Handle for TriggerQueue {
-    fn key(self) -> Key {
-        self.0.key()
     }
 }
 

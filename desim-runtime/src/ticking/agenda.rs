@@ -18,6 +18,10 @@ pub(super) const NEVER: f64 = -1.0;
 /// How many times can have a batch that is still being filled. A clash only costs an entry.
 const OPEN_BATCHES: usize = 32;
 
+/// An alarm is not noted if more must move up for it, which would be quadratic. Asking for it again
+/// then books it twice, and that is harmless.
+const MOST_SHIFTED: usize = 256;
+
 /// Components tick among the normal entries of an instant, and connections after them all.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
@@ -236,7 +240,9 @@ impl Agenda {
             it.alarms.pop_front();
         }
         if let Err(place) = it.alarms.binary_search_by(|alarm| alarm.total_cmp(&edge)) {
-            it.alarms.insert(place, edge);
+            if place.min(it.alarms.len() - place) <= MOST_SHIFTED {
+                it.alarms.insert(place, edge);
+            }
             let phase = it.phase;
             self.enlist(ticker, phase, edge, true);
         }

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use super::handles::handle_traits;
 use crate::extend::{Facility, Side};
 use crate::observe::Happening;
 use crate::{Env, ErrorKind, Handle, Shared};
@@ -24,7 +23,7 @@ use crate::{Env, ErrorKind, Handle, Shared};
 /// ```
 pub struct Buffer<T>(Shared<Queue<T>>);
 
-handle_traits!(Buffer<T>, |buffer| buffer.0);
+crate::handle!(Buffer<T>, |buffer| buffer.0.key());
 
 #[derive(Clone)]
 struct Queue<T> {

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 
 use super::agenda::{Agenda, NONE, Phase};
 use super::frequency::Frequency;
-use super::handles::{COMPONENT, Place, handle_traits, nameplate};
+use super::handles::{COMPONENT, Place, nameplate};
 use super::network::{Network, add_part, settle};
 use super::port::Port;
 use crate::{Env, ErrorKind, Handle};
@@ -48,7 +48,7 @@ pub trait Tick: Send + Sized + 'static {
 /// ```
 pub struct Component<C>(Place, PhantomData<fn() -> C>);
 
-handle_traits!(Component<C>, |component| component.0.index);
+crate::handle!(Component<C>, |component| component.0.key, component.0.index);
 
 /// A component's state with its type hidden.
 pub(super) trait AnyComponent: Any + Send {

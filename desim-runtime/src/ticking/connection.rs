@@ -2,7 +2,7 @@
 
 use super::agenda::{NONE, Phase};
 use super::frequency::Frequency;
-use super::handles::{CONNECTION, Place, handle_traits, nameplate};
+use super::handles::{CONNECTION, Place, nameplate};
 use super::network::{Network, add_part};
 use super::port::Port;
 use crate::{Env, ErrorKind, Handle};
@@ -15,7 +15,11 @@ use crate::{Env, ErrorKind, Handle};
 /// kept, and only the buffers limit the bandwidth.
 pub struct Connection(Place);
 
-handle_traits!(Connection, |connection| connection.0.index);
+crate::handle!(
+    Connection,
+    |connection| connection.0.key,
+    connection.0.index
+);
 
 impl Connection {
     /// A connection with no ports yet. It stays as long as its `Env`.
@@ -33,9 +37,7 @@ impl Connection {
         let (network, index) = (Network::of_port(env, port.0), port.0.index);
         let earlier = network.ports[index as usize].connection;
         if earlier == NONE {
-            let network = Network::enter(env);
-            network.ports[index as usize].connection = self.0.index;
-            network.parts[self.0.index as usize].plug(index);
+            Network::enter(env).plug(self.0.index, index);
         } else {
             let (name, earlier) = (port.name(env), network.part(earlier).name(env));
             let message = format!("{name} is plugged into {earlier}, and has only one connection");

@@ -1,6 +1,6 @@
 //! How a process waits for a clock's edges.
 
-use super::frequency::{Frequency, TIME_LIMIT, TIME_RANGE, checked_now};
+use super::frequency::{Frequency, TIME_LIMIT, TIME_RANGE};
 use crate::extend::{Wait, Waiter};
 use crate::waits::Deadline;
 use crate::{Env, ErrorKind, until};
@@ -28,7 +28,8 @@ impl Wait for Edge {
     type Armed = <Deadline as Wait>::Armed;
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed {
-        let (Self(clock, cycles), now) = (self, checked_now(env));
+        let Self(clock, cycles) = self;
+        let now = clock.checked_now(env);
         let time = cycles.map_or_else(|| clock.edge_after(now), |n| clock.edge_from(now, n));
         if time >= TIME_LIMIT {
             let message = format_args!("this edge is too late: {TIME_RANGE}");

@@ -10,6 +10,9 @@ pub(super) const TIME_LIMIT: f64 = 9_007_199_254_740_992.0;
 pub(super) const TIME_RANGE: &str = "the clock holds picoseconds exactly only from 0 until 2^53 \
                                      (about 9,007 seconds)";
 
+const RATE_RANGE: &str = "a frequency cannot be 0, or above 1,000 GHz, since a period is at least \
+                          a picosecond";
+
 /// The rate of a clock, whose edges are the multiples of its period. The default is 1 GHz.
 ///
 /// Times are whole picoseconds, and the period is rounded down to one. The arithmetic is exact,
@@ -24,6 +27,7 @@ pub(super) const TIME_RANGE: &str = "the clock holds picoseconds exactly only fr
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Frequency {
+    /// It is 0 for a rate that is out of range.
     period: u64,
 }
 
@@ -36,51 +40,51 @@ impl Default for Frequency {
 impl Frequency {
     /// So many cycles a second.
     ///
-    /// # Panics
-    /// If that is 0, or above 10¹², which would make the period less than a picosecond.
+    /// A rate of 0 or above 10¹² has no period. It is an [`ErrorKind::BadArgument`] to give one to
+    /// a component, a connection or a wait, and its arithmetic panics.
     #[must_use]
-    #[track_caller]
     pub const fn hz(hertz: u64) -> Self {
-        assert!(hertz > 0, "a frequency cannot be 0");
-        assert!(
-            hertz <= PICOSECONDS_PER_SECOND,
-            "a frequency cannot be above 1,000 GHz, since a period is at least a picosecond"
-        );
-        let period = PICOSECONDS_PER_SECOND / hertz;
-        Self { period }
+        match PICOSECONDS_PER_SECOND.checked_div(hertz) {
+            Some(period) => Self { period },
+            None => Self { period: 0 },
+        }
     }
 
     /// As [`hz`](Self::hz), in millions.
     #[must_use]
-    #[track_caller]
     pub const fn mhz(megahertz: u64) -> Self {
         Self::hz(megahertz.saturating_mul(1_000_000))
     }
 
     /// As [`hz`](Self::hz), in thousands of millions. For 2.5 GHz write `mhz(2500)`.
     #[must_use]
-    #[track_caller]
     pub const fn ghz(gigahertz: u64) -> Self {
         Self::mhz(gigahertz.saturating_mul(1000))
     }
 
     /// The time from one edge to the next.
+    ///
+    /// # Panics
+    /// If the rate is [out of range](Self::hz).
     #[must_use]
+    #[track_caller]
     pub const fn period(self) -> u64 {
+        assert!(self.period > 0, "{}", RATE_RANGE);
         self.period
     }
 
     /// The number of the last edge at or before `time`.
     #[must_use]
+    #[track_caller]
     pub const fn cycle(self, time: u64) -> u64 {
-        time / self.period
+        time / self.period()
     }
 
     /// The [`cycle`](Self::cycle) of the present time.
     #[must_use]
     #[track_caller]
     pub fn cycle_now(self, env: &Env) -> u64 {
-        self.cycle(floor(checked_now(env)))
+        self.cycle(floor(self.checked_now(env)))
     }
 
     /// The first edge at or after `time`.
@@ -101,7 +105,7 @@ impl Frequency {
     #[must_use]
     #[track_caller]
     pub const fn n_cycles_later(self, n: u64, time: u64) -> u64 {
-        self.edge(time.div_ceil(self.period), n)
+        self.edge(time.div_ceil(self.period()), n)
     }
 
     /// Half a period after [`this_tick`](Self::this_tick), rounded down.
@@ -114,6 +118,25 @@ impl Frequency {
     #[track_caller]
     const fn edge(self, cycle: u64, more: u64) -> u64 {
         fitting(fitting(cycle.checked_add(more)).checked_mul(self.period))
+    }
+
+    /// This, or after an error a clock with which the set-up can go on.
+    #[track_caller]
+    pub(super) fn or_rejected(self, env: &mut Env) -> Self {
+        if self.period > 0 {
+            return self;
+        }
+        env.reject(ErrorKind::BadArgument, RATE_RANGE);
+        Self::default()
+    }
+
+    /// The present time, if both it and this rate are in range.
+    #[track_caller]
+    pub(super) fn checked_now(self, env: &Env) -> f64 {
+        if self.period == 0 {
+            env.raise(ErrorKind::BadArgument, RATE_RANGE);
+        }
+        checked_now(env)
     }
 
     /// `n_cycles_later` on the `Env`'s clock, which may stand between two picoseconds. The result
@@ -147,7 +170,7 @@ fn floor(time: f64) -> u64 {
 }
 
 #[track_caller]
-pub(super) fn checked_now(env: &Env) -> f64 {
+fn checked_now(env: &Env) -> f64 {
     if !(0.0..TIME_LIMIT).contains(&env.now()) {
         env.raise(ErrorKind::BadTime, TIME_RANGE);
     }

@@ -4,6 +4,8 @@ use crate::extend::{Facility, Key, Side};
 use crate::{Env, ErrorKind, Handle, Shared};
 
 /// A place in one of the network's tables, and the kernel's node that carries its name.
+///
+/// Handles print the index, since a key's serial depends on how many ticks were booked before.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Place {
     pub(super) key: Key,
@@ -45,49 +47,3 @@ pub(super) fn refuse_foreign(env: &Env) -> ! {
     let message = "this handle belongs to another `Env`";
     env.raise(ErrorKind::ForeignHandle, message)
 }
-
-/// Implements `Handle` and the usual traits, with no bounds on the parameter. `$shown` is what is
-/// hashed and printed, which must be the same in every run of a model.
-macro_rules! handle_traits {
-    ($name:ident $(<$param:ident>)?, |$this:ident| $shown:expr) => {
-        impl$(<$param>)? $crate::Handle for $name$(<$param>)? {
-            #[inline]
-            fn key(self) -> $crate::extend::Key {
-                $crate::Handle::key(self.0)
-            }
-        }
-
-        impl$(<$param>)? Copy for $name$(<$param>)? {}
-
-        #[allow(clippy::expl_impl_clone_on_copy, reason = "the parameter need not be `Clone`")]
-        impl$(<$param>)? Clone for $name$(<$param>)? {
-            #[inline]
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl$(<$param>)? Eq for $name$(<$param>)? {}
-
-        impl$(<$param>)? PartialEq for $name$(<$param>)? {
-            fn eq(&self, other: &Self) -> bool {
-                self.0 == other.0
-            }
-        }
-
-        impl$(<$param>)? std::hash::Hash for $name$(<$param>)? {
-            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                let $this = self;
-                $shown.hash(state);
-            }
-        }
-
-        impl$(<$param>)? std::fmt::Debug for $name$(<$param>)? {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                let $this = self;
-                write!(f, "{}({:?})", stringify!($name), $shown)
-            }
-        }
-    };
-}
-pub(super) use handle_traits;

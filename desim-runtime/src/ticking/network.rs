@@ -5,6 +5,7 @@
 //! what it needs done, and [`settle`] does that before the model's code runs again.
 
 use std::collections::VecDeque;
+use std::hint::cold_path;
 
 use super::agenda::{Agenda, NONE, Phase};
 use super::component::AnyComponent;
@@ -37,9 +38,11 @@ impl Part {
         &self.round[..self.round.len() / 2]
     }
 
-    pub(super) fn plug(&mut self, port: u32) {
-        self.round.insert(self.round.len() / 2, port);
-        self.round.push(port);
+    /// It spoils the second half of `round`, since moving that up for each port is quadratic.
+    fn plug(&mut self, port: u32) {
+        let count = self.ports().len();
+        self.round.extend([port; 2]);
+        self.round[count] = port;
     }
 }
 
@@ -66,6 +69,8 @@ pub(super) struct Network {
     pub(super) ports: Vec<PortState>,
     pub(super) mailbags: Vec<Box<dyn AnyMailbag>>,
     pub(super) errands: VecDeque<Errand>,
+    /// The connections that have gained a port since any last ticked.
+    replugged: Vec<u32>,
     /// The component that is ticking.
     pub(super) active: u32,
     /// The same, unless the connections have begun to tick. Otherwise it is no port's owner.
@@ -89,6 +94,7 @@ impl Default for Network {
             ports: Vec::new(),
             mailbags: Vec::new(),
             errands: VecDeque::new(),
+            replugged: Vec::new(),
             active: NONE,
             punctual: LATE,
             secondaries: NONE,
@@ -151,6 +157,28 @@ impl Network {
         Self::enter(env)
     }
 
+    pub(super) fn plug(&mut self, connection: u32, port: u32) {
+        self.ports[port as usize].connection = connection;
+        self.parts[connection as usize].plug(port);
+        self.replugged.push(connection);
+    }
+
+    /// Mends the rounds that plugging has spoiled. It comes before any connection ticks.
+    #[inline]
+    pub(super) fn mend_rounds(&mut self) {
+        if self.replugged.is_empty() {
+            return;
+        }
+        cold_path();
+        self.replugged.sort_unstable();
+        self.replugged.dedup();
+        for connection in self.replugged.drain(..) {
+            let round = &mut self.parts[connection as usize].round;
+            let count = round.len() / 2;
+            round.copy_within(..count, count);
+        }
+    }
+
     #[inline]
     pub(super) fn has_port(&self, port: Place) -> bool {
         let found = self.ports.get(port.index as usize);
@@ -188,6 +216,7 @@ impl Network {
 /// Adds a component, as yet without its state, or a connection.
 #[track_caller]
 pub(super) fn add_part(env: &mut Env, key: Key, clock: Frequency, phase: Phase) -> Place {
+    let clock = clock.or_rejected(env);
     let network = Network::extend(env);
     let index = network.agenda.add(clock, phase);
     network.parts.push(Part {

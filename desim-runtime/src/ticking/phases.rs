@@ -81,6 +81,7 @@ fn tick_connections(env: &mut Env) {
         return env.call_at(env.now(), Class::Late, tick_connections);
     }
     let network = Network::enter(env);
+    network.mend_rounds();
     let mut due = network.agenda.lend(network.secondaries);
     // A process can tell which delivers first, so that must not depend on who slept.
     if network.has_waiters && !network.agenda.is_late() {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 use super::agenda::NONE;
-use super::handles::{PORT, Place, handle_traits, nameplate, refuse_foreign};
+use super::handles::{PORT, Place, nameplate, refuse_foreign};
 use super::message::{Cloner, Envelope, Mailbag, Message, MessageId, PORT_LIMIT};
 use super::network::{Network, settle};
 use super::traffic::PortState;
@@ -32,7 +32,7 @@ use crate::{Env, ErrorKind, Handle};
 /// ```
 pub struct Port<T>(pub(super) Place, PhantomData<fn() -> T>);
 
-handle_traits!(Port<T>, |port| port.0.index);
+crate::handle!(Port<T>, |port| port.0.key, port.0.index);
 
 /// Where a message goes.
 #[derive(Clone, Copy)]

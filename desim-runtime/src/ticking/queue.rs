@@ -50,11 +50,16 @@ impl Queue {
         }
     }
 
-    pub(super) fn push_front(&mut self, envelope: Envelope) {
-        if let Some(front) = self.front() {
-            self.rest.push_front(front);
+    pub(super) fn insert(&mut self, place: usize, envelope: Envelope) {
+        if let Some(place) = place.checked_sub(1) {
+            self.rest.insert(place, envelope);
+        } else {
+            if let Some(front) = self.front() {
+                self.rest.push_front(front);
+            }
+            self.front = envelope;
         }
-        (self.front, self.len) = (envelope, self.len + 1);
+        self.len += 1;
     }
 
     #[cold]

@@ -86,5 +86,6 @@ pub(super) fn check(env: &Env) -> Option<SimError> {
     let more = ports.len().saturating_sub(LISTED);
     let rest = (more > 0).then(|| format!("and {more} more, which `ticking::stranded` lists"));
     let lines: Vec<_> = [heading].into_iter().chain(listed).chain(rest).collect();
-    Some(env.error_about(first, ErrorKind::Stranded, lines.join("\n  ")))
+    let message = lines.join("\n  ") + "\nif that is intended, call `ticking::allow_stranded`";
+    Some(env.error_about(first, ErrorKind::Stranded, message))
 }

@@ -140,9 +140,13 @@ impl Tracer {
 
     fn start(&mut self, record: TaskRecord) -> io::Result<()> {
         if let Some(Open { record: old, .. }) = self.open.get(&record.id) {
+            let starter = match &*old.location {
+                "" => "was",
+                location => location,
+            };
             return Err(io::Error::other(format!(
-                "the `{}` task that {} started at time {} was started again before it ended",
-                old.kind, old.location, old.start
+                "the `{}` task that {starter} started at time {} was started again before it ended",
+                old.kind, old.start
             )));
         }
         let (serial, is_wanted) = (self.started, (self.filter)(&record));

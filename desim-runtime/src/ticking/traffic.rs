@@ -57,11 +57,23 @@ impl Late {
     }
 }
 
-/// The processes that wait on a port. A receiver has an envelope once it has been served.
+/// A message that a waiting process has been served, and may yet give back.
+#[derive(Clone, Copy)]
+pub(super) struct Served {
+    pub(super) envelope: Envelope,
+    /// A message that arrived later has a greater one.
+    turn: u64,
+}
+
+/// The processes that wait on a port.
 #[derive(Clone)]
 pub(super) struct Waiters {
     pub(super) senders: Line<(Waiter, Envelope)>,
-    pub(super) receivers: Line<(Waiter, Option<Envelope>)>,
+    pub(super) receivers: Line<(Waiter, Option<Served>)>,
+    /// The latest turn that has been given out.
+    turns: u64,
+    /// The turns of the given-back messages, which are the first in the incoming buffer.
+    given_back: VecDeque<u64>,
 }
 
 impl PortState {
@@ -112,6 +124,9 @@ impl Network {
         let port = &mut self.ports[index as usize];
         let was_full = port.incoming.len() >= port.capacity;
         let envelope = port.incoming.pop_front()?;
+        if let Some(waiters) = &mut port.waiters {
+            waiters.given_back.pop_front();
+        }
         if self.agenda.is_late() {
             *port.late = port.late.at(self.agenda.now);
             port.late.retrieved += 1;
@@ -123,11 +138,16 @@ impl Network {
         Some(envelope)
     }
 
-    /// Undoes a retrieval.
-    pub(super) fn put_back(&mut self, index: u32, envelope: Envelope) {
-        self.ports[index as usize].incoming.push_front(envelope);
+    /// Undoes a retrieval. It serves nobody, since an older message may be about to come back too.
+    pub(super) fn put_back(&mut self, index: u32, Served { envelope, turn }: Served) {
+        let given_back = &mut self.waiters(index).given_back;
+        let place = given_back.partition_point(|&it| it < turn);
+        given_back.insert(place, turn);
+        let port = &mut self.ports[index as usize];
+        port.incoming.insert(place, envelope);
+        // Counted twice, it would make a connection sleep in front of a port that has room.
+        port.late.retrieved = port.late.retrieved.saturating_sub(1);
         self.note(Position::PutBack, index, envelope);
-        self.serve(index);
     }
 
     #[inline(never)]
@@ -177,6 +197,8 @@ impl Network {
             Box::new(Waiters {
                 senders: Line::fifo(),
                 receivers: Line::fifo(),
+                turns: 0,
+                given_back: VecDeque::new(),
             })
         })
     }
@@ -199,8 +221,11 @@ impl Network {
             && let Some(envelope) = self.retrieve(index)
         {
             waiters.receivers.serve(ticket);
+            waiters.turns += 1;
+            // `retrieve` has left it there, since the waiters are out of the port.
+            let turn = waiters.given_back.pop_front().unwrap_or(waiters.turns);
             let (waiter, received) = &mut waiters.receivers[ticket];
-            *received = Some(envelope);
+            *received = Some(Served { envelope, turn });
             self.errands.push_back(Errand::Wake(*waiter));
         }
         self.ports[index as usize].waiters = Some(waiters);

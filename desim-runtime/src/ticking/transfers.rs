@@ -9,7 +9,7 @@ use super::network::{Network, settle};
 use super::port::{Address, Port, refuse_address, refuse_user};
 use super::traffic::Waiters;
 use crate::extend::{Armed, Rank, Wait, Waiter, output_if_ready};
-use crate::{Env, Handle};
+use crate::{Class, Env, Handle};
 
 impl<T: Send + 'static> Port<T> {
     /// A wait that puts a message in the outgoing buffer when that has room, and gives its id.
@@ -161,7 +161,7 @@ impl<T: Send + 'static> Armed for Receiving<T> {
     fn output(self, env: &mut Env, _: Waiter) -> Message<T> {
         let (network, index) = (Network::enter(env), self.port.0.index);
         let (_, received) = network.waiters(index).receivers.leave(self.ticket);
-        let envelope = received.expect("it has been served");
+        let envelope = received.expect("it has been served").envelope;
         network.mailbag_mut(index).remove(envelope.slot)
     }
 
@@ -172,9 +172,18 @@ impl<T: Send + 'static> Armed for Receiving<T> {
     /// A message that an unfinished `&` has received goes back, even if that overfills the port.
     fn withdraw(self, env: &mut Env, _: Waiter) {
         let (network, index) = (Network::enter(env), self.port.0.index);
-        if let (_, Some(envelope)) = network.waiters(index).receivers.leave(self.ticket) {
-            network.put_back(index, envelope);
-            settle(env);
+        let receivers = &mut network.waiters(index).receivers;
+        let (_, Some(served)) = receivers.leave(self.ticket) else {
+            return;
+        };
+        let is_awaited = receivers.head().is_some();
+        network.put_back(index, served);
+        settle(env);
+        if is_awaited {
+            env.call_at(env.now(), Class::Normal, move |env| {
+                Network::enter(env).serve(index);
+                settle(env);
+            });
         }
     }
 

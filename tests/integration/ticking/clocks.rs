@@ -20,14 +20,14 @@ fn edges_are_the_multiples_of_the_period() {
 
 #[test]
 #[should_panic = "a frequency cannot be 0"]
-fn a_frequency_of_zero_is_refused() {
-    _ = Frequency::mhz(0);
+fn a_frequency_of_zero_has_no_edges() {
+    _ = Frequency::mhz(0).this_tick(0);
 }
 
 #[test]
 #[should_panic = "at least a picosecond"]
 fn a_period_below_a_picosecond_is_refused() {
-    _ = Frequency::ghz(1001);
+    _ = Frequency::ghz(1001).period();
 }
 
 #[test]
@@ -149,4 +149,40 @@ fn ticking_every_cycle_exposes_a_wait_that_nothing_would_end() {
     };
     assert_eq!(outcome(0), (String::new(), 1000.0));
     assert_eq!(outcome(20_000), ("done@7".to_owned(), 20_000.0));
+}
+
+#[test]
+fn a_component_that_always_asks_for_now_still_moves_the_clock() {
+    #[derive(Clone)]
+    struct Eager(Vec<u64>);
+
+    impl Tick for Eager {
+        fn tick(&mut self, env: &mut Env, me: Component<Self>) -> bool {
+            self.0.push(me.cycle(env));
+            me.tick_now(env);
+            me.tick_at(env, picoseconds(env));
+            true
+        }
+    }
+
+    let mut env = Env::new();
+    let eager = Component::new(&mut env, CLOCK, Eager(Vec::new()));
+    eager.tick_now(&mut env);
+    env.run_until(4000.0).unwrap();
+    assert_eq!(env[eager].0, [0, 1, 2, 3]);
+}
+
+#[test]
+fn many_alarms_that_are_set_twice_and_out_of_order_each_tick_once() {
+    let mut env = Env::new();
+    let cycles = env.shared(Vec::new());
+    let sleeper = script(&mut env, "sleeper", &[], move |env, cycle| {
+        env[cycles].push(cycle);
+        false
+    });
+    for turn in 0..4000 {
+        sleeper.tick_at(&mut env, turn * 773 % 2000 * 1000);
+    }
+    env.run().unwrap();
+    assert!(env[cycles].iter().copied().eq(0..2000));
 }

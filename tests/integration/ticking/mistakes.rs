@@ -101,6 +101,53 @@ fn sizes_of_zero_and_overflows_are_refused() {
 }
 
 #[test]
+fn a_frequency_with_no_period_is_refused_wherever_it_is_used() {
+    #[process]
+    fn waiter(env: &mut Env, clock: Frequency) {
+        yield_!(clock.next_edge());
+    }
+
+    let uses: [fn(&mut Env, Frequency); 4] = [
+        |env, clock| Component::new(env, clock, Script(|_: &mut Env, _| true)).tick_later(env),
+        |env, clock| _ = Connection::new(env, clock),
+        |env, clock| _ = env.process(waiter(clock)),
+        |env, clock| _ = env.call_after(1.0, move |env| _ = clock.cycle_now(env)),
+    ];
+    for clock in [
+        Frequency::hz(0),
+        Frequency::ghz(1001),
+        Frequency::ghz(u64::MAX),
+    ] {
+        for with in uses {
+            let words = "a frequency cannot be 0, or above 1,000 GHz";
+            assert_refused(ErrorKind::BadArgument, words, |env, _| with(env, clock));
+        }
+    }
+}
+
+#[test]
+fn a_process_that_keeps_the_clock_still_beside_components_is_named() {
+    #[process]
+    fn poller(env: &mut Env, port: Port<u32>) {
+        loop {
+            yield_!(port.receive() | CLOCK.cycles(0));
+        }
+    }
+
+    let mut env = Env::new();
+    env.limit_steps_per_instant(1000);
+    let [a, b] = wire(&mut env, ["a", "b"], 1);
+    script(&mut env, "A", &[a], move |env, _| {
+        a.try_send(env, b, 0).is_ok()
+    })
+    .tick_now(&mut env);
+    env.process(poller(b));
+    let error = env.run().unwrap_err();
+    assert_eq!((error.kind(), error.time()), (ErrorKind::Spinning, 0.0));
+    assert!(error.to_string().contains("poller"), "{error}");
+}
+
+#[test]
 fn a_port_of_another_model_is_refused() {
     let [foreign, _] = wire(&mut Env::new(), ["a", "b"], 1);
     assert_refused(ErrorKind::ForeignHandle, "another `Env`", |env, _| {
@@ -150,7 +197,8 @@ fn a_run_that_strands_messages_says_where_and_can_go_on() {
     assert_eq!(error.kind(), ErrorKind::Stranded);
     assert!(error.location().0.contains("tests"), "{error}");
     let places = "stranded:\n  a (of A) has 1 outgoing, the oldest for b\n  \
-                  b (of B) has 1 incoming, the oldest from a";
+                  b (of B) has 1 incoming, the oldest from a\n\
+                  if that is intended, call `ticking::allow_stranded`";
     assert!(error.to_string().ends_with(places), "{error}");
     let counts = stranded(&env)
         .into_iter()

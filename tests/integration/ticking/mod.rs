@@ -14,6 +14,7 @@ mod pipelines;
 mod processes;
 mod scenarios;
 mod sleeping;
+mod two_clocks;
 
 use std::io;
 

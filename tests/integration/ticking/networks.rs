@@ -25,6 +25,8 @@ pub enum Style {
     Impatient,
     /// A process that acts among the late entries of an edge.
     Late,
+    /// A process whose helper takes messages during its pause, and then has to give them back.
+    Hoarding,
 }
 
 #[derive(Clone, Debug)]
@@ -45,9 +47,9 @@ pub struct Plan {
 }
 
 pub fn plans() -> impl Strategy<Value = Plan> {
-    use Style::{Counting, Dozing, Impatient, Late, Pairing, Relaying};
+    use Style::{Counting, Dozing, Hoarding, Impatient, Late, Pairing, Relaying};
     let styles = [
-        Counting, Counting, Dozing, Pairing, Relaying, Relaying, Impatient, Late,
+        Counting, Counting, Dozing, Pairing, Relaying, Relaying, Impatient, Late, Hoarding,
     ];
     let (clock, port) = (0..MEGAHERTZ.len(), || (0..12_usize, 1..=3_usize));
     let style = proptest::sample::select(styles.to_vec());
@@ -172,6 +174,11 @@ impl Tick for Node {
 }
 
 #[process]
+fn hoard(env: &mut Env, left: Port<u32>, right: Port<u32>) {
+    yield_!(left.receive() & left.receive() & right.receive() & timeout(f64::INFINITY));
+}
+
+#[process]
 fn run_node(env: &mut Env, mut node: Node) {
     let (clock, [left, right]) = (node.clock(), node.ports);
     let late = Notifier::new(env);
@@ -188,6 +195,12 @@ fn run_node(env: &mut Env, mut node: Node) {
         let (first, second) = yield_!(left.receive() | right.receive());
         node.take(env, first.as_ref());
         node.take(env, second.as_ref());
+        if let Style::Hoarding = node.plan.style {
+            let helper = env.process(hoard(left, right));
+            yield_!(timeout(500.0 * node.plan.pause as f64));
+            helper.terminate(env);
+            continue;
+        }
         node.try_take(env, 1);
         if !matches!(node.plan.style, Style::Relaying) {
             yield_!(clock.cycles(node.plan.pause));

@@ -117,5 +117,39 @@ fn starting_an_open_task_again_is_reported() {
         Task::new(env, "job").start(env, "").start(env, "");
     });
     let error = env.run().unwrap_err().to_string();
-    assert!(error.contains("started again before it ended"), "{error}");
+    let words = "the `job` task that was started at time 1 was started again before it ended";
+    assert!(error.contains(words), "{error}");
+}
+
+#[test]
+fn an_observer_is_flushed_at_the_time_where_the_run_ends() {
+    struct Flushes(Vec<f64>);
+
+    impl Observer for Flushes {
+        fn observe(&mut self, _: &Env, _: &Happening) -> io::Result<()> {
+            Ok(())
+        }
+
+        fn flush(&mut self, env: &Env) -> io::Result<()> {
+            self.0.push(env.now());
+            Ok(())
+        }
+    }
+
+    let mut env = Env::new();
+    let flushes = env.observe(Flushes(Vec::new()));
+    env.call_after(1.0, |_| {});
+    env.call_after(7.0, Env::stop);
+    for end in [5.0, 20.0, 20.0, f64::INFINITY] {
+        env.run_until(end).unwrap();
+    }
+    assert_eq!(flushes.get(&env).0, [5.0, 7.0, 20.0, 20.0]);
+}
+
+#[test]
+fn a_port_prints_alike_whether_or_not_the_model_sleeps() {
+    in_both_modes(|env, _| {
+        let [_, b] = wire(env, ["a", "b"], 1);
+        assert_eq!(format!("{b:?}"), "Port(1)");
+    });
 }

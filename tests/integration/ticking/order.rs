@@ -145,3 +145,30 @@ fn a_blocked_message_holds_up_those_behind_it() {
     env.run().unwrap();
     assert_eq!([full, free].map(|it| it.peek(&env).unwrap().body), [2, 3]);
 }
+
+#[test]
+fn a_port_that_is_plugged_in_later_comes_last_in_the_round() {
+    let mut env = Env::new();
+    let [sink, a, b, c] = [8, 1, 1, 1].map(|capacity| Port::new(&mut env, capacity));
+    let connection = Connection::new(&mut env, CLOCK);
+    connection
+        .plug(&mut env, sink)
+        .plug(&mut env, a)
+        .plug(&mut env, b);
+    allow_stranded(&mut env);
+    let round = |env: &mut Env, sources: &[(Port<char>, char)]| {
+        for &(source, name) in sources {
+            source.try_send(env, sink, name).unwrap();
+        }
+        env.run().unwrap();
+        let bodies = std::iter::from_fn(|| Some(sink.retrieve(env)?.body));
+        bodies.collect::<String>()
+    };
+    let all = [(a, 'a'), (b, 'b'), (c, 'c')];
+    assert_eq!([(); 2].map(|()| round(&mut env, &all[..2])), ["ab", "ab"]);
+    connection.plug(&mut env, c);
+    assert_eq!(
+        [(); 3].map(|()| round(&mut env, &all)),
+        ["bca", "cab", "abc"]
+    );
+}

@@ -123,3 +123,80 @@ fn a_message_that_has_been_received_beats_an_interrupt() {
     listener.interrupt(&mut env);
     assert_eq!(env.run_until(listener).unwrap(), (Some(5), true));
 }
+
+#[test]
+fn a_message_that_is_given_back_between_two_connections_blocks_nothing() {
+    /// Takes the one message at `second` and gives it back, before that port's connection ticks.
+    #[process]
+    fn waverer(env: &mut Env, first: Port<u32>, second: Port<u32>) {
+        yield_!(first.receive());
+        let pair = second.receive() & second.receive();
+        assert!(yield_!(pair.interruptible()).is_err());
+    }
+
+    #[process]
+    fn spoiler(env: &mut Env, first: Port<u32>, waverer: ProcessHandle) {
+        yield_!(first.receive());
+        waverer.interrupt(env);
+    }
+
+    in_both_modes(|env, _| {
+        let [[a, b], [c, d]] = [["a", "b"], ["c", "d"]].map(|names| wire(env, names, 2));
+        allow_stranded(env);
+        let waverer = env.process(waverer(b, d));
+        env.process(spoiler(b, waverer));
+        c.try_send(env, d, 1).unwrap();
+        env.run_until(4500.0).unwrap();
+        for (from, to) in [(a, b), (a, b), (c, d)] {
+            from.try_send(env, to, 2).unwrap();
+        }
+        env.run_until(5001.0).unwrap();
+        assert_eq!(d.incoming_len(env), 2);
+    });
+}
+
+#[process]
+fn hoarder(env: &mut Env, port: Port<u32>, count: usize) {
+    let messages = all_of((0..count).map(|_| port.receive()));
+    let never = messages & timeout(f64::INFINITY);
+    assert!(yield_!(never.interruptible()).is_err());
+}
+
+#[test]
+fn given_back_messages_reach_a_waiting_process_in_the_order_of_their_arrival() {
+    for order in [[0, 1, 2], [2, 1, 0], [1, 0, 2], [0, 2, 1]] {
+        let mut env = Env::new();
+        let ([a, b], log) = (wire(&mut env, ["a", "b"], 8), env.shared(Vec::new()));
+        let hoarders = [2, 1, 2].map(|count| env.process(hoarder(b, count)));
+        env.process(receiver(b, 'r', 1, log));
+        for body in 1..=5 {
+            a.try_send(&mut env, b, body).unwrap();
+        }
+        env.call_after(3000.0, move |env| {
+            for index in order {
+                hoarders[index].interrupt(env);
+            }
+        });
+        env.run().unwrap();
+        assert_eq!(env[log].join(" "), "r1@3 r2@3 r3@3 r4@3 r5@3");
+    }
+}
+
+#[test]
+fn given_back_messages_keep_their_order_while_others_are_retrieved() {
+    let mut env = Env::new();
+    let [a, b] = wire(&mut env, ["a", "b"], 8);
+    allow_stranded(&mut env);
+    let hoarders = [1, 2, 1].map(|count| env.process(hoarder(b, count)));
+    for body in 1..=5 {
+        a.try_send(&mut env, b, body).unwrap();
+    }
+    let mut bodies = Vec::new();
+    for (index, count) in [(1, 1), (2, 0), (0, 4)] {
+        env.run().unwrap();
+        hoarders[index].interrupt(&mut env);
+        env.run().unwrap();
+        bodies.extend((0..count).map(|_| b.retrieve(&mut env).unwrap().body));
+    }
+    assert_eq!(bodies, [2, 1, 3, 4, 5]);
+}

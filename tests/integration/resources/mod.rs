@@ -1,11 +1,17 @@
 //! Resources, and the other things that real systems wait for.
 
+mod batches;
 mod capacity;
 mod endings;
+mod gates;
 mod lines;
+mod market;
 mod mistakes;
 mod mixed;
 mod scene;
 mod several;
+mod sharing;
+mod stocks;
 mod turns;
+mod watched;
 mod work;

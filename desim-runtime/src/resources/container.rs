@@ -208,7 +208,7 @@ impl<A: Amount> Container<A> {
     }
 
     /// Changes the priority of the puts and gets that a process has waiting here, and says whether
-    /// it has any. It searches both lines for them.
+    /// it has any.
     #[track_caller]
     pub fn set_priority(self, env: &mut Env, process: ProcessId, to: impl Into<Priority>) -> bool {
         Exchange::set_priority(env, self.0, process, to.into())

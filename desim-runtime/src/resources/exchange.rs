@@ -3,6 +3,7 @@
 //! A new request scans its own line. A granted one scans the other line when it is processed,
 //! just before its waiter resumes.
 
+mod directory;
 pub(crate) mod queues;
 mod reports;
 mod statistics;
@@ -12,6 +13,7 @@ mod transfer;
 use std::any::Any;
 use std::hint::cold_path;
 
+use self::directory::Directory;
 use self::statistics::Recorder;
 use self::terms::Terms;
 use self::transfer::Transfer;
@@ -111,8 +113,10 @@ pub struct Exchange<S: Goods> {
     pub(super) queue_limit: usize,
     /// The lines are plain until a request has terms.
     is_ranked: bool,
-    /// The gets that a scan of everyone in a ranked line has yet to try, last first.
+    /// The gets that a scan of everyone in a ranked line is not done with, last first.
     untried: Vec<(Rank, usize, u32)>,
+    /// Of the puts and of the gets, once a priority has been changed.
+    directories: Option<Box<[Directory; 2]>>,
     recorder: Recorder,
 }
 
@@ -124,6 +128,7 @@ impl<S: Stock<Item: Clone, Want: Clone, Got: Clone> + Clone> Clone for Exchange<
             gets: self.gets.clone(),
             unsent: self.unsent.clone(),
             untried: Vec::new(),
+            directories: None,
             recorder: self.recorder.clone(),
             ..*self
         }
@@ -142,6 +147,7 @@ impl<S: Stock> Exchange<S> {
             queue_limit: usize::MAX,
             is_ranked: false,
             untried: Vec::new(),
+            directories: None,
             recorder: Recorder::new(env.now()),
         };
         env.measured(exchange, clone)
@@ -387,9 +393,6 @@ impl<S: Stock> Facility for Exchange<S> {
         let (now, is_observed) = (env.now(), env.is_observed());
         let mut exchange = &mut env[me];
         let (reach, mut next) = (exchange.stock.reach(side), exchange.head(side));
-        if reach == Reach::Everyone && exchange.is_ranked {
-            next = exchange.line_up();
-        }
         while let Some(ticket) = next {
             if is_observed {
                 exchange = Self::report_attempt(env, me, side, ticket);
@@ -411,8 +414,8 @@ impl<S: Stock> Facility for Exchange<S> {
             }
             exchange = &mut env[me];
             next = match reach {
+                Reach::Everyone => exchange.next_to_try(granted.is_some(), behind),
                 _ if !exchange.is_ranked => behind,
-                Reach::Everyone => exchange.untried.pop().map(|it| it.2),
                 _ => exchange.head(side),
             };
         }

@@ -227,6 +227,18 @@ impl<T> Line<T> {
         std::iter::successors(self.oldest(), |&it| self.behind(it))
     }
 
+    /// The serial and the ticket of each waiter in a ranked line. A later one has a greater serial.
+    pub(crate) fn newest_first(&self) -> impl Iterator<Item = (u64, u32)> {
+        let before = |&it: &u32| Some(self.stubs.get(it as usize)?.previous);
+        let tickets = std::iter::successors(Some(self.newest), before).take_while(|&it| it != NONE);
+        tickets.map_while(|it| Some((self.ranks.as_ref()?.heap.get(it as usize)?.arrival, it)))
+    }
+
+    /// A ticket's data, unless it has been handed in.
+    pub(crate) fn get(&self, ticket: u32) -> Option<&T> {
+        self.stubs[ticket as usize].data.as_ref()
+    }
+
     /// The data of those who are waiting, in order of arrival.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.by_arrival().map(|ticket| &self[ticket])

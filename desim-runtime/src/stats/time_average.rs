@@ -164,7 +164,32 @@ pub(crate) struct Meter {
     max: f64,
     /// A greater value needs more than its area added. With a chart, every value does.
     ceiling: f64,
+    extras: Option<Box<Extras>>,
+}
+
+/// What few meters keep.
+#[derive(Clone, Debug)]
+struct Extras {
     chart: Option<Box<Chart>>,
+    brim: f64,
+    /// The part of the area that was above the brim.
+    excess: f64,
+}
+
+impl Default for Extras {
+    fn default() -> Self {
+        Self {
+            chart: None,
+            brim: f64::INFINITY,
+            excess: 0.0,
+        }
+    }
+}
+
+impl Extras {
+    fn excess_after(&self, value: f64, duration: f64) -> f64 {
+        self.excess + (value - self.brim).max(0.0) * duration
+    }
 }
 
 impl Meter {
@@ -176,7 +201,7 @@ impl Meter {
             min: f64::INFINITY,
             max: f64::NEG_INFINITY,
             ceiling: f64::NEG_INFINITY,
-            chart: None,
+            extras: None,
         }
     }
 
@@ -202,11 +227,28 @@ impl Meter {
     fn note(&mut self, now: f64, value: f64) {
         if now > self.since {
             (self.min, self.max) = (self.min.min(value), self.max.max(value));
-            match &mut self.chart {
+            let Some(extras) = &mut self.extras else {
+                self.ceiling = self.max;
+                return;
+            };
+            extras.excess = extras.excess_after(value, now - self.since);
+            match &mut extras.chart {
                 Some(chart) => chart.series.add_span(self.since, now, value),
-                None => self.ceiling = self.max,
+                None => self.ceiling = self.max.min(extras.brim),
             }
         }
+    }
+
+    /// From the latest `advance` on, what is above `brim` counts as [excess](Self::excess).
+    pub(crate) fn set_brim(&mut self, brim: f64) {
+        self.extras.get_or_insert_default().brim = brim;
+        self.ceiling = self.ceiling.min(brim);
+    }
+
+    /// The area above the brim until now, given the present value.
+    pub(crate) fn excess(&self, now: f64, value: f64) -> f64 {
+        let extras = self.extras.as_ref();
+        extras.map_or(0.0, |it| it.excess_after(value, now - self.since))
     }
 
     /// The average until now, given the present value.
@@ -225,23 +267,27 @@ impl Meter {
 
     /// The series until now, given the present value.
     pub(crate) fn series(&self, now: f64, value: f64) -> Option<Series> {
-        let mut series = self.chart.as_ref()?.series.clone();
+        let mut series = self.extras.as_ref()?.chart.as_ref()?.series.clone();
         series.add_span(self.since, now, value);
         Some(series)
     }
 
     pub(crate) fn keep_series(&mut self, now: f64, step: f64) {
-        self.chart.get_or_insert_with(|| Chart::boxed(now, step));
+        let extras = self.extras.get_or_insert_default();
+        extras.chart.get_or_insert_with(|| Chart::boxed(now, step));
         self.ceiling = f64::NEG_INFINITY;
     }
 
     pub(crate) fn restart(&mut self, now: f64) {
-        let mut chart = self.chart.take();
-        if let Some(chart) = &mut chart {
-            chart.restart(now);
+        let mut extras = self.extras.take();
+        if let Some(extras) = &mut extras {
+            extras.excess = 0.0;
+            if let Some(chart) = &mut extras.chart {
+                chart.restart(now);
+            }
         }
         *self = Self {
-            chart,
+            extras,
             ..Self::new(now)
         };
     }

@@ -118,3 +118,22 @@ fn an_impossible_rule_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_deadline_wins_a_tie_with_the_time_limit_and_loses_one_with_a_batch_that_is_full() {
+    #[process]
+    fn rider(env: &mut Env, rack: Batcher<u32>, patience: f64) -> (f64, Option<u32>) {
+        yield_!(rack.join(0) | timeout(patience));
+        (env.now(), rack.take_back(env))
+    }
+
+    for (size, batch, outcome) in [(9, "[5]@10", Some(0)), (2, "[0, 5]@5", None)] {
+        let (mut env, log, rack) = bakery(size, 5.0, 0.0, &[5]);
+        let rider = env.process(rider(rack, 5.0));
+        env.run_until(1.0).unwrap();
+        for mut env in [env.fork().unwrap(), env] {
+            assert_eq!(env.run_until(rider).unwrap(), (5.0, outcome));
+            assert_eq!(log.finish(&mut env), [batch]);
+        }
+    }
+}

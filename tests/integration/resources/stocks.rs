@@ -157,6 +157,93 @@ fn after_a_fall_nothing_is_lost_and_puts_wait_for_room() {
 }
 
 #[test]
+fn what_stays_after_a_fall_counts_as_capacity() {
+    let (mut env, log) = Journal::start();
+    let (store, tank) = (Store::new(&mut env), Container::new(&mut env, 8, 4));
+    store.bounded(&mut env, 8).with_series(&mut env, 1.0);
+    (0..4).for_each(|item| store.put_now(&mut env, item));
+    env.call_after(1.0, move |env| {
+        store.set_capacity(env, 2);
+        tank.set_capacity(env, 2);
+    });
+    for time in [2.0, 3.0, 4.0] {
+        env.process(asker(log, 'a', time, store.get()));
+        env.process(asker(log, 'b', time, tank.get(1)));
+    }
+    let both = |env: &Env| [store.statistics(env), tank.statistics(env)].map(|it| it.utilisation);
+    env.run_until(2.0).unwrap();
+    assert_eq!(both(&env), [Some(8.0 / 12.0); 2]);
+
+    let mut copy = env.fork().unwrap();
+    copy.reset_statistics();
+    copy.run_until(3.5).unwrap();
+    assert_eq!(both(&copy), [Some(1.0); 2]);
+    copy.run_until(6.0).unwrap();
+    assert_eq!(both(&copy), [Some(7.0 / 9.0); 2]);
+
+    // The levels are 4, 4, 3, 2, 1 and 1, and the room 8, 4, 3, 2, 2 and 2.
+    env.run_until(6.0).unwrap();
+    assert_eq!(both(&env), [Some(15.0 / 21.0); 2]);
+}
+
+#[test]
+fn a_change_of_priority_finds_just_the_waiting_requests_of_its_process() {
+    #[process]
+    fn regular(env: &mut Env, tank: Container<u32>) {
+        loop {
+            let [a, b, c] = [(); 3].map(|()| tank.get(1).priority(env.uniform(0..4)));
+            let all = a & b & c;
+            yield_!(all | timeout(env.exp(9.0)));
+            yield_!(timeout(env.exp(2.0)));
+        }
+    }
+
+    let mut env = Env::new();
+    let tank = Container::unbounded(&mut env, 0);
+    let regulars = [(); 12].map(|()| env.process(regular(tank)).id());
+    for round in 1..2_000 {
+        env.run_until(f64::from(round) * 0.5).unwrap();
+        if round % 300 == 0 {
+            env = env.fork().unwrap();
+        }
+        let (process, before) = (env.choose(&regulars), tank.get_queue(&env));
+        let (own, others): (Vec<&_>, _) = before.iter().partition(|it| it.process == Some(process));
+        let is_urgent = env.chance(0.5);
+        let to = if is_urgent { -round } else { 4 + round };
+        assert_eq!(tank.set_priority(&mut env, process, to), !own.is_empty());
+        let expected = if is_urgent {
+            [own, others]
+        } else {
+            [others, own]
+        };
+        assert!(tank.get_queue(&env).iter().eq(expected.concat()));
+        tank.put_now(&mut env, 1);
+    }
+}
+
+#[test]
+fn a_filter_store_tries_each_get_once_in_order_of_priority() {
+    let (mut env, log) = Journal::start();
+    let store = Store::filter(&mut env);
+    for (name, least, priority) in [
+        ('a', 0, 4),
+        ('b', 9, 1),
+        ('c', 2, 2),
+        ('d', 1, 0),
+        ('e', 0, 3),
+    ] {
+        let get = store.get_if(move |&it| it >= least).priority(priority);
+        env.process(asker(log, name, 0.0, get));
+    }
+    env.call_after(1.0, move |env| {
+        (1..=3).for_each(|it| store.put_now(env, it))
+    });
+    env.call_after(2.0, move |env| store.put_now(env, 9));
+    env.call_after(3.0, move |env| store.put_now(env, 0));
+    assert_eq!(log.finish(&mut env), ["d@1", "c@1", "e@1", "b@2", "a@3"]);
+}
+
+#[test]
 fn those_who_had_waited_before_the_start_go_first_and_count_it() {
     let (mut env, log) = Journal::start();
     let store = Store::new(&mut env);

@@ -134,3 +134,20 @@ fn a_condition_is_tested_once_for_each_change_and_never_for_a_read() {
     assert_eq!(tests.load(Ordering::Relaxed), 200);
     assert_eq!(level.queue_len(&env), 100);
 }
+
+#[test]
+fn a_value_that_is_replaced_before_its_writer_suspends_is_not_seen() {
+    let (mut env, log) = Journal::start();
+    let stock = Watched::new(&mut env, 0);
+    env.process(hasty_buyer(log, stock, 'a', 5.0));
+    env.call_after(1.0, move |env| {
+        env[stock] = 1;
+        env[stock] = 0;
+    });
+    env.run_until(2.0).unwrap();
+    env[stock] = 1;
+    let mut copy = env.fork().unwrap();
+    env[stock] = 0;
+    assert_eq!(log.finish(&mut env), ["a-left@5"]);
+    assert_eq!(log.finish(&mut copy), ["a@2"]);
+}

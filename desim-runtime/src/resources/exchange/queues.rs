@@ -92,11 +92,15 @@ impl<S: Stock> Exchange<S> {
         }
     }
 
-    fn rerank(&mut self, side: Side, ticket: u32, Priority(first, second): Priority) {
+    fn start_ranking(&mut self) {
         if !std::mem::replace(&mut self.is_ranked, true) {
             self.puts.start_ranking(|it| Rank(0.0, 0.0, it.since));
             self.gets.start_ranking(|it| Rank(0.0, 0.0, it.since));
         }
+    }
+
+    fn rerank(&mut self, side: Side, ticket: u32, Priority(first, second): Priority) {
+        self.start_ranking();
         let rank = Rank(first, second, *self.entry(side, ticket).1);
         match side {
             Side::Puts => self.puts.rerank(ticket, rank),
@@ -104,23 +108,26 @@ impl<S: Stock> Exchange<S> {
         }
     }
 
-    /// The ticket that came next after `ticket`, or with none the oldest.
-    fn after(&self, side: Side, ticket: Option<u32>) -> Option<u32> {
-        match side {
-            Side::Puts => ticket.map_or(self.puts.oldest(), |it| self.puts.behind(it)),
-            Side::Gets => ticket.map_or(self.gets.oldest(), |it| self.gets.behind(it)),
-        }
-    }
-
-    /// Sorts the gets for a scan of everyone, and gives the first.
-    #[cold]
+    /// The get that a scan of everyone tries next, given the one `behind` that which it has just
+    /// tried. A ranked line is sorted only once its head has refused what there is.
     #[inline(never)]
-    pub(super) fn line_up(&mut self) -> Option<u32> {
+    pub(super) fn next_to_try(&mut self, was_granted: bool, behind: Option<u32>) -> Option<u32> {
         let Self { gets, untried, .. } = self;
-        let tickets = std::iter::successors(gets.oldest(), |&it| gets.behind(it));
-        untried.extend((0..).zip(tickets).map(|(nth, it)| (gets.rank(it), nth, it)));
-        untried.sort_unstable_by(|a, b| b.partial_cmp(a).unwrap_or(Ordering::Equal));
-        untried.pop().map(|it| it.2)
+        if self.stock.level() == 0.0 && self.stock.returning() == 0 {
+            untried.clear();
+            return None;
+        } else if !self.is_ranked {
+            return behind;
+        } else if untried.is_empty() {
+            if was_granted {
+                return gets.head();
+            }
+            let tickets = std::iter::successors(gets.oldest(), |&it| gets.behind(it));
+            untried.extend((0..).zip(tickets).map(|(nth, it)| (gets.rank(it), nth, it)));
+            untried.sort_unstable_by(|a, b| b.partial_cmp(a).unwrap_or(Ordering::Equal));
+        }
+        untried.pop();
+        untried.last().map(|it| it.2)
     }
 
     #[track_caller]
@@ -131,20 +138,23 @@ impl<S: Stock> Exchange<S> {
         priority: Priority,
     ) -> bool {
         Self::check(env, me, priority);
+        env[me].start_ranking();
+        let mut directories = env[me].directories.take().unwrap_or_default();
         let mut has_any = false;
-        for side in [Side::Puts, Side::Gets] {
-            let mut last = None;
-            while let Some(ticket) = env[me].after(side, last) {
-                let waiter = env[me].entry(side, ticket).0;
-                if env.process_of(waiter) == Some(process) {
-                    env[me].rerank(side, ticket, priority);
-                    // In a container, it may now be the head, or have stopped blocking the head.
-                    env.schedule_scan(me, side, None);
-                    has_any = true;
-                }
-                last = Some(ticket);
+        for (side, directory) in [Side::Puts, Side::Gets].into_iter().zip(&mut *directories) {
+            let Self { puts, gets, .. } = &env[me];
+            let tickets = match side {
+                Side::Puts => directory.find(puts, process, |it| env.process_of(it.waiter)),
+                Side::Gets => directory.find(gets, process, |it| env.process_of(it.waiter)),
+            };
+            for &ticket in tickets {
+                env[me].rerank(side, ticket, priority);
+                // In a container, it may now be the head, or have stopped blocking the head.
+                env.schedule_scan(me, side, None);
+                has_any = true;
             }
         }
+        env[me].directories = Some(directories);
         has_any
     }
 
@@ -156,8 +166,7 @@ impl<S: Stock> Exchange<S> {
         change: impl FnOnce(&mut S),
     ) {
         let (now, exchange) = (env.now(), &mut env[me]);
-        exchange.note_capacity(now);
-        change(&mut exchange.stock);
+        exchange.change_capacity(now, change);
         env.report_counters(me);
         // A scan of a store grants only one.
         let mut before = usize::MAX;

@@ -31,11 +31,15 @@ impl Recorder {
 impl<S: Stock> Exchange<S> {
     fn read_all(&self, now: f64) -> (QueueStatistics, QueueStatistics, Load) {
         let (recorder, level) = (&self.recorder, self.stock.level());
+        let average = recorder.level.read(now, level);
+        // What stays after a fall counts as capacity, as a resource's overtime does.
+        let offered = self.offered(now) + recorder.level.excess(now, level);
+        let capacity = self.stock.limit().max(level);
         (
             recorder.gets.read(now, self.gets.iter().map(|it| it.since)),
             recorder.puts.read(now, self.puts.iter().map(|it| it.since)),
-            Load::new(recorder.level.read(now, level), level, self.stock.limit())
-                .offering(self.offered(now)),
+            // Rounding must not make one that was always full more than fully used.
+            Load::new(average, level, capacity).offering(offered.max(average.area())),
         )
     }
 
@@ -49,10 +53,12 @@ impl<S: Stock> Exchange<S> {
         }
     }
 
-    /// Comes before each change to the capacity, which may let in what was given back.
-    pub(super) fn note_capacity(&mut self, now: f64) {
+    /// Makes a change to the capacity, which may let in what was given back.
+    pub(super) fn change_capacity(&mut self, now: f64, change: impl FnOnce(&mut S)) {
         self.recorder.offered = (self.offered(now), now);
         self.recorder.level.advance(now, self.stock.level());
+        change(&mut self.stock);
+        self.recorder.level.set_brim(self.stock.limit());
     }
 
     pub(in crate::resources) fn statistics(&self, now: f64) -> StockStatistics {

@@ -8,6 +8,7 @@
 //! Usage: `rare_event [SEED [CLIMBS]]`
 
 use std::error::Error;
+use std::thread;
 
 use desim_runtime::prelude::*;
 use desim_runtime::stats::Summary;
@@ -74,6 +75,19 @@ fn climb(mut env: Env) -> Result<f64, SimError> {
     Ok(chance)
 }
 
+/// Shares the climbs among the cores. Each has its own streams, so their number changes nothing.
+fn estimates(seed: u64, climbs: u64) -> Result<Summary, SimError> {
+    let cores = thread::available_parallelism().map_or(1, usize::from) as u64;
+    let start = |number| Env::new().with_seed(seed).with_replication(number);
+    let share = |core| climbs * core / cores..climbs * (core + 1) / cores;
+    thread::scope(|scope| {
+        let run = |core| scope.spawn(move || share(core).map(start).map(climb).collect::<Vec<_>>());
+        let threads: Vec<_> = (0..cores).map(run).collect();
+        let shares = threads.into_iter().map(|it| it.join().expect("no panic"));
+        shares.flatten().collect()
+    })
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|it| it.parse()).collect();
     let (seed, climbs) = match numbers.as_deref() {
@@ -82,9 +96,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         Ok(&[seed, climbs]) if climbs >= 2 => (seed, climbs),
         _ => return Err("usage: rare_event [SEED [CLIMBS]], with at least 2 climbs".into()),
     };
-    let start = |number| Env::new().with_seed(seed).with_replication(number);
-    let estimates: Result<Summary, _> = (0..climbs).map(start).map(climb).collect();
-    let interval = estimates?.interval(0.95).ok_or("too few climbs")?;
+    let interval = estimates(seed, climbs)?
+        .interval(0.95)
+        .ok_or("too few climbs")?;
     println!("{climbs} climbs, with about {FORKS} forks at each stage");
     println!(
         "95% interval {:.3e} to {:.3e}",

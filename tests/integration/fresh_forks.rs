@@ -138,3 +138,13 @@ fn a_second_server_for_the_copy_leaves_the_original_alone() {
     assert_eq!(jobs.map(|it| copy.run_until(it).unwrap()), [4.0, 8.0, 9.0]);
     assert_eq!(jobs.map(|it| env.run_until(it).unwrap()), [4.0, 8.0, 12.0]);
 }
+
+#[test]
+fn a_plain_fork_repeats_the_fresh_forks_that_the_original_makes_next() {
+    let mut env = Env::new();
+    let draw = |env: &mut Env| env.fork_fresh().unwrap().exp(1.0);
+    let first = draw(&mut env);
+    let of_copy = draw(&mut env.fork().unwrap());
+    assert_ne!(of_copy, first);
+    assert_eq!(of_copy, draw(&mut env));
+}

@@ -236,7 +236,7 @@ fn a_filter_store_tries_each_get_once_in_order_of_priority() {
         env.process(asker(log, name, 0.0, get));
     }
     env.call_after(1.0, move |env| {
-        (1..=3).for_each(|it| store.put_now(env, it))
+        (1..=3).for_each(|it| store.put_now(env, it));
     });
     env.call_after(2.0, move |env| store.put_now(env, 9));
     env.call_after(3.0, move |env| store.put_now(env, 0));

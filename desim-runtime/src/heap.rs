@@ -170,15 +170,15 @@ impl<K: HeapKey> Heap<K> {
     pub(crate) fn push(&mut self, key: K) -> bool {
         debug_assert!(self.get(key.id()).is_none());
         let ids = [self.root.id(), key.id()];
-        let other;
-        (self.root, other) =
-            select_unpredictable(key < self.root, (key, self.root), (self.root, key));
+        let is_least = key < self.root;
+        let other = select_unpredictable(is_least, self.root, key);
+        self.root = select_unpredictable(is_least, key, self.root);
         if self.hole != NO_HOLE {
             let hole = std::mem::replace(&mut self.hole, NO_HOLE);
             // The remainder changes nothing, but shows the compiler that it is in the first group.
             let hole = hole % ARITY;
             if hole + 1 < self.groups.len() {
-                self.sift_down(hole, other);
+                self.sift_down_from_parent(hole, other);
             } else {
                 self.groups[0].0[hole] = other;
                 // The root's place is never read, so neither store need wait for the comparison.
@@ -272,8 +272,17 @@ impl<K: HeapKey> Heap<K> {
         self.set(place, key);
     }
 
+    #[inline(always)]
+    fn sift_down(&mut self, place: usize, key: K) {
+        if place + 1 < self.groups.len() {
+            self.sift_down_from_parent(place, key);
+        } else {
+            self.set(place, key);
+        }
+    }
+
     #[inline(never)]
-    fn sift_down(&mut self, mut place: usize, key: K) {
+    fn sift_down_from_parent(&mut self, mut place: usize, key: K) {
         while let Some(children) = self.groups.get(place + 1) {
             if place >= CACHED_PLACES {
                 self.prefetch_grandchildren(place);

@@ -20,7 +20,7 @@ impl Env {
         self.allocate(BARE, fresh).0
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn add_arm<W: Wait>(&mut self, condition: Id, wait: W) -> (W::Armed, Waiter) {
         let node = &mut self.nodes[condition];
@@ -99,21 +99,34 @@ impl Env {
         self.schedule.push_normal(Entry::of(next));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn free_arm(&mut self, arm: Waiter) {
-        if self.nodes[arm.0].phase != Phase::Processed {
-            self.detach(arm);
+        if self.nodes[arm.0].phase == Phase::Processed {
+            self.nodes.free_bare(arm.0);
+        } else {
+            self.free_losing_arm(arm);
         }
-        self.nodes.free(arm.0);
     }
 
-    #[inline]
+    #[inline(never)]
+    fn free_losing_arm(&mut self, arm: Waiter) {
+        self.detach(arm);
+        self.nodes.free_bare(arm.0);
+    }
+
+    #[inline(always)]
     pub(super) fn free_condition(&mut self, condition: Id) {
         if self.nodes[condition].has(flag::FAILED) {
-            self.schedule.cancel(condition);
-            self.check_handled(condition);
-            self.take_failure(condition);
+            self.forget_failure(condition);
         }
-        self.nodes.free(condition);
+        self.nodes.free_bare(condition);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn forget_failure(&mut self, condition: Id) {
+        self.schedule.cancel(condition);
+        self.check_handled(condition);
+        self.take_failure(condition);
     }
 }

@@ -198,7 +198,7 @@ impl Env {
                 ticket: node.count,
                 standing: Standing::Granted,
             };
-            self.nodes.free(first);
+            self.nodes.free_bare(first);
             self.give_back(loan);
         } else {
             cold_path();
@@ -246,10 +246,10 @@ impl Env {
         if node.role == Role::Scope {
             self.end_claim(id);
         } else if node.has(flag::RELEASED) {
-            self.nodes.free(id);
+            self.nodes.free_bare(id);
         } else {
             let loan = self.call_in(id);
-            self.nodes.free(id);
+            self.nodes.free_bare(id);
             self.give_back(loan);
         }
     }
@@ -259,7 +259,7 @@ impl Env {
         let Node {
             stamp, source: id, ..
         } = self.nodes[scope];
-        self.nodes.free(scope);
+        self.nodes.free_bare(scope);
         self.unclaim_if_live(Key { id, stamp });
     }
 

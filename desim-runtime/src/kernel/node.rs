@@ -120,6 +120,12 @@ impl Node {
         self.flags & flags != 0
     }
 
+    #[inline]
+    fn vacate(&mut self, next_free: Id) {
+        debug_assert!(self.role != Role::Free && self.waiters == NONE && self.holds == NONE);
+        (self.stamp, self.role, self.next) = (Stamp::NONE, Role::Free, next_free);
+    }
+
     pub(super) fn serial(&self) -> u64 {
         let [a, b, c, d, e, f] = self.serial;
         u64::from_le_bytes([a, b, c, d, e, f, 0, 0])
@@ -191,6 +197,8 @@ pub(super) struct Nodes {
     /// By id, for holds: when each was last granted.
     pub(super) grants: Vec<f64>,
     pub(super) kinds: Vec<Kind>,
+    /// The free list of [`BARE`], which every request and race goes to.
+    free_bare: Id,
     kind_of_type: TypeMap<KindId>,
     /// A cache of that map.
     recent_kinds: [(TypeId, KindId); RECENT_KINDS],
@@ -202,6 +210,7 @@ impl Default for Nodes {
             arena: Vec::new(),
             grants: Vec::new(),
             kinds: vec![Kind::new("request", BARE)],
+            free_bare: NONE,
             kind_of_type: TypeMap::default(),
             recent_kinds: [(TypeId::of::<Self>(), BARE); RECENT_KINDS],
         }
@@ -286,10 +295,19 @@ impl Nodes {
     #[inline]
     pub(super) fn free(&mut self, id: Id) {
         let node = &mut self.arena[id as usize];
-        debug_assert!(node.role != Role::Free && node.waiters == NONE && node.holds == NONE);
-        node.stamp = Stamp::NONE;
-        node.role = Role::Free;
-        node.next = std::mem::replace(&mut self.kinds[node.kind as usize].free, id);
+        let list = match node.kind {
+            BARE => &mut self.free_bare,
+            kind => &mut self.kinds[kind as usize].free,
+        };
+        node.vacate(std::mem::replace(list, id));
+    }
+
+    /// The same, for a node that is known to have no body.
+    #[inline]
+    pub(super) fn free_bare(&mut self, id: Id) {
+        let node = &mut self.arena[id as usize];
+        debug_assert!(node.kind == BARE);
+        node.vacate(std::mem::replace(&mut self.free_bare, id));
     }
 
     /// Adds `id` at the end of the ring that starts at `first`, and returns the ring's start.
@@ -388,6 +406,7 @@ impl Nodes {
             arena: nodes.collect::<Result<_, _>>()?,
             grants: self.grants.clone(),
             kinds: self.kinds.clone(),
+            free_bare: self.free_bare,
             kind_of_type: self.kind_of_type.clone(),
             recent_kinds: self.recent_kinds,
         })
@@ -423,7 +442,10 @@ impl Env {
     /// A pending node, which has a spare body if one of its kind was free.
     #[inline]
     pub(super) fn allocate(&mut self, kind: KindId, fresh: Fresh) -> (Id, &mut Node) {
-        let free = &mut self.nodes.kinds[kind as usize].free;
+        let free = match kind {
+            BARE => &mut self.nodes.free_bare,
+            _ => &mut self.nodes.kinds[kind as usize].free,
+        };
         let mut id = *free;
         let node = if (id as usize) < self.nodes.arena.len() {
             let node = &mut self.nodes.arena[id as usize];

@@ -192,7 +192,7 @@ impl Env {
     }
 
     /// Makes `waiter` wait for a live event, process or hold, which may have been processed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn wait_for(&mut self, id: Id, waiter: Waiter) {
         let node = &self.nodes[id];
         if node.phase == Phase::Processed {
@@ -202,6 +202,7 @@ impl Env {
         }
     }
 
+    #[inline(never)]
     pub(super) fn meet_at_once(&mut self, waiter: Waiter, failed: Option<Id>) {
         if self.nodes[waiter.0].role == Role::Arm {
             return self.count_arm(waiter.0, failed);

@@ -126,6 +126,10 @@ impl Env {
         self.error(ErrorKind::StaleHandle, message)
     }
 
+    fn cell<T: 'static>(&mut self, event: Id) -> &mut Cell<T> {
+        self.nodes[event].body_mut().expect("handles are typed")
+    }
+
     #[track_caller]
     fn phase(&self, key: Key) -> Phase {
         match self.find(key) {
@@ -180,8 +184,7 @@ impl<T: Send + 'static> Event<T> {
     #[track_caller]
     pub fn succeed_as(self, env: &mut Env, class: Class, value: T) {
         if env.trigger(self.0, class) && unit::<T>().is_none() {
-            let cell = env.nodes[self.0.id].body_mut::<Cell<T>>();
-            cell.expect("handles are typed").value = Some(value);
+            env.cell(self.0.id).value = Some(value);
         }
     }
 

@@ -127,8 +127,8 @@ impl Node {
     }
 
     pub(super) fn serial(&self) -> u64 {
-        let [a, b, c, d, e, f] = self.serial;
-        u64::from_le_bytes([a, b, c, d, e, f, 0, 0])
+        let bytes = self.serial.iter().rev();
+        bytes.fold(0, |serial, &byte| serial << 8 | u64::from(byte))
     }
 
     /// There are fewer stamps than serials.

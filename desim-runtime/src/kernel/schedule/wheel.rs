@@ -130,7 +130,7 @@ impl Wheel {
     #[inline]
     fn bucket_of(&self, key: Moment) -> usize {
         let level = level_of(key.bits() ^ self.floor);
-        #[expect(clippy::cast_possible_truncation, reason = "only one digit is kept")]
+
         let slot = (key.bits() >> (level * DIGIT_BITS as usize)) as usize % SLOTS;
         level * SLOTS + slot
     }

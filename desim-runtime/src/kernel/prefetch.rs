@@ -10,15 +10,17 @@ use super::env::Env;
 /// How many entries leave between two prefetches.
 pub(super) const BATCH: u64 = 32;
 
+/// How many entries ahead it reads.
+const REACH: usize = 64;
+
 impl Env {
     #[inline]
     pub(super) fn prefetch(&mut self) {
-        self.schedule.take_upcoming(|entries| {
-            let nodes = || entries.iter().filter_map(|it| self.nodes.get(it.node()));
-            black_box(nodes().fold(0, |sum, node| sum ^ node.flags));
-            for body in nodes().filter_map(|node| node.body.as_ref()) {
-                body.prefetch();
-            }
-        });
+        let entries = self.schedule.upcoming(REACH);
+        let nodes = || entries.iter().filter_map(|it| self.nodes.get(it.node()));
+        black_box(nodes().fold(0, |sum, node| sum ^ node.flags));
+        for body in nodes().filter_map(|node| node.body.as_ref()) {
+            body.prefetch();
+        }
     }
 }

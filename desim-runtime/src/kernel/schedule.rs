@@ -275,11 +275,10 @@ impl Schedule {
         !self.urgent.is_empty()
     }
 
-    /// Gives the ids of the entries that have lately come near, if there are many more behind them.
+    /// In a large schedule, those of about the next `count` entries that it has not given before.
     #[inline]
-    pub(crate) fn take_upcoming(&mut self, take: impl FnOnce(&[Moment])) {
-        take(self.calendar.fresh());
-        self.calendar.forget_fresh();
+    pub(crate) fn upcoming(&mut self, count: usize) -> &[Moment] {
+        self.calendar.upcoming(count)
     }
 
     /// The time of the next entry.

@@ -1,7 +1,7 @@
-//! The entries that are not in a lane: a heap, which a [`Wheel`] feeds once there are many.
+//! The entries that are not in a lane: a heap, and once there are many, a [`Wheel`] behind it.
 //!
-//! Every key in the heap is ahead of every key in the wheel, and the heap is never empty unless
-//! the wheel is too.
+//! The wheel's earliest keys are taken out in batches and sorted. The first of such a run moves to
+//! the heap when it is the least of all, so the heap stays tiny and always has the next entry.
 
 use std::hint::cold_path;
 
@@ -10,17 +10,22 @@ use super::moment::Moment;
 use super::wheel::Wheel;
 use crate::heap::{Heap, HeapKey};
 
-/// The heap is left to itself up to this size, and is fed when it falls below the next. The unit
-/// tests have few entries, and must reach the wheel with them.
-const CROWD: usize = if cfg!(test) { 6 } else { 1_536 };
-const LOW: usize = if cfg!(test) { 2 } else { 32 };
+/// The heap is left to itself up to this size. The unit tests have few entries, and must reach the
+/// wheel with them.
+const CROWD: usize = if cfg!(test) { 6 } else { 8_192 };
+
+/// A run has at least this many keys if there are so many, and fewer than twice as many.
+const RUN: u32 = if cfg!(test) { 3 } else { 128 };
 
 #[derive(Clone, Default)]
 pub(super) struct Calendar {
     near: Heap<Moment>,
+    /// Latest first, and all ahead of the wheel's. It is empty only if the wheel is too. A key that
+    /// has been removed is `Moment::LAST`, which is never at the end.
+    run: Vec<Moment>,
+    /// The run's keys from this place on have been announced as upcoming.
+    announced: usize,
     far: Wheel,
-    /// What the wheel handed over last.
-    fresh: Vec<Moment>,
 }
 
 impl Calendar {
@@ -28,7 +33,7 @@ impl Calendar {
         self.near.admit(id as usize);
     }
 
-    /// By id. An id has one entry, so the heap, the wheel and the lanes share these.
+    /// By id. An id has one entry, so the heap, the run, the wheel and the lanes share these.
     #[inline]
     pub(super) fn places(&self) -> &[u32] {
         self.near.places()
@@ -52,22 +57,45 @@ impl Calendar {
     /// The least key that `accept` takes.
     pub(super) fn least_where(&self, accept: impl Fn(Moment) -> bool) -> Option<Moment> {
         let near = Some(self.near.least_where(&accept)).filter(|&it| it != Moment::LAST);
-        near.or_else(|| self.far.keys().filter(|&it| accept(it)).min())
+        let mut earlier = self
+            .run_keys()
+            .take_while(|&it| near.is_none_or(|near| it < near));
+        let soon = earlier.find(|&it| accept(it)).or(near);
+        soon.or_else(|| self.far.keys().filter(|&it| accept(it)).min())
     }
 
     /// In no order.
     pub(super) fn keys(&self) -> impl Iterator<Item = Moment> {
-        self.near.keys().chain(self.far.keys())
+        self.near
+            .keys()
+            .chain(self.run_keys())
+            .chain(self.far.keys())
+    }
+
+    fn run_keys(&self) -> impl Iterator<Item = Moment> {
+        self.run
+            .iter()
+            .rev()
+            .copied()
+            .filter(|&it| it != Moment::LAST)
     }
 
     #[inline]
     pub(super) fn get(&self, id: Id) -> Option<Moment> {
-        (self.near.get(id as usize)).or_else(|| self.far.get(id, self.places()))
+        let far = || self.far.get(id, self.places());
+        let behind = || self.place_in_run(id).map(|it| self.run[it]).or_else(far);
+        self.near.get(id as usize).or_else(behind)
+    }
+
+    #[inline]
+    fn place_in_run(&self, id: Id) -> Option<usize> {
+        let place = self.places()[id as usize] as usize;
+        (self.run.get(place)?.node() == id).then_some(place)
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, key: Moment) {
-        if self.far.takes(key) {
+        if !self.run.is_empty() && self.far.takes(key) {
             cold_path();
             self.far.push(key, self.near.places_mut());
         } else if self.near.push(key) && self.near.size() > CROWD {
@@ -78,13 +106,26 @@ impl Calendar {
     #[inline(always)]
     pub(super) fn pop(&mut self) {
         self.near.pop();
-        self.keep_fed();
+        self.keep_least_near();
     }
 
     #[inline]
     pub(super) fn remove(&mut self, id: Id) -> Option<Moment> {
         if let Some(key) = self.near.remove(id as usize) {
-            self.keep_fed();
+            self.keep_least_near();
+            return Some(key);
+        }
+        if self.run.is_empty() {
+            return None;
+        }
+        self.remove_from_behind(id)
+    }
+
+    #[inline(never)]
+    fn remove_from_behind(&mut self, id: Id) -> Option<Moment> {
+        if let Some(place) = self.place_in_run(id) {
+            let key = std::mem::replace(&mut self.run[place], Moment::LAST);
+            self.trim_run();
             return Some(key);
         }
         let key = self.far.get(id, self.places())?;
@@ -94,42 +135,59 @@ impl Calendar {
 
     /// Rewrites every key, and perhaps `Moment::LAST`. It must keep their ids and their order.
     pub(super) fn rewrite(&mut self, change: impl Fn(Moment) -> Moment) {
-        while self.far.len() != 0 {
-            self.feed();
+        while let Some(key) = self.run.pop() {
+            self.near.push(key);
+            self.trim_run();
         }
         self.near.rewrite(change);
     }
 
-    /// The entries that have come near since this was last asked, unless more have since.
+    /// Those of the next `count` keys of the run that it has not given before, and perhaps some
+    /// `Moment::LAST`. There are none in a small schedule.
     #[inline]
-    pub(super) fn fresh(&self) -> &[Moment] {
-        &self.fresh
-    }
-
-    #[inline]
-    pub(super) fn forget_fresh(&mut self) {
-        self.fresh.clear();
+    pub(super) fn upcoming(&mut self, count: usize) -> &[Moment] {
+        let end = self.announced.min(self.run.len());
+        self.announced = self.run.len().saturating_sub(count).min(end);
+        &self.run[self.announced..end]
     }
 
     #[inline(always)]
-    fn keep_fed(&mut self) {
-        if self.far.len() != 0 {
+    fn keep_least_near(&mut self) {
+        if !self.run.is_empty() {
             cold_path();
-            if self.near.size() < LOW {
-                self.feed();
-            }
+            self.feed();
         }
     }
 
     #[inline(never)]
-    #[expect(clippy::cast_possible_truncation, reason = "it is a small constant")]
     fn feed(&mut self) {
-        self.fresh.clear();
-        while self.fresh.len() < LOW && self.far.len() != 0 {
-            (self.far).take_earliest(2 * LOW as u32, self.near.places_mut(), &mut self.fresh);
-        }
-        for &key in &self.fresh {
+        let least = self.near.least();
+        if let Some(key) = self.run.pop_if(|it| *it < least) {
             self.near.push(key);
+            self.trim_run();
+        }
+    }
+
+    #[inline(always)]
+    fn trim_run(&mut self) {
+        while self.run.pop_if(|it| *it == Moment::LAST).is_some() {}
+        if self.run.is_empty() {
+            self.start_run();
+        }
+    }
+
+    #[inline(never)]
+    fn start_run(&mut self) {
+        while self.run.len() < RUN as usize && self.far.len() != 0 {
+            let sorted = self.run.len();
+            (self.far).take_earliest(RUN, self.near.places_mut(), &mut self.run);
+            self.run[sorted..].sort_unstable();
+        }
+        self.run.reverse();
+        self.announced = self.run.len();
+        let places = self.near.places_mut();
+        for (key, place) in self.run.iter().zip(0..) {
+            places[key.id()] = place;
         }
     }
 
@@ -141,10 +199,14 @@ impl Calendar {
         if self.near.size() < self.far.len() / 8 {
             return;
         }
-        self.fresh.reserve(3 * LOW);
         self.far
             .lower_floor(self.near.least(), self.near.places_mut());
         self.near
             .keep_only_least(|key, places| self.far.push(key, places));
+        for key in self.run.drain(..).filter(|&it| it != Moment::LAST) {
+            self.far.push(key, self.near.places_mut());
+        }
+        self.run.reserve(2 * RUN as usize);
+        self.start_run();
     }
 }

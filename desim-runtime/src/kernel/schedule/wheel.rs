@@ -57,7 +57,7 @@ impl Wheel {
     /// Whether `key` belongs here, and not ahead of everything here.
     #[inline]
     pub(super) fn takes(&self, key: Moment) -> bool {
-        self.len != 0 && key.bits() > self.floor
+        key.bits() > self.floor
     }
 
     pub(super) fn keys(&self) -> impl Iterator<Item = Moment> {

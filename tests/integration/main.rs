@@ -17,6 +17,7 @@ mod holds;
 mod inspecting;
 mod interrupts;
 mod journal;
+mod large_schedules;
 mod lifetimes;
 mod lowering;
 mod mistakes;

@@ -114,6 +114,8 @@ pub(super) struct Node {
     next: Id,
 }
 
+const _: () = assert!(size_of::<Node>() == 64 && size_of::<Option<Key>>() == 12);
+
 impl Node {
     #[inline]
     pub(super) fn has(&self, flags: u16) -> bool {

@@ -129,7 +129,8 @@ impl Env {
     }
 
     /// Says whether the delay is over already, since nothing else was due before its end.
-    #[inline(never)]
+    // A copy at each yield is quicker to run, and slower to compile.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     fn sleep_or_skip(&mut self, waiter: Waiter, delay: f64) -> bool {
         if let Some(instant) = self.schedule.instant_after(delay) {

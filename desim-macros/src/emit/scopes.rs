@@ -79,8 +79,10 @@ impl Machine<'_> {
                     let (guard, quiet) = (numbered("guard", number), quiet());
                     let view = if self.locals.all[number].mutability.is_some() {
                         quote!(#guard.get_mut())
-                    } else {
+                    } else if self.plan.locals[number].written_in.contains(&segment) {
                         quote!(#guard.get())
+                    } else {
+                        quote!(&*#guard.get_mut())
                     };
                     out.extend(
                         tokens!(span => let mut #guard = #slot.guard(); #quiet let #name = #view;),

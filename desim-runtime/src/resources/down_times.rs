@@ -12,6 +12,7 @@ use crate::kernel::sampling::Stream;
 use crate::random::{DefaultRng, Sampler};
 
 /// When a [resource](crate::Resource::with_down_times) is down: in listed windows, or at random.
+/// Each of its units follows them by itself, unless they are [`all_at_once`](Self::all_at_once).
 ///
 /// ```
 /// use desim_runtime::prelude::*;
@@ -31,6 +32,7 @@ use crate::random::{DefaultRng, Sampler};
 pub struct DownTimes {
     source: Source,
     is_by_busy_time: bool,
+    is_all_at_once: bool,
     stream: Option<Stream>,
 }
 
@@ -88,6 +90,7 @@ impl DownTimes {
         Self {
             source,
             is_by_busy_time: false,
+            is_all_at_once: false,
             stream: None,
         }
     }
@@ -119,11 +122,19 @@ impl DownTimes {
         Ok(self)
     }
 
-    /// Makes each start a reading of the time for which the resource has been in use, not of the
+    /// Makes each start a reading of the time for which the unit has been in use, not of the
     /// clock. The time down still passes by the clock.
     #[must_use]
     pub fn by_busy_time(mut self) -> Self {
         self.is_by_busy_time = true;
+        self
+    }
+
+    /// Has all of a resource's units go down together, as in a power cut. Its busy time is then
+    /// the time for which any of them is in use.
+    #[must_use]
+    pub fn all_at_once(mut self) -> Self {
+        self.is_all_at_once = true;
         self
     }
 
@@ -195,6 +206,11 @@ impl DownTimes {
         }
     }
 
+    /// Whether the units that follow it can be down at different times.
+    pub(super) fn go_by_unit(&self) -> bool {
+        !self.is_all_at_once && (self.is_by_busy_time || matches!(self.source, Source::Random(_)))
+    }
+
     /// The stream that must last as long as it is followed.
     pub(super) fn own_stream(&self) -> Option<Stream> {
         self.stream
@@ -210,6 +226,7 @@ impl fmt::Debug for DownTimes {
         {
             fields.field("windows", windows).field("period", period);
         }
-        (fields.field("is_by_busy_time", &self.is_by_busy_time)).finish_non_exhaustive()
+        fields.field("is_by_busy_time", &self.is_by_busy_time);
+        (fields.field("is_all_at_once", &self.is_all_at_once)).finish_non_exhaustive()
     }
 }

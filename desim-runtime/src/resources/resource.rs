@@ -7,6 +7,7 @@
 
 mod appointments;
 mod book;
+mod calendars;
 mod capacity;
 mod claims;
 mod down;
@@ -376,7 +377,7 @@ impl Facility for Units {
     }
 
     fn counters(&self, show: &mut dyn FnMut(&'static str, f64)) {
-        let capacity = if self.is_down() { 0 } else { self.capacity };
+        let capacity = self.capacity - self.down_count();
         show("capacity", capacity as f64);
         show("in use", self.in_use as f64);
         show("queue", self.queue_len() as f64);

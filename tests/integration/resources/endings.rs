@@ -129,3 +129,50 @@ fn a_deadlock_is_reported_though_shifts_go_on() {
     assert_eq!(env.run().unwrap_err().kind(), ErrorKind::Deadlock);
     assert_eq!(env.now(), 6.0);
 }
+
+/// Some users never let go, so many who wait are never served.
+#[test]
+fn nothing_would_have_happened_after_a_random_model_ends() {
+    for seed in 0..300 {
+        let dice = &mut Env::new().with_seed(seed);
+        let table = [
+            (0.0, dice.uniform(0..3)),
+            (3.0, 3),
+            (7.0, dice.uniform(0..2)),
+        ];
+        let shifts = Shifts::new(table).and_then(|it| it.repeating(10.0));
+        let make = dice.choose(&[
+            Resource::priority as fn(&mut Env, usize) -> _,
+            Resource::preemptive,
+        ]);
+        let (mut scene, desk) = Scene::with(|env| make(env, 3));
+        let faults = DownTimes::random(Dist::exp(9.0), Dist::exp(2.0));
+        match dice.uniform(0..4) {
+            0 => _ = desk.with_down_times(&mut scene.env, faults),
+            1 => _ = desk.with_down_times(&mut scene.env, faults.by_busy_time()),
+            2 => _ = desk.with_down_times(&mut scene.env, faults.all_at_once()),
+            _ => {}
+        }
+        if dice.chance(0.7) {
+            desk.with_shifts(&mut scene.env, shifts.unwrap());
+        }
+        if dice.chance(0.5) {
+            desk.evicting(&mut scene.env);
+        }
+        for name in 'a'..'g' {
+            let at = f64::from(dice.uniform(0..12));
+            let request = desk.request().units(dice.uniform(1..=2));
+            let request = request
+                .priority(dice.uniform(0..3))
+                .preempt(dice.chance(0.7));
+            match dice.uniform(0..5) {
+                0 => scene.visit(name, at, request, f64::INFINITY),
+                1 => scene.visit(name, at, request.resuming(), f64::INFINITY),
+                2 => scene.visit(name, at, request, 2.0),
+                _ => scene.job(name, at, request, 4.0),
+            }
+        }
+        scene.play();
+        assert_eq!(scene.play_until(scene.env.now() + 100.0), "", "seed {seed}");
+    }
+}

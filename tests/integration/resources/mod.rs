@@ -1,7 +1,9 @@
 //! Resources, and the other things that real systems wait for.
 
 mod batches;
+mod breakdowns;
 mod capacity;
+mod combined;
 mod endings;
 mod gates;
 mod lines;

@@ -24,7 +24,9 @@ where
         if turn.has_balked(env) {
             return log.note(env, format!("x{name}"));
         }
-        yield_!(turn);
+        if yield_!(turn.interruptible()).is_err() {
+            return log.note(env, format!("!{name}"));
+        }
         log.note(env, format!("+{name}"));
         let is_done = yield_!(timeout(time).interruptible()).is_ok();
         log.note(env, format!("{}{name}", if is_done { '-' } else { '!' }));

@@ -18,6 +18,12 @@ pub(super) struct Appointment {
     is_endless: bool,
 }
 
+impl Appointment {
+    pub(super) fn is_due(self, env: &Env) -> bool {
+        self.timer.due(env) == Some(env.now())
+    }
+}
+
 pub(super) fn cancel(env: &mut Env, appointment: Option<Appointment>) {
     match appointment {
         Some(it) if it.is_endless => env.cancel_routine(it.timer),
@@ -47,6 +53,27 @@ impl Resource {
         Some(Appointment { timer, is_endless })
     }
 
+    /// The users whom its leanest shift is going to evict.
+    fn doomed(self, env: &Env) -> Vec<&Claim> {
+        let mut in_use = self.count(env);
+        let Some(floor) = self
+            .roster(env)
+            .rota
+            .floor(env.now())
+            .filter(|&it| it < in_use)
+        else {
+            return Vec::new();
+        };
+        let mut users: Vec<_> = self.claims(env).collect();
+        users.sort_unstable_by(|a, b| self.order_of_eviction(env, a, b));
+        users.retain(|&user| {
+            let is_over = in_use > floor;
+            in_use -= self.units_of([user].into_iter());
+            is_over
+        });
+        users
+    }
+
     /// The first of each of its lines.
     fn heads(self, env: &Env) -> impl Iterator<Item = &Claim> {
         let (roster, book) = (self.roster(env), &env[self.roster(env).book]);
@@ -55,16 +82,17 @@ impl Resource {
     }
 }
 
-/// Whether a waiter would be served in the best of shifts, once `evicted` had given up its units.
-fn may_be_served(env: &Env, claim: &Claim, evicted: Option<&Claim>) -> bool {
+/// Whether a waiter would be served in the best of shifts, if `freed` units had been given up.
+fn may_be_served(env: &Env, claim: &Claim, freed: impl Fn(Resource) -> usize) -> bool {
     let has_room = |&share: &Share| {
         let resource = share.resource;
-        let given_up = evicted.and_then(|it| it.held().find(|it| it.resource == resource));
-        let kept = resource.count(env) - given_up.map_or(0, |it| it.units);
-        let fits = kept.saturating_add(share.units) <= resource.most_capacity(env);
-        (fits || is_about_to_evict(env, claim, share))
+        let kept = resource.count(env) - freed(resource);
+        let most = resource.most_capacity(env);
+        let sound = most - resource.lost_among(env, most);
+        let fits = kept.saturating_add(share.units) <= sound;
+        (fits || share.units <= sound && is_about_to_evict(env, claim, share))
             && resource.blocker(env, claim).is_none()
-            && !resource.stays_down(env)
+            && !resource.stays_shut(env)
     };
     if claim.needs_all {
         claim.shares.iter().all(has_room)
@@ -77,21 +105,29 @@ fn may_be_served(env: &Env, claim: &Claim, evicted: Option<&Claim>) -> bool {
 fn is_awaited(env: &Env, key: Key) -> bool {
     let resource = Resource(Shared::of_key(key));
     let may_go_on = |user: &Claim| {
-        user.job.is_some_and(Job::is_paused) && !user.held().any(|it| it.resource.stays_down(env))
+        user.job.is_some_and(Job::is_paused)
+            && !user.held().any(|&it| it.resource.stays_down(env, it))
     };
-    // An eviction wakes its process, or else matters only to one who can then get ahead of it.
-    let minds_eviction = |user: &Claim| {
-        let is_ahead = |waiter: &Claim, at: Resource| {
-            let discipline = env[at.0].discipline;
-            at != resource || waiter.order(discipline) < user.order(discipline)
-        };
-        user.recovery == Recovery::Interrupt
-            || user.held().any(|share| {
-                let mut heads = share.resource.heads(env);
-                heads.any(|it| is_ahead(it, share.resource) && may_be_served(env, it, Some(user)))
-            })
+    resource.claims(env).any(may_go_on)
+        || resource.heads(env).any(|it| may_be_served(env, it, |_| 0))
+        || resource.may_break_a_hold(env)
+        || minds_a_fall(env, resource)
+}
+
+/// An eviction wakes its process, or else matters only to one who can then get in first.
+fn minds_a_fall(env: &Env, resource: Resource) -> bool {
+    let doomed = resource.doomed(env);
+    let shares = doomed.iter().flat_map(|it| it.held());
+    let mut vacated: Vec<_> = shares.map(|it| it.resource).collect();
+    vacated.sort_unstable_by_key(|it| it.key().serial());
+    vacated.dedup();
+    let gets_in = |waiter: &Claim| {
+        may_be_served(env, waiter, |at| {
+            let order = |claim: &Claim| claim.order(env[at.0].discipline);
+            let users = doomed.iter().copied();
+            at.units_of(users.filter(|it| at != resource || order(waiter) < order(it)))
+        })
     };
-    resource.heads(env).any(|it| may_be_served(env, it, None))
-        || resource.claims(env).any(may_go_on)
-        || resource.may_clear_itself(env) && resource.claims(env).any(minds_eviction)
+    doomed.iter().any(|it| it.recovery == Recovery::Interrupt)
+        || vacated.iter().any(|it| it.heads(env).any(gets_in))
 }

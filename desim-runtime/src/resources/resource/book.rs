@@ -114,6 +114,11 @@ impl Claim {
         self.seniority.as_waiter(discipline)
     }
 
+    /// What it has been granted of one resource.
+    pub(super) fn share_of(&self, resource: Resource) -> Option<Share> {
+        self.held().find(|it| it.resource == resource).copied()
+    }
+
     /// The shares that it has been granted.
     pub(super) fn held(&self) -> impl Iterator<Item = &Share> {
         let is_holding = self.state == State::Holding;

@@ -3,8 +3,10 @@
 //! A shift starts before all else that is due in its instant, so no work starts on a unit that is
 //! leaving. Evictions come after all else, so none hits work that ends in that instant.
 
+use std::cmp::Ordering;
+
 use super::appointments::{self, Appointment};
-use super::book::{Entry, Recovery};
+use super::book::{Claim, Entry, Recovery};
 use super::roster::{cancel_alarm, set_alarm};
 use super::{Resource, Units, claims};
 use crate::kernel::env::Env;
@@ -31,10 +33,17 @@ pub(super) struct Rota {
 }
 
 impl Rota {
+    /// The least capacity that a shift to come will evict down to.
+    pub(super) fn floor(&self, now: f64) -> Option<usize> {
+        self.shifts
+            .as_ref()
+            .filter(|_| self.evicts)?
+            .least_after(now)
+    }
+
     /// Whether a fall, past or to come, may yet evict one of those who have `in_use` units.
     pub(super) fn may_evict(&self, now: f64, in_use: usize) -> bool {
-        let least = || self.shifts.as_ref()?.least_after(now);
-        self.review.is_some() || self.evicts && least().is_some_and(|it| it < in_use)
+        self.review.is_some() || self.floor(now).is_some_and(|it| it < in_use)
     }
 
     pub(super) fn silence(&self, env: &mut Env) {
@@ -124,17 +133,22 @@ impl Resource {
         let was_busy = units.is_busy();
         let result = change(units);
         if units.is_busy() != was_busy {
-            self.follow_busy_time(env);
+            self.follow_busy_time(env, None);
         }
         result
     }
 
+    #[track_caller]
     fn change_capacity(self, env: &mut Env, capacity: usize) {
         self.alter(env, |units| {
             let old = std::mem::replace(&mut units.capacity, capacity);
-            let rota = &mut units.roster_mut().rota;
-            rota.peak = rota.peak.max(old);
+            let roster = units.roster_mut();
+            roster.rota.peak = roster.rota.peak.max(old);
+            if let Some(numbers) = &mut roster.numbers {
+                numbers.set_capacity(capacity);
+            }
         });
+        self.equip_new_units(env);
         self.review_if_over(env);
         self.stir(env);
     }
@@ -152,7 +166,7 @@ impl Resource {
     }
 
     fn is_over(self, env: &Env) -> bool {
-        self.roster(env).rota.evicts && self.shortfall(env, 0) > 0
+        self.roster(env).rota.evicts && self.count(env) > self.capacity(env)
     }
 
     fn review_if_over(self, env: &mut Env) {
@@ -180,7 +194,8 @@ impl Resource {
         let now = env.now();
         let rota = &mut self.roster_mut(env).rota;
         (rota.review, rota.last_review) = (None, Some(now));
-        if self.is_down(env) {
+        self.clear_broken_units(env);
+        if env[self.0].is_shut() {
             self.line_up(env, |recovery| recovery == Recovery::Interrupt);
             self.evict_victims(env, None, |_| true);
         }
@@ -199,17 +214,14 @@ impl Resource {
         let users = self.roster(env).users.iter().map(|&id| Entry { book, id });
         let liable = users.filter(|it| is_liable(it.get(env).recovery));
         victims.extend(liable.map(|it| (it.id, it.share_of(env, self))));
-        let has_priorities = env[self.0].discipline.has_priorities();
-        let key = |id| {
-            let claim = Entry { book, id }.get(env);
-            (
-                has_priorities.then_some(claim.seniority.priority),
-                claim.grant,
-            )
-        };
-        victims.sort_unstable_by(|a, b| {
-            (key(b.0).partial_cmp(&key(a.0))).expect("NaN has been refused")
-        });
+        let claim = |id| Entry { book, id }.get(env);
+        victims.sort_unstable_by(|a, b| self.order_of_eviction(env, claim(a.0), claim(b.0)));
         env[book].victims = victims;
+    }
+
+    pub(super) fn order_of_eviction(self, env: &Env, one: &Claim, other: &Claim) -> Ordering {
+        let has_priorities = env[self.0].discipline.has_priorities();
+        let key = |it: &Claim| (has_priorities.then_some(it.seniority.priority), it.grant);
+        (key(other).partial_cmp(&key(one))).expect("NaN has been refused")
     }
 }

@@ -245,10 +245,11 @@ impl Entry {
             if choice.covers(index) {
                 let first_unit = share.resource.alter(env, |units| {
                     units.in_use += share.units;
-                    units.take_numbers(share.units)
+                    units.take_numbers(share.units, self.id)
                 });
                 self.get_mut(env).shares[index].first_unit = first_unit;
                 self.join_users(env, index);
+                share.resource.follow_units(env, first_unit);
             }
         });
         env.grant(hold);
@@ -265,6 +266,7 @@ impl Entry {
                     units.in_use -= share.units;
                     units.return_numbers(share.first_unit);
                 });
+                share.resource.follow_units(env, share.first_unit);
                 count(env, share.resource);
             }
         });
@@ -290,7 +292,7 @@ impl Entry {
 
     /// Takes away all its units, for the sake of `resource`.
     #[track_caller]
-    fn evict(self, env: &mut Env, resource: Resource, by: Option<ProcessId>) {
+    pub(super) fn evict(self, env: &mut Env, resource: Resource, by: Option<ProcessId>) {
         let (hold, comes_back) = (
             self.get(env).hold,
             self.get(env).recovery != Recovery::Interrupt,

@@ -1,78 +1,37 @@
-//! Going down and coming up: by a call, or by a calendar.
+//! Going down and coming up, as a whole or unit by unit.
+//!
+//! A resource that is down as a whole is *shut*. A `unit` of `None` stands for the whole.
 
-use super::appointments::{self, Appointment};
-use super::book::Recovery;
+use std::ops::{Add, Sub};
+
+use super::book::{Entry, Recovery, Share};
 use super::{Resource, Units};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::handle::Handle;
 use crate::kernel::observer::happening::Happening;
-use crate::resources::down_times::DownTimes;
-
-/// Down times, as one resource follows them.
-#[derive(Clone)]
-pub(super) struct Calendar {
-    /// Absent only while the next window is drawn.
-    times: Option<DownTimes>,
-    is_by_busy_time: bool,
-    is_endless: bool,
-    /// The resource's busy time when it was added.
-    origin: f64,
-    /// The window that is to come, if there is one and none is under way.
-    next: Option<(f64, f64)>,
-    is_down: bool,
-    alarm: Option<Appointment>,
-}
-
-impl Calendar {
-    /// Whether a window may yet open.
-    pub(super) fn is_to_come(&self) -> bool {
-        self.alarm.is_some()
-    }
-
-    pub(super) fn silence(&self, env: &mut Env) {
-        appointments::cancel(env, self.alarm);
-        if let Some(stream) = self.times.as_ref().and_then(DownTimes::own_stream) {
-            env.unpin(stream);
-        }
-    }
-}
 
 impl Units {
-    pub(super) fn is_down(&self) -> bool {
+    pub(super) fn is_shut(&self) -> bool {
         self.roster.as_ref().is_some_and(|it| it.downs > 0)
+    }
+
+    /// How many of the units that are there are down.
+    pub(super) fn down_count(&self) -> usize {
+        if self.is_shut() {
+            self.capacity
+        } else {
+            self.broken().there
+        }
+    }
+
+    /// Whether any of a user's units is down.
+    pub(super) fn halts(&self, share: Share) -> bool {
+        self.is_shut() || self.broken_of(share).next().is_some()
     }
 }
 
 impl Resource {
-    /// Has it go down as `times` says, as well as by any that it was given before. See
-    /// [`take_down`](Self::take_down) for what that does.
-    ///
-    /// Those that go on for ever keep [`Env::run`] going only while a process waits for them.
-    #[track_caller]
-    #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
-    pub fn with_down_times(self, env: &mut Env, times: DownTimes) -> Self {
-        self.enrol(env);
-        self.list_users(env);
-        if let Some(stream) = times.own_stream() {
-            env.pin(stream);
-        }
-        let calendar = Calendar {
-            is_by_busy_time: times.is_by_busy_time(),
-            is_endless: times.is_endless(),
-            origin: env[self.0].clocks(env.now()).busy,
-            times: Some(times),
-            next: None,
-            is_down: false,
-            alarm: None,
-        };
-        let calendars = &mut self.roster_mut(env).calendars;
-        calendars.push(calendar);
-        let index = calendars.len() - 1;
-        self.plan_window(env, index);
-        self
-    }
-
     /// Takes all its units out of use until the matching [`bring_up`](Self::bring_up).
     ///
     /// Nothing is granted meanwhile. A hold that is [`resuming`](super::request::Request::resuming)
@@ -82,7 +41,7 @@ impl Resource {
     pub fn take_down(self, env: &mut Env) {
         self.enrol(env);
         self.list_users(env);
-        self.go_down(env);
+        self.go_down(env, None);
     }
 
     /// Undoes one [`take_down`](Self::take_down). It is up when none is left, and none of its down
@@ -90,147 +49,106 @@ impl Resource {
     #[track_caller]
     pub fn bring_up(self, env: &mut Env) {
         let roster = self.enrol(env);
-        if roster.downs == roster.calendars.iter().filter(|it| it.is_down).count() {
+        if roster.downs == roster.calendars.under_way() {
             let message = format!("cannot bring up {}: nobody took it down", self.name(env));
             return env.reject(ErrorKind::Misuse, message);
         }
-        self.come_up(env);
+        self.come_up(env, None);
     }
 
-    /// Whether it is down now.
+    /// Whether all its units are down now.
     #[must_use]
     #[track_caller]
     pub fn is_down(self, env: &Env) -> bool {
-        env[self.0].is_down()
+        let (units, broken) = (&env[self.0], env[self.0].broken());
+        let are_all_broken = (broken.there, broken.held) == (units.capacity, units.in_use);
+        units.is_shut() || are_all_broken && broken.there + broken.held > 0
     }
 
-    /// Whether it is down for a reason that no calendar is going to end.
-    pub(super) fn stays_down(self, env: &Env) -> bool {
-        let roster = self.roster(env);
-        let passing = (roster.calendars.iter()).filter(|it| it.is_down && it.is_to_come());
-        roster.downs > passing.count()
+    /// The numbers of the units that are down now, from 1 and rising.
+    #[track_caller]
+    pub fn units_down(self, env: &Env) -> impl Iterator<Item = usize> {
+        env[self.0].down().map(|index| index + 1)
     }
 
-    fn go_down(self, env: &mut Env) {
-        self.alter(env, |units| units.roster_mut().downs += 1);
-        if self.roster(env).downs == 1 {
-            env.report(|| Happening::begin("down", self.key().serial()).about(self));
+    pub(super) fn go_down(self, env: &mut Env, unit: Option<usize>) {
+        if self.alter(env, |units| units.count_down(unit, Add::add)) == 1 {
+            if let Some(index) = unit {
+                let book = self.roster(env).book;
+                let span = env[book].count();
+                self.roster_mut(env).calendars.of_units[index].span = span;
+                let happening = || Happening::begin("unit down", span).about(self);
+                env.report(|| happening().field("unit", index + 1));
+            } else {
+                env.report(|| Happening::begin("down", self.key().serial()).about(self));
+            }
         }
-        self.attend_to_users(env);
+        self.attend_to_users(env, unit);
     }
 
-    fn come_up(self, env: &mut Env) {
-        self.alter(env, |units| units.roster_mut().downs -= 1);
-        if !self.is_down(env) {
-            env.report(|| Happening::end("down", self.key().serial()).about(self));
+    pub(super) fn come_up(self, env: &mut Env, unit: Option<usize>) {
+        if self.alter(env, |units| units.count_down(unit, Sub::sub)) == 0 {
+            let (name, span) = match unit {
+                Some(index) => ("unit down", self.roster(env).calendars.of_units[index].span),
+                None => ("down", self.key().serial()),
+            };
+            env.report(|| Happening::end(name, span).about(self));
         }
-        self.attend_to_users(env);
+        self.attend_to_users(env, unit);
         self.stir(env);
     }
 
-    fn attend_to_users(self, env: &mut Env) {
+    fn attend_to_users(self, env: &mut Env, unit: Option<usize>) {
+        if let Some(index) = unit {
+            self.follow_busy_time(env, unit);
+            if let Some(entry) = self.user_of(env, index)
+                && self.attend_to_user(env, entry)
+            {
+                self.roster_mut(env).struck.push_back(index);
+            }
+            return;
+        }
         let mut next = self.roster(env).users.oldest();
         while let Some(ticket) = next {
             let users = &self.roster(env).users;
             let entry = self.entry(env, users[ticket]);
             next = users.behind(ticket);
-            entry.attend_to_job(env);
-            if entry.get(env).recovery == Recovery::Interrupt && self.is_down(env) {
-                self.review_later(env);
+            self.follow_units(env, self.share_in(env, entry).first_unit);
+            self.attend_to_user(env, entry);
+        }
+    }
+
+    /// Says whether it is to be evicted.
+    fn attend_to_user(self, env: &mut Env, entry: Entry) -> bool {
+        entry.attend_to_job(env);
+        let must_go = self.must_evict(env, entry);
+        if must_go {
+            self.review_later(env);
+        }
+        must_go
+    }
+
+    fn must_evict(self, env: &Env, entry: Entry) -> bool {
+        entry.get(env).recovery == Recovery::Interrupt
+            && env[self.0].halts(self.share_in(env, entry))
+    }
+
+    /// Evicts the plain users of the units that have broken in this instant.
+    pub(super) fn clear_broken_units(self, env: &mut Env) {
+        while let Some(index) = self.roster_mut(env).struck.pop_front() {
+            if let Some(entry) = self.user_of(env, index)
+                && self.must_evict(env, entry)
+            {
+                entry.evict(env, self, None);
             }
         }
     }
 
-    fn calendar(self, env: &mut Env, index: usize) -> &mut Calendar {
-        &mut self.roster_mut(env).calendars[index]
+    fn user_of(self, env: &Env, index: usize) -> Option<Entry> {
+        Some(self.entry(env, env[self.0].numbers()?.holder(index)?))
     }
 
-    /// The time that a calendar goes by.
-    fn reading(self, env: &Env, index: usize) -> f64 {
-        let calendar = &self.roster(env).calendars[index];
-        if calendar.is_by_busy_time {
-            env[self.0].clocks(env.now()).busy - calendar.origin
-        } else {
-            env.now()
-        }
-    }
-
-    #[track_caller]
-    fn plan_window(self, env: &mut Env, index: usize) {
-        let (clock, times) = (
-            self.reading(env, index),
-            &mut self.calendar(env, index).times,
-        );
-        let mut times = times.take().expect("one window is drawn at a time");
-        let next = times.advance(env, clock).unwrap_or_else(|why| {
-            let message = format!("{} has bad down times: {why}", self.name(env));
-            env.reject(ErrorKind::BadArgument, message);
-            None
-        });
-        let calendar = self.calendar(env, index);
-        (calendar.times, calendar.next) = (Some(times), next);
-        if next.is_some_and(|(from, _)| from <= clock) {
-            self.open_window(env, index);
-        } else {
-            self.await_window(env, index);
-        }
-    }
-
-    /// Sets the alarm for the next window, or takes it off while the busy time stands still.
-    fn await_window(self, env: &mut Env, index: usize) {
-        let calendar = self.calendar(env, index);
-        let Some((from, _)) = calendar.next else {
-            return;
-        };
-        let (is_by_busy_time, pending) = (calendar.is_by_busy_time, calendar.alarm.take());
-        appointments::cancel(env, pending);
-        let time = match (is_by_busy_time, env[self.0].is_busy()) {
-            (false, _) => from,
-            (true, true) => env.now() + (from - self.reading(env, index)),
-            (true, false) => return,
-        };
-        let open = move |env: &mut Env| self.open_window(env, index);
-        self.set_calendar(env, index, "goes down", time, open);
-    }
-
-    fn set_calendar(
-        self,
-        env: &mut Env,
-        index: usize,
-        words: &'static str,
-        time: f64,
-        change: impl FnOnce(&mut Env) + Clone + Send + 'static,
-    ) {
-        let is_endless = self.calendar(env, index).is_endless;
-        self.calendar(env, index).alarm = self.appoint(env, words, time, is_endless, change);
-    }
-
-    /// Comes after it has become busy, or ceased to be.
-    pub(super) fn follow_busy_time(self, env: &mut Env) {
-        for index in 0..self.roster(env).calendars.len() {
-            if self.calendar(env, index).is_by_busy_time {
-                self.await_window(env, index);
-            }
-        }
-    }
-
-    fn open_window(self, env: &mut Env, index: usize) {
-        let now = env.now();
-        let calendar = self.calendar(env, index);
-        let (from, to) = calendar.next.take().expect("it was planned");
-        let end = if calendar.is_by_busy_time {
-            now + (to - from)
-        } else {
-            to
-        };
-        calendar.is_down = true;
-        let close = move |env: &mut Env| {
-            let calendar = self.calendar(env, index);
-            (calendar.is_down, calendar.alarm) = (false, None);
-            self.come_up(env);
-            self.plan_window(env, index);
-        };
-        self.set_calendar(env, index, "ends a down time", end, close);
-        self.go_down(env);
+    pub(super) fn share_in(self, env: &Env, user: Entry) -> Share {
+        user.get(env).shares[user.share_of(env, self)]
     }
 }

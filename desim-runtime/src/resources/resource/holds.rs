@@ -84,12 +84,11 @@ impl Hold {
     /// The numbers of all its units of a [`numbered`](Resource::numbered) resource, rising.
     #[track_caller]
     pub fn units(self, env: &Env, resource: Resource) -> impl Iterator<Item = usize> {
-        let mut held = self
+        let share = self
             .claim(env)
-            .into_iter()
-            .flat_map(|it| it.get(env).held());
-        let share = held.find(|it| it.resource == resource);
-        (resource.numbers(env)).from(share.and_then(|it| it.first_unit))
+            .and_then(|it| it.get(env).share_of(resource));
+        let indices = (resource.numbers(env)).from(share.and_then(|it| it.first_unit));
+        indices.map(|index| index + 1)
     }
 
     /// What its request was given by [`with_data`](super::request::Request::with_data), if that

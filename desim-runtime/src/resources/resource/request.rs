@@ -406,7 +406,7 @@ fn seat(env: &mut Env, entry: Entry) {
     }
     entry.take(env, Choice { entry, share });
     entry.each_share(env, |env, _, share| {
-        if share.resource.is_down(env) {
+        if env[share.resource.0].is_shut() {
             share.resource.review_later(env);
         }
     });

@@ -1,8 +1,10 @@
 //! What a resource keeps once it is no longer plain, and how it gets there in mid-run.
 
+use std::collections::VecDeque;
+
 use super::book::{Book, ClaimId, Entry, Share, State};
+use super::calendars::Calendars;
 use super::capacity::Rota;
-use super::down::Calendar;
 use super::numbers::Numbers;
 use super::order::{Discipline, Seniority};
 use super::preemptive::reversed;
@@ -32,9 +34,11 @@ pub(super) struct Roster {
     /// The users from when it was plain, which have no claim. Finding them takes a search.
     pub(super) unlisted: usize,
     pub(super) rota: Rota,
-    /// How many down times are under way.
+    /// How many down times of the whole are under way.
     pub(super) downs: usize,
-    pub(super) calendars: Vec<Calendar>,
+    pub(super) calendars: Calendars,
+    /// The units that have broken under a plain user in this instant.
+    pub(super) struck: VecDeque<usize>,
     pub(super) numbers: Option<Numbers>,
     pub(super) clocks: Clocks,
 }
@@ -65,9 +69,7 @@ impl Roster {
     /// Takes a reclaimed resource's shifts and down times off the schedule.
     pub(super) fn silence(&self, env: &mut Env) {
         self.rota.silence(env);
-        for calendar in &self.calendars {
-            calendar.silence(env);
-        }
+        self.calendars.silence(env);
     }
 }
 
@@ -101,7 +103,8 @@ impl Resource {
                 unlisted: units.in_use,
                 rota: Rota::default(),
                 downs: 0,
-                calendars: Vec::new(),
+                calendars: Calendars::default(),
+                struck: VecDeque::new(),
                 numbers: None,
                 clocks: Clocks::new(now),
             }));

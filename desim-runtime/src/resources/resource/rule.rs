@@ -95,7 +95,8 @@ impl Resource {
     /// How many units must be freed before it has room for `units` more.
     pub(super) fn shortfall(self, env: &Env, units: usize) -> usize {
         let state = &env[self.0];
-        (state.in_use.saturating_add(units)).saturating_sub(state.capacity)
+        let taken = state.in_use + state.broken().there_and_free;
+        (taken.saturating_add(units)).saturating_sub(state.capacity)
     }
 
     /// Leaves in the book the fewest of the worst users whose eviction makes room for `units` of
@@ -116,7 +117,7 @@ impl Resource {
                 break;
             }
             let share = victim.share_of(env, self);
-            freed += victim.get(env).shares[share].units;
+            freed += env[self.0].room_of(victim.get(env).shares[share]);
             victims.push((victim.id, share));
             // A heap shows its next user only when the first has been lifted off it.
             if freed < needed {
@@ -131,7 +132,7 @@ impl Resource {
         // A later victim with many units can make an earlier one needless.
         victims.reverse();
         victims.retain(|&(id, share)| {
-            let units = env[entry.book][id].shares[share].units;
+            let units = env[self.0].room_of(env[entry.book][id].shares[share]);
             let is_spared = freed - units >= needed;
             freed -= if is_spared { units } else { 0 };
             !is_spared
@@ -148,7 +149,7 @@ impl Entry {
             resource, units, ..
         } = self.get(env).shares[share];
         let state = &env[resource.0];
-        let is_shut = state.is_down() || units > state.capacity;
+        let is_shut = state.is_shut() || units > state.capacity;
         let claim = self.get(env);
         if is_shut || claim.is_joint() && resource.blocker(env, claim).is_some() {
             Room::None

@@ -1,8 +1,8 @@
 //! What a hold has or wants, as the kernel asks for it to explain a deadlock.
 
+use super::Resource;
 use super::book::{Claim, Recovery, Share, State};
 use super::order::Discipline;
-use super::{Resource, down};
 use crate::kernel::deadlock::{Needs, Stake};
 use crate::kernel::env::Env;
 use crate::kernel::handle::Handle;
@@ -60,11 +60,7 @@ pub(super) fn is_about_to_evict(env: &Env, claim: &Claim, share: Share) -> bool 
     env[resource.0].discipline == Discipline::Preemptive && {
         let users = resource.claims(env);
         let victims = users.filter(|it| claim.seniority.evicts(it.seniority));
-        let shares = victims.flat_map(Claim::held);
-        let freed: usize = (shares
-            .filter(|it| it.resource == resource)
-            .map(|it| it.units))
-        .sum();
+        let freed = resource.units_of(victims);
         (resource.count(env) - freed).saturating_add(share.units) <= resource.most_capacity(env)
     }
 }
@@ -76,14 +72,28 @@ impl Resource {
         roster.users.iter().map(|&id| &env[roster.book][id])
     }
 
+    /// How many of its units these users have.
+    pub(super) fn units_of<'a>(self, users: impl Iterator<Item = &'a Claim>) -> usize {
+        users
+            .filter_map(|it| it.share_of(self))
+            .map(|it| it.units)
+            .sum()
+    }
+
     /// Whether a shift or a down time is still to come that can evict its users.
-    pub(super) fn may_clear_itself(self, env: &Env) -> bool {
-        let roster = self.roster(env);
-        let goes_down = roster.calendars.iter().any(down::Calendar::is_to_come);
-        roster.rota.may_evict(env.now(), self.count(env))
-            || goes_down
-                && self
-                    .claims(env)
-                    .any(|it| it.recovery == Recovery::Interrupt)
+    fn may_clear_itself(self, env: &Env) -> bool {
+        self.roster(env).rota.may_evict(env.now(), self.count(env)) || self.may_break_a_hold(env)
+    }
+
+    /// Whether a down time is still to come that would evict a user.
+    pub(super) fn may_break_a_hold(self, env: &Env) -> bool {
+        let mut plain = self
+            .claims(env)
+            .filter(|it| it.recovery == Recovery::Interrupt);
+        self.roster(env).calendars.has_any()
+            && plain.any(|it| {
+                it.share_of(self)
+                    .is_some_and(|it| self.may_go_down(env, it))
+            })
     }
 }

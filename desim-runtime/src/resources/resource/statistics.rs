@@ -87,7 +87,7 @@ pub(super) struct Clocks {
     since: f64,
     /// How long any unit has been in use, which a warm-up does not reset.
     pub(super) busy: f64,
-    /// How long it has not been down, likewise.
+    /// How long it has not been shut, likewise.
     pub(super) up: f64,
     overtime: f64,
     down_time: f64,
@@ -105,11 +105,12 @@ impl Clocks {
 impl Units {
     /// The units that are in use, and those that are there.
     fn levels(&self) -> (usize, usize) {
-        if self.is_down() {
-            (0, 0)
-        } else {
-            (self.in_use, self.in_use.max(self.capacity))
+        if self.is_shut() {
+            return (0, 0);
         }
+        let broken = self.broken();
+        let busy = self.in_use - broken.held;
+        (busy, busy.max(self.capacity - broken.there))
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -122,13 +123,11 @@ impl Units {
             .as_ref()
             .map_or(Clocks::new(now), |it| it.clocks);
         let span = now - std::mem::replace(&mut clocks.since, now);
-        if self.is_down() {
-            clocks.down_time += self.capacity as f64 * span;
-        } else {
-            clocks.up += span;
-            clocks.busy += if self.in_use > 0 { span } else { 0.0 };
-            clocks.overtime += self.in_use.saturating_sub(self.capacity) as f64 * span;
-        }
+        let busy = self.levels().0;
+        clocks.down_time += self.down_count() as f64 * span;
+        clocks.up += if self.is_shut() { 0.0 } else { span };
+        clocks.busy += if busy > 0 { span } else { 0.0 };
+        clocks.overtime += busy.saturating_sub(self.capacity) as f64 * span;
         clocks
     }
 
@@ -151,7 +150,7 @@ impl Units {
 
     fn read_duty(&self, now: f64) -> Duty {
         let clocks = self.clocks(now);
-        let numbers = self.roster.as_ref().and_then(|it| it.numbers.as_ref());
+        let numbers = self.numbers();
         Duty {
             overtime: clocks.overtime,
             down_time: clocks.down_time,

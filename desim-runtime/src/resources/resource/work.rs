@@ -76,7 +76,7 @@ impl Entry {
             return;
         };
         let can_run =
-            claim.state == State::Holding && claim.held().all(|it| !it.resource.is_down(env));
+            claim.state == State::Holding && !claim.held().any(|&it| env[it.resource.0].halts(it));
         let progress = match job.progress {
             Progress::Paused { left } if can_run => {
                 let (end, complete) = (now + left, move |env: &mut Env| self.complete(env));

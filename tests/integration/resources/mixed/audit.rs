@@ -27,6 +27,8 @@ struct Seen {
     index: usize,
     capacity: usize,
     is_down: bool,
+    /// The units that are down while others are not, and the user of each.
+    broken: Vec<(usize, Option<Party>)>,
     users: Vec<Party>,
     queue: Vec<Party>,
 }
@@ -54,12 +56,20 @@ impl Seen {
             Party { hold, actor, wish }
         };
         let desk = world.desks[index];
+        let is_down = desk.resource.is_down(env);
+        let users: Vec<_> = desk.resource.users(env).into_iter().map(party).collect();
+        let user_of = |unit| {
+            let has_it = |user: &&Party| user.hold.units(env, desk.resource).any(|it| it == unit);
+            (unit, users.iter().find(has_it).copied())
+        };
+        let broken = desk.resource.units_down(env).filter(|_| !is_down);
         Self {
             desk,
             index,
             capacity: desk.resource.capacity(env),
-            is_down: desk.resource.is_down(env),
-            users: desk.resource.users(env).into_iter().map(party).collect(),
+            is_down,
+            broken: broken.map(user_of).collect(),
+            users,
             queue: desk.resource.queue(env).into_iter().map(party).collect(),
         }
     }
@@ -72,6 +82,11 @@ impl Seen {
         .sum()
     }
 
+    fn halts(&self, user: &Party) -> bool {
+        let mut users = self.broken.iter().filter_map(|it| it.1);
+        self.is_down || users.any(|it| it.hold == user.hold)
+    }
+
     fn is_ahead(&self, one: Wish, other: Wish) -> bool {
         place(self.desk.discipline, one) < place(self.desk.discipline, other)
     }
@@ -79,8 +94,11 @@ impl Seen {
     fn would_serve(&self, wish: Wish) -> bool {
         let blocks = |it: &Party| !is_joint(it.wish) && self.is_ahead(it.wish, wish);
         let evicts = self.desk.discipline == Discipline::Preemptive && wish.may_evict;
-        let kept = self.units(|user| !evicts || user.priority <= wish.priority);
-        let fits = kept + wish.units[self.index] <= self.capacity;
+        let stays = |user: Wish| !evicts || user.priority <= wish.priority;
+        let useless = (self.broken.iter()).filter(|(unit, user)| {
+            *unit <= self.capacity && !user.is_some_and(|it| stays(it.wish))
+        });
+        let fits = self.units(stays) + useless.count() + wish.units[self.index] <= self.capacity;
         fits && !self.is_down && !self.queue.iter().any(blocks)
     }
 
@@ -97,7 +115,7 @@ impl Seen {
         let mut numbers = Vec::new();
         for user in &self.users {
             assert!(user.hold.is_granted(env));
-            assert!(!self.is_down || user.wish.recovery != Recovery::Interrupt);
+            assert!(!self.halts(user) || user.wish.recovery != Recovery::Interrupt);
             if self.desk.discipline == Discipline::Fifo && !user.wish.is_loaded {
                 let mut blocking = (newcomers.clone().map(|it| it.wish))
                     .filter(|&it| !is_joint(it) && !it.is_loaded);
@@ -117,12 +135,14 @@ impl Seen {
         if self.is_down {
             return [0.0, 0.0, capacity, 0.0];
         }
-        [
-            in_use,
-            (capacity - in_use).max(0.0),
-            0.0,
-            (in_use - capacity).max(0.0),
-        ]
+        let busy = in_use - self.broken.iter().filter(|it| it.1.is_some()).count() as f64;
+        let down = self
+            .broken
+            .iter()
+            .filter(|it| it.0 <= self.capacity)
+            .count() as f64;
+        let idle = (capacity - down - busy).max(0.0);
+        [busy, idle, down, (busy - capacity).max(0.0)]
     }
 }
 
@@ -199,7 +219,7 @@ impl Audit {
                 };
                 assert_eq!(used.clone().count(), wanted);
                 self.running
-                    .extend(used.all(|it| !it.is_down).then_some(user.actor));
+                    .extend(used.all(|it| !it.halts(user)).then_some(user.actor));
             }
         }
         let sidelines = world.sidelines;

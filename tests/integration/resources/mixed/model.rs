@@ -104,7 +104,7 @@ fn desk(env: &mut Env) -> Desk {
         has_shifts,
         is_cleaned,
         wears,
-    ] = [0.3; 6].map(|it| env.chance(it));
+    ] = [0.3, 0.5, 0.3, 0.3, 0.3, 0.5].map(|it| env.chance(it));
     let limit = if has_limit {
         env.uniform(0..3)
     } else {
@@ -129,7 +129,16 @@ fn desk(env: &mut Env) -> Desk {
         } else {
             times
         };
-        resource.with_down_times(env, times);
+        // The audit can follow units that break one by one only by their numbers.
+        let is_by_unit = is_numbered && env.chance(0.8);
+        resource.with_down_times(
+            env,
+            if is_by_unit {
+                times
+            } else {
+                times.all_at_once()
+            },
+        );
     }
     if evicts {
         resource.evicting(env);
@@ -291,7 +300,9 @@ fn on_terms<W, D>(
     };
     let fits = |desk: usize| {
         let resource = env[world].desks[desk].resource;
-        resource.count(env) + wish.units[desk] <= resource.capacity(env)
+        let taken = resource.count(env)
+            + resource.units_down(env).count() * usize::from(env[world].desks[desk].is_numbered);
+        taken + wish.units[desk] <= resource.capacity(env)
     };
     if wish.is_loaded && wish.desks().all(fits) {
         request = request.in_service();

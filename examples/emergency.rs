@@ -8,6 +8,7 @@
 
 use std::error::Error;
 
+use desim_runtime::Priority;
 use desim_runtime::prelude::*;
 
 const HOUR: f64 = 60.0;
@@ -21,6 +22,12 @@ enum Case {
 }
 
 use Case::{Critical, Minor, Urgent};
+
+impl From<Case> for Priority {
+    fn from(case: Case) -> Self {
+        (case as u8).into()
+    }
+}
 
 #[derive(Clone, Copy)]
 struct Department {
@@ -46,13 +53,18 @@ fn patient(env: &mut Env, ward: Department) {
         Minor => (env.lognormal(20.0, 10.0), 2.0 * HOUR),
     };
 
-    let sorted = env.now();
-    let request = request_all([ward.doctors, ward.rooms]).priority(case as u8);
-    with_!(turn = request.preempt(case == Critical).resuming(), {
-        if let (None, _) = yield_!(turn | timeout(patience)) {
-            return ward.went_home.increment(env);
+    let doctor_and_room = request_all([ward.doctors, ward.rooms])
+        .priority(case)
+        .preempt(case == Critical)
+        .resuming();
+    let triaged = env.now();
+    with_!(turn = doctor_and_room, {
+        let (seen, _) = yield_!(turn | timeout(patience));
+        if seen.is_none() {
+            ward.went_home.increment(env);
+            return;
         }
-        ward.waits[case as usize].record(env, env.now() - sorted);
+        ward.waits[case as usize].record(env, env.now() - triaged);
         yield_!(turn.work(treatment));
     });
     ward.treated.increment(env);
@@ -60,8 +72,12 @@ fn patient(env: &mut Env, ward: Department) {
 
 #[process]
 fn door(env: &mut Env, ward: Department, rates: RateTable) {
-    while env.now() < 28.0 * DAY {
-        yield_!(until(env.next_arrival(&rates)));
+    loop {
+        let arrival = env.next_arrival(&rates);
+        if arrival >= 28.0 * DAY {
+            return;
+        }
+        yield_!(until(arrival));
         env.process(patient(ward));
     }
 }
@@ -74,18 +90,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     let env = &mut Env::new();
     let ward = Department {
         nurse: Resource::new(env, 1).named(env, "nurse"),
-        doctors: Resource::preemptive(env, 2).named(env, "doctors"),
+        doctors: Resource::preemptive(env, 2)
+            .named(env, "doctors")
+            .with_shifts(env, shifts),
         rooms: Resource::preemptive(env, 4).named(env, "rooms"),
         waits: ["critical_wait", "urgent_wait", "minor_wait"].map(|name| env.tally(name)),
         arrived: env.counter("arrived"),
         treated: env.counter("treated"),
         went_home: env.counter("went_home"),
     };
-    ward.doctors.with_shifts(env, shifts);
     env.process(door(ward, rates));
 
-    // One more day lets the last patients out.
-    env.run_until(29.0 * DAY)?;
+    env.run()?;
+    println!("closed in minute {:.0}", env.now());
     print!("{}", env.figures());
     Ok(())
 }

@@ -206,9 +206,13 @@ fn emergency() {
             .map(figure)
             .is_sorted()
     );
-    // Each doctor at work is in a room. There are 4 rooms, and 3 doctors on average.
-    let doctor_minutes = 3.0 * 29.0 * 1_440.0 + figure("doctors_overtime");
-    let in_rooms = figure("rooms_utilisation") * 4.0 * 29.0 * 1_440.0;
+    // Each doctor at work is in a room. There are 4 rooms, and 3 doctors on average over the 28
+    // days. The rest falls in a night, which has 2, or in the evening before it.
+    let (days, end) = (28.0 * 1_440.0, figure("closed in minute"));
+    assert!((end - days).abs() < 480.0);
+    let on_duty = 3.0 * end - (end - days).max(0.0);
+    let doctor_minutes = on_duty + figure("doctors_overtime");
+    let in_rooms = figure("rooms_utilisation") * 4.0 * end;
     assert!((figure("doctors_utilisation") - in_rooms / doctor_minutes).abs() < 2e-4);
 }
 

@@ -176,3 +176,14 @@ fn nothing_would_have_happened_after_a_random_model_ends() {
         assert_eq!(scene.play_until(scene.env.now() + 100.0), "", "seed {seed}");
     }
 }
+
+#[test]
+fn a_run_with_a_crowded_schedule_ends_with_its_last_job() {
+    let faults = DownTimes::random(Dist::exp(100.0), Dist::exp(1.0));
+    let (mut scene, desk) = Scene::with(|env| {
+        Resource::new(env, 20_000).with_down_times(env, faults);
+        Resource::new(env, 1)
+    });
+    scene.job('a', 10.0, desk.request(), 20.0);
+    assert_eq!((scene.play().as_str(), scene.env.now()), ("a@30", 30.0));
+}

@@ -23,6 +23,8 @@ pub(super) struct Calendar {
     /// Latest first, and all ahead of the wheel's. It is empty only if the wheel is too. A key that
     /// has been removed is `Moment::LAST`, which is never at the end.
     run: Vec<Moment>,
+    /// How many of its keys have been removed.
+    blanks: usize,
     /// The run's keys from this place on have been announced as upcoming.
     announced: usize,
     far: Wheel,
@@ -51,7 +53,7 @@ impl Calendar {
 
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.near.count() + self.far.len()
+        self.near.count() + self.run.len() - self.blanks + self.far.len()
     }
 
     /// The least key that `accept` takes.
@@ -125,6 +127,7 @@ impl Calendar {
     fn remove_from_behind(&mut self, id: Id) -> Option<Moment> {
         if let Some(place) = self.place_in_run(id) {
             let key = std::mem::replace(&mut self.run[place], Moment::LAST);
+            self.blanks += 1;
             self.trim_run();
             return Some(key);
         }
@@ -170,7 +173,9 @@ impl Calendar {
 
     #[inline(always)]
     fn trim_run(&mut self) {
-        while self.run.pop_if(|it| *it == Moment::LAST).is_some() {}
+        while self.run.pop_if(|it| *it == Moment::LAST).is_some() {
+            self.blanks -= 1;
+        }
         if self.run.is_empty() {
             self.start_run();
         }
@@ -206,6 +211,7 @@ impl Calendar {
         for key in self.run.drain(..).filter(|&it| it != Moment::LAST) {
             self.far.push(key, self.near.places_mut());
         }
+        self.blanks = 0;
         self.run.reserve(2 * RUN as usize);
         self.start_run();
     }

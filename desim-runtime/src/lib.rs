@@ -169,7 +169,7 @@ pub mod waits {
     pub use crate::resources::watched::WaitUntil;
 }
 
-/// What a new kind of wait is written with. Resources and stores use nothing else.
+/// What a new kind of wait is written with.
 ///
 /// Keep its state in a [`Facility`](extend::Facility) or in [`Shared`] state, with a
 /// [`Line`](extend::Line) of [`Waiter`](extend::Waiter)s. Implement [`Wait`](extend::Wait) to

@@ -8,7 +8,6 @@ use super::event::EventLike;
 use super::handle::Key;
 use super::node::{BARE, Fresh, Phase, Role, flag};
 use super::panic::watch_for_panics;
-
 use super::schedule::{Id, Moment, NONE};
 use crate::heap::HeapKey;
 

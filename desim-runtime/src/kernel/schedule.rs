@@ -3,9 +3,9 @@
 //! Entries leave by time, then [`Class`], then order of scheduling. An id has at most one entry,
 //! which can be cancelled or moved in O(log n). Placing one next to another takes O(n).
 //!
-//! Most entries are for the present instant, so urgent and normal ones skip the calendar and join a
-//! FIFO lane. A calendar entry of the same time and class was scheduled before that instant began, so
-//! it goes first.
+//! Most entries are for the present instant, so urgent and normal ones join a FIFO lane, and only
+//! the rest go in the calendar. One there of the same time and class was scheduled before that
+//! instant began, so it goes first.
 
 mod calendar;
 mod lane;

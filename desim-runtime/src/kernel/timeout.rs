@@ -5,7 +5,6 @@ use std::fmt;
 use super::deadlock::{Judge, Outlook};
 use super::env::Env;
 use super::error::{ErrorKind, SimError};
-use super::failure::Thrown;
 use super::schedule::{Class, Id};
 use super::wait::{Armed, Begun, Wait, Waiter};
 
@@ -95,9 +94,7 @@ impl Armed for Sleeping {
             None if env.is_met(waiter) => 0.0,
             None => f64::INFINITY,
         };
-        if let Some(Thrown::Interrupt(interrupt)) = &mut env.turn.thrown {
-            interrupt.remaining = Some(interrupt.remaining.map_or(left, |least| least.min(left)));
-        }
+        env.set_remaining(left);
     }
 
     fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {

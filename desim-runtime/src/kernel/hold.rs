@@ -151,6 +151,17 @@ impl Env {
         }
     }
 
+    /// Processes a grant on the spot, if it is the next entry and nobody else waits for it.
+    #[inline(always)]
+    fn take_grant_if_next(&mut self, id: Id) -> bool {
+        let is_alone = self.nodes[id].waiters == NONE && self.turn.obstacles == 0;
+        let is_taken = is_alone && self.schedule.take_if_next(id);
+        if is_taken {
+            self.nodes[id].phase = Phase::Processed;
+        }
+        is_taken
+    }
+
     /// Marks a granted hold as having lost its unit. Its process still releases it.
     pub fn revoke(&mut self, hold: Hold) {
         self.node_of(hold).flags |= flag::REVOKED;
@@ -172,12 +183,9 @@ impl Env {
     #[track_caller]
     pub fn granted_holds<F: Facility>(&self, facility: Shared<F>) -> Vec<Hold> {
         let facility = self.expect_live(facility.key());
-        let mut holds: Vec<_> = (0..)
-            .map_while(|id| Some((id, self.nodes.get(id)?)))
-            .filter(|(_, node)| node.role == Role::Hold && node.source == facility)
-            .map(|(id, &Node { stamp, .. })| Hold(Key { id, stamp }))
-            .filter(|hold| hold.is_granted(self))
-            .collect();
+        let is_user = |&id: &Id| self.is_granted_hold(id) && self.nodes[id].source == facility;
+        let users = self.nodes.ids().filter(is_user);
+        let mut holds: Vec<_> = users.map(|id| Hold(self.nodes.key(id))).collect();
         holds.sort_unstable_by_key(|hold| hold.0.stamp);
         holds
     }
@@ -407,9 +415,7 @@ impl Hold {
     #[must_use]
     #[track_caller]
     pub fn holder(self, env: &Env) -> Option<ProcessId> {
-        let id = env.nodes[self.find(env)?].owner;
-        let stamp = env.nodes.get(id)?.stamp;
-        Some(ProcessId::from_key(Key { id, stamp }))
+        env.process_at(env.nodes[self.find(env)?].owner)
     }
 
     /// Makes another process the holder, so that this one may end without releasing it.
@@ -460,14 +466,11 @@ impl Wait for Hold {
     #[inline]
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<AwaitingGrant, ()> {
         let id = self.expect_open(env);
-        let node = &env.nodes[id];
-        if node.phase == Phase::Pending {
+        if env.nodes[id].phase == Phase::Pending {
             env.nodes.enqueue(id, waiter.0);
             return Begun::Armed(AwaitingGrant);
         }
-        let is_alone = node.waiters == NONE && env.turn.obstacles == 0;
-        if is_alone && env.schedule.take_if_next(id) {
-            env.nodes[id].phase = Phase::Processed;
+        if env.take_grant_if_next(id) {
             return Begun::Over(());
         }
         env.wait_for(id, waiter);
@@ -477,14 +480,7 @@ impl Wait for Hold {
     #[inline]
     fn win_at_once(&self, env: &mut Env) -> Option<Option<()>> {
         let id = self.0.id;
-        let wins = env.schedule.has_only(id)
-            && env.turn.obstacles == 0
-            && env.is_live(self.0)
-            && env.nodes[id].waiters == NONE
-            && env.schedule.take_if_next(id);
-        if wins {
-            env.nodes[id].phase = Phase::Processed;
-        }
+        let wins = env.schedule.has_only(id) && env.is_live(self.0) && env.take_grant_if_next(id);
         wins.then_some(Some(()))
     }
 }

@@ -191,10 +191,7 @@ impl Env {
     #[inline]
     #[must_use]
     pub fn active_process(&self) -> Option<ProcessId> {
-        let id = self.turn.active;
-        let node = self.nodes.get(id).filter(|it| it.role == Role::Process)?;
-        let stamp = node.stamp;
-        Some(ProcessHandle(Key { id, stamp }, PhantomData))
+        self.process_at(self.turn.active)
     }
 
     #[inline]

@@ -90,6 +90,23 @@ impl<T: 'static> IndexMut<Shared<T>> for Env {
 }
 
 impl Env {
+    /// Live state of a known type. Unlike indexing, this is no use by the model, so it does not
+    /// put off the state's reclaiming.
+    #[inline]
+    pub(crate) fn inspect<T: 'static>(&self, key: Key) -> &T {
+        debug_assert!(self.is_live(key));
+        let cell = self.nodes[key.id].body::<Cell<T>>();
+        cell.and_then(|it| it.value.as_ref()).expect(UNTYPED)
+    }
+
+    /// As [`inspect`](Self::inspect), to change it.
+    #[inline]
+    pub(crate) fn inspect_mut<T: 'static>(&mut self, key: Key) -> &mut T {
+        debug_assert!(self.is_live(key));
+        let cell = self.nodes[key.id].body_mut::<Cell<T>>();
+        cell.and_then(|it| it.value.as_mut()).expect(UNTYPED)
+    }
+
     #[cold]
     #[inline(never)]
     #[track_caller]
@@ -98,3 +115,5 @@ impl Env {
         self.inspect_mut(key)
     }
 }
+
+const UNTYPED: &str = "the key was kept with its type";

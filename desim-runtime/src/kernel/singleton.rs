@@ -5,7 +5,6 @@ use std::marker::PhantomData;
 
 use super::body::Cell;
 use super::env::Env;
-use super::handle::Key;
 use super::node::Role;
 use super::shared::Shared;
 
@@ -36,23 +35,6 @@ impl Env {
         Shared(key, PhantomData)
     }
 
-    /// Live state of a known type. Unlike indexing, this is no use by the model, so it does not
-    /// put off the state's reclaiming.
-    #[inline]
-    pub(crate) fn inspect<T: 'static>(&self, key: Key) -> &T {
-        debug_assert!(self.is_live(key));
-        let cell = self.nodes[key.id].body::<Cell<T>>();
-        cell.and_then(|it| it.value.as_ref()).expect(UNTYPED)
-    }
-
-    /// As [`inspect`](Self::inspect), to change it.
-    #[inline]
-    pub(crate) fn inspect_mut<T: 'static>(&mut self, key: Key) -> &mut T {
-        debug_assert!(self.is_live(key));
-        let cell = self.nodes[key.id].body_mut::<Cell<T>>();
-        cell.and_then(|it| it.value.as_mut()).expect(UNTYPED)
-    }
-
     pub(crate) fn is_running(&self) -> bool {
         self.turn.running
     }
@@ -62,5 +44,3 @@ impl Env {
         !self.turn.running || self.now() == self.start
     }
 }
-
-const UNTYPED: &str = "the key was kept with its type";

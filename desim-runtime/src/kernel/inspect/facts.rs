@@ -27,9 +27,10 @@ impl Env {
     }
 
     /// The handle of a node that is a process, live or not.
+    #[inline]
     pub(in crate::kernel) fn process_at(&self, id: Id) -> Option<ProcessId> {
         let is_process = self.nodes.get(id)?.role == Role::Process;
-        is_process.then(|| self.view(id).id())
+        is_process.then(|| ProcessId::from_key(self.nodes.key(id)))
     }
 
     pub(in crate::kernel) fn is_live_process(&self, id: Id) -> bool {

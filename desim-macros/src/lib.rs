@@ -44,7 +44,7 @@ use parse::Flavor;
 /// is needed only when one of them is a closure that has captured something that is not.
 #[proc_macro_attribute]
 pub fn process(options: TokenStream, function: TokenStream) -> TokenStream {
-    expand::expand(Flavor::Process, options.into(), &function.into()).into()
+    lower(Flavor::Process, options, function)
 }
 
 /// Turns a function into a `Generator`, which needs no simulation.
@@ -54,7 +54,7 @@ pub fn process(options: TokenStream, function: TokenStream) -> TokenStream {
 /// which `try_!` catches. `no_clone` is to a generator what `no_fork` is to a process.
 #[proc_macro_attribute]
 pub fn generator(options: TokenStream, function: TokenStream) -> TokenStream {
-    expand::expand(Flavor::Generator, options.into(), &function.into()).into()
+    lower(Flavor::Generator, options, function)
 }
 
 /// Lets `read_csv` read a struct, with a column for each field.
@@ -67,16 +67,14 @@ pub fn generator(options: TokenStream, function: TokenStream) -> TokenStream {
 /// | `optional` | the column may be missing or a cell empty, which gives the type's default |
 #[proc_macro_derive(Row, attributes(row))]
 pub fn row(input: TokenStream) -> TokenStream {
-    let output = row::row(input.into());
-    output.unwrap_or_else(syn::Error::into_compile_error).into()
+    derive(row::row, input)
 }
 
 /// Lets an enum without fields be a field of a row. A cell names a variant, in any letter case, or
 /// gives the text of its `#[row(name = "..")]`.
 #[proc_macro_derive(FromCell, attributes(row))]
 pub fn from_cell(input: TokenStream) -> TokenStream {
-    let output = row::from_cell(input.into());
-    output.unwrap_or_else(syn::Error::into_compile_error).into()
+    derive(row::from_cell, input)
 }
 
 /// Makes a struct the parameters of a `Study`, which lists and sets them by name.
@@ -90,13 +88,25 @@ pub fn from_cell(input: TokenStream) -> TokenStream {
 /// If no field has a `default`, the struct implements `Default` itself.
 #[proc_macro_derive(Parameters, attributes(param))]
 pub fn parameters(input: TokenStream) -> TokenStream {
-    let output = parameters::parameters(input.into());
-    output.unwrap_or_else(syn::Error::into_compile_error).into()
+    derive(parameters::parameters, input)
 }
 
 /// Lets an enum without fields be a parameter. It is set by a variant's name, in any letter case.
 #[proc_macro_derive(Choice)]
 pub fn choice(input: TokenStream) -> TokenStream {
-    let output = parameters::choice(input.into());
+    derive(parameters::choice, input)
+}
+
+fn lower(flavor: Flavor, options: TokenStream, function: TokenStream) -> TokenStream {
+    syntax::runtime::find();
+    expand::expand(flavor, options.into(), &function.into()).into()
+}
+
+fn derive(
+    derivation: fn(proc_macro2::TokenStream) -> syn::Result<proc_macro2::TokenStream>,
+    input: TokenStream,
+) -> TokenStream {
+    syntax::runtime::find();
+    let output = derivation(input.into());
     output.unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -1,12 +1,13 @@
 //! `#[derive(Parameters)]` and `#[derive(Choice)]`, which let a study set a model's values by name.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Error, Expr, ExprLit, Fields, Ident, Lit, Meta, Result};
 
 use crate::syntax::errors::Errors;
+use crate::syntax::runtime::{runtime, support};
 
 struct Parameter<'a> {
     field: &'a syn::Field,
@@ -22,10 +23,11 @@ pub fn parameters(input: TokenStream) -> Result<TokenStream> {
     let (ident, about) = (&input.ident, documentation(&input.attrs));
     let (generics, arguments, bounds) = input.generics.split_for_impl();
     let head = |name: TokenStream| quote!(impl #generics #name for #ident #arguments #bounds);
-    let parameters = head(quote!(::desim_runtime::Parameters));
+    let runtime = runtime(Span::call_site());
+    let parameters = head(quote!(#runtime::Parameters));
     let default = head(quote!(::core::default::Default));
     let signature = quote! {
-        fn set(&mut self, name: &str, text: &str)
+        fn set(&mut self, __name: &str, __text: &str)
             -> ::core::result::Result<(), ::std::string::String>
     };
     // The stubs keep one mistake from being reported again wherever the struct is used.
@@ -50,14 +52,14 @@ pub fn parameters(input: TokenStream) -> Result<TokenStream> {
         #parameters {
             const ABOUT: &'static str = #about;
 
-            fn fields(&self) -> ::std::vec::Vec<::desim_runtime::experiment::Field> {
+            fn fields(&self) -> ::std::vec::Vec<#runtime::experiment::Field> {
                 ::std::vec![#(#fields),*]
             }
 
             #signature {
-                match name {
+                match __name {
                     #(#arms,)*
-                    _ => ::core::result::Result::Err(::std::format!("`{name}` cannot be {text}")),
+                    _ => ::core::result::Result::Err(::std::format!("`{__name}` cannot be {__text}")),
                 }
             }
         }
@@ -147,19 +149,21 @@ fn description(parameter: &Parameter) -> TokenStream {
     let (name, about) = (ident.unraw().to_string(), documentation(&field.attrs));
     let range = range_text(parameter);
     let value = quote_spanned!(field.ty.span() => &self.#ident);
-    quote!(::desim_runtime::experiment::Field::new(#name, #about, #range, #value))
+    let runtime = runtime(Span::call_site());
+    quote!(#runtime::experiment::Field::new(#name, #about, #range, #value))
 }
 
 fn assignment(parameter: &Parameter) -> TokenStream {
     let (ident, name) = (parameter.ident, parameter.ident.unraw().to_string());
-    let private = quote!(::desim_runtime::__private::parameters);
+    let support = support(Span::call_site());
+    let private = quote!(#support::parameters);
     let place = quote_spanned!(parameter.field.ty.span() => &mut self.#ident);
     let default = quote!(&<Self as ::core::default::Default>::default().#ident);
     let written = range_text(parameter);
     if let Some(range) = &parameter.range {
-        quote!(#name => #private::assign_within(#place, text, #default, &(#range), #written))
+        quote!(#name => #private::assign_within(#place, __text, #default, &(#range), #written))
     } else {
-        quote!(#name => #private::assign(#place, text, #default))
+        quote!(#name => #private::assign(#place, __text, #default))
     }
 }
 
@@ -172,17 +176,16 @@ pub fn choice(input: TokenStream) -> Result<TokenStream> {
     if let Some(variant) = data.variants.iter().find(|it| !it.fields.is_empty()) {
         return Err(Error::new_spanned(variant, message));
     }
-    let ident = &input.ident;
+    let (ident, runtime) = (&input.ident, runtime(Span::call_site()));
     let variants: Vec<_> = data.variants.iter().map(|it| &it.ident).collect();
     let names: Vec<_> = variants.iter().map(|it| it.unraw().to_string()).collect();
     Ok(quote! {
         #[automatically_derived]
-        impl ::desim_runtime::experiment::Value for #ident {
+        impl #runtime::experiment::Value for #ident {
             const CHOICES: &'static [&'static str] = &[#(#names),*];
 
-            fn parse(text: &str) -> ::core::result::Result<Self, ::std::string::String> {
-                let variants = [#(Self::#variants {}),*];
-                ::desim_runtime::__private::parameters::choose(text, variants)
+            fn parse(__text: &str) -> ::core::result::Result<Self, ::std::string::String> {
+                #runtime::__private::parameters::choose(__text, [#(Self::#variants {}),*])
             }
 
             fn show(&self) -> ::std::string::String {

@@ -6,6 +6,8 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Result};
 
+use crate::syntax::runtime::runtime;
+
 /// What `#[row(..)]` says about a field or a variant.
 #[derive(Default)]
 struct Options {
@@ -56,17 +58,18 @@ pub fn row(input: TokenStream) -> Result<TokenStream> {
         }
     };
     let [cells, above, row] =
-        ["cells", "above", "row"].map(|it| Ident::new(it, Span::mixed_site()));
+        ["__cells", "__above", "__row"].map(|it| Ident::new(it, Span::mixed_site()));
     let (mut columns, mut reads, mut checks) = (Vec::new(), Vec::new(), Vec::new());
     for (index, field) in fields.iter().enumerate() {
         let options = Options::parse(&field.attrs, true)?;
         let (ident, kind) = (field.ident.as_ref().expect("they are named"), &field.ty);
         let (name, is_required) = (options.name_or(ident), !options.optional);
+        let runtime = runtime(kind.span());
         columns.push(quote_spanned! {kind.span()=>
-            ::desim_runtime::__private::Column {
+            #runtime::__private::Column {
                 name: #name,
                 is_required: #is_required,
-                is_number: <#kind as ::desim_runtime::FromCell>::IS_NUMBER,
+                is_number: <#kind as #runtime::FromCell>::IS_NUMBER,
             }
         });
         reads.push(if is_required {
@@ -85,19 +88,19 @@ pub fn row(input: TokenStream) -> Result<TokenStream> {
         }
         if options.ascending {
             checks.push(
-                quote!(#cells.ascending(#index, &#row.#ident, #above.map(|it| &it.#ident))?;),
+                quote!(#cells.ascending(#index, &#row.#ident, #above.map(|__it| &__it.#ident))?;),
             );
         }
     }
-    let name = &input.ident;
+    let (name, runtime) = (&input.ident, runtime(Span::call_site()));
     let (generics, arguments, bounds) = input.generics.split_for_impl();
     Ok(quote! {
         #[automatically_derived]
-        impl #generics ::desim_runtime::Row for #name #arguments #bounds {
-            const COLUMNS: &'static [::desim_runtime::__private::Column] = &[#(#columns),*];
+        impl #generics #runtime::Row for #name #arguments #bounds {
+            const COLUMNS: &'static [#runtime::__private::Column] = &[#(#columns),*];
 
             fn read(
-                #cells: &::desim_runtime::__private::Fields<'_>,
+                #cells: &#runtime::__private::Fields<'_>,
                 #above: ::core::option::Option<&Self>,
             ) -> ::core::result::Result<Self, ::std::string::String> {
                 let #row = Self { #(#reads),* };
@@ -124,15 +127,16 @@ pub fn from_cell(input: TokenStream) -> Result<TokenStream> {
         names.push(Options::parse(&variant.attrs, false)?.name_or(ident));
         arms.push(quote!(#index => Self::#ident,));
     }
-    let (name, cell) = (&input.ident, Ident::new("cell", Span::mixed_site()));
+    let (name, cell) = (&input.ident, Ident::new("__cell", Span::mixed_site()));
+    let runtime = runtime(Span::call_site());
     Ok(quote! {
         #[automatically_derived]
-        impl ::desim_runtime::FromCell for #name {
+        impl #runtime::FromCell for #name {
             fn from_cell(
-                #cell: ::desim_runtime::Cell<'_>,
+                #cell: #runtime::Cell<'_>,
             ) -> ::core::result::Result<Self, ::std::string::String> {
-                let index = ::desim_runtime::__private::variant(#cell, &[#(#names),*])?;
-                ::core::result::Result::Ok(match index {
+                let __index = #runtime::__private::variant(#cell, &[#(#names),*])?;
+                ::core::result::Result::Ok(match __index {
                     #(#arms)*
                     _ => ::core::unreachable!(),
                 })

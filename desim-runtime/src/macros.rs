@@ -8,7 +8,7 @@
 #[macro_export]
 macro_rules! yield_ {
     ($($wait:tt)*) => {
-        $crate::__misplaced!("yield_!")
+        $crate::__misplaced!("yield_!" $($wait)*)
     };
 }
 
@@ -19,7 +19,7 @@ macro_rules! yield_ {
 #[macro_export]
 macro_rules! yield_from_ {
     ($($process:tt)*) => {
-        $crate::__misplaced!("yield_from_!")
+        $crate::__misplaced!("yield_from_!" $($process)*)
     };
 }
 
@@ -30,7 +30,7 @@ macro_rules! yield_from_ {
 #[macro_export]
 macro_rules! with_ {
     ($($request_and_block:tt)*) => {
-        $crate::__misplaced!("with_!")
+        $crate::__misplaced!("with_!" $($request_and_block)*)
     };
 }
 
@@ -42,15 +42,17 @@ macro_rules! with_ {
 #[macro_export]
 macro_rules! try_ {
     ($($block:tt)*) => {
-        $crate::__misplaced!("try_!")
+        $crate::__misplaced!("try_!" $($block)*)
     };
 }
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __misplaced {
-    ($name:literal) => {
-        ::core::compile_error!(concat!(
+    // A lowered function calls each form that it has replaced, so that an import counts as used.
+    ($name:literal __imported) => {};
+    ($name:literal $($arguments:tt)*) => {
+        ::core::compile_error!(::core::concat!(
             "`",
             $name,
             "` must be written in the body of a `#[process]` or `#[generator]` function, and not \

@@ -29,7 +29,8 @@ impl Desugarer<'_> {
                 code!(span => if ::core::cfg!(debug_assertions) { ::core::#always!(#(#exprs),*); }),
             );
         }
-        let panic = Ident::new("panic", span);
+        // With the user's span, it reports the user's line.
+        let panic = quote::quote_spanned!(span => ::core::panic);
         match tested {
             [condition] if message.is_empty() => {
                 let text = span_text(condition);

@@ -8,7 +8,8 @@ use syn::{Block, Expr, ExprAssign, Item, Label, Lifetime, Macro, Stmt};
 use super::{Destination, Desugarer, Sink, Target, env_arguments};
 use crate::syntax::macro_call::change_arguments;
 use crate::syntax::place::take;
-use crate::syntax::tokens::{code, hidden, hidden_ident, look_up, start, support};
+use crate::syntax::runtime::support;
+use crate::syntax::tokens::{code, hidden, hidden_ident, look_up, start};
 
 /// The local that a finished `return` returns.
 pub const RESULT: &str = "__result";

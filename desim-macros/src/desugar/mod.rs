@@ -21,7 +21,8 @@ use crate::parse::{Flavor, Function};
 use crate::syntax::errors::Errors;
 use crate::syntax::marker::{Marker, suspends};
 use crate::syntax::place::{bare, callee, is_lazy};
-use crate::syntax::tokens::{code, hidden, hidden_ident, start, support};
+use crate::syntax::runtime::{runtime, support};
+use crate::syntax::tokens::{code, hidden, hidden_ident, start};
 
 pub fn desugar(function: &Function, body: Block) -> Result<List> {
     let mut mutable = MutableNames(Vec::new());
@@ -162,7 +163,8 @@ impl Desugarer<'_> {
             }
             Sink::Assign(name) => Some(code!(span => #name = #value;)),
             Sink::Never => {
-                return code!(span => let _: ::desim_runtime::__private::ElseMustLeave = #value; ::core::unreachable!(););
+                let support = support(hidden(span));
+                return code!(span => let _: #support::ElseMustLeave = #value; ::core::unreachable!(););
             }
             Sink::Return => {
                 let (output, leave) = (&self.function.output_in_body, self.leave(0, span));
@@ -333,8 +335,8 @@ impl Desugarer<'_> {
     ) -> Expr {
         let delegates = marker == Marker::YieldFrom;
         if delegates && self.function.flavor == Flavor::Process && self.is_recursive(&argument) {
-            let env = &self.function.env;
-            argument = code!(span => ::desim_runtime::Process::boxed(#argument, #env));
+            let (runtime, env) = (runtime(hidden(span)), &self.function.env);
+            argument = code!(span => #runtime::Process::boxed(#argument, #env));
         }
         self.finish_expr(&mut argument);
         let catcher = self.catchers.last().cloned();

@@ -16,7 +16,8 @@ use crate::syntax::place::{
     bare, bare_mut, base, base_mut, is_comparison, is_compound, is_constant, is_inert, is_lazy,
     is_place, path_to, plain_name, prefixes, root, root_name, take,
 };
-use crate::syntax::tokens::{code, hidden, idents, mentions, start, support};
+use crate::syntax::runtime::support;
+use crate::syntax::tokens::{code, hidden, idents, mentions, start};
 
 const OPERAND: &str = "__operand";
 

@@ -23,7 +23,8 @@ use crate::graph::Segment;
 use crate::parse::{Flavor, Function};
 use crate::plan::Plan;
 use crate::resolve::locals::Locals;
-use crate::syntax::tokens::tokens;
+use crate::syntax::runtime::runtime;
+use crate::syntax::tokens::{hidden, tokens};
 
 /// What the earlier stages have found.
 struct Machine<'a> {
@@ -72,7 +73,7 @@ pub fn emit(
         |__state, (#(#slots,)*), #env: #env_type| -> #private::Next<#yielded, #output> {
             #witnesses
             #[allow(clippy::borrow_deref_ref, clippy::explicit_auto_deref, clippy::deref_addrof)]
-            #[allow(clippy::used_underscore_binding)]
+            #[allow(clippy::used_underscore_binding, clippy::redundant_pattern_matching)]
             match *__state { #(#arms)* }
             #settlements
             #[allow(unreachable_code)]
@@ -81,7 +82,7 @@ pub fn emit(
         |(#(#slots,)*), __refusal| #copies,
     ));
     let (calls, name) = (
-        function.calls(crate::syntax::tokens::hidden(span)),
+        function.calls(hidden(span)),
         function.signature.ident.to_string(),
     );
     let made = match function.flavor {
@@ -98,9 +99,10 @@ pub fn emit(
             tokens!(span => #calls::start(#lowered, |__mail: #calls::CloneMail<(_, #reply, #thrown, _)>| __mail.copier()))
         }
     };
-    let quiet = names::quiet();
+    let (quiet, forms) = (names::quiet(), &function.forms);
     let body = tokens!(span =>
         #(#items)*
+        #(#forms!(__imported);)*
         #[derive(::core::clone::Clone, ::core::marker::Copy)]
         enum __State { #(#variants,)* }
         #quiet
@@ -125,8 +127,9 @@ fn with_signature(function: &Function, body: &TokenStream) -> TokenStream {
     });
     let mut signature = function.signature.clone();
     let span = signature.ident.span();
+    let runtime = runtime(hidden(span));
     let result = match function.flavor {
-        Flavor::Process => tokens!(span => impl ::desim_runtime::Process<Output = #output>),
+        Flavor::Process => tokens!(span => impl #runtime::Process<Output = #output>),
         Flavor::Generator => {
             let (yielded, reply, thrown) = (
                 yielded_type(function),
@@ -134,7 +137,7 @@ fn with_signature(function: &Function, body: &TokenStream) -> TokenStream {
                 function.thrown_type(),
             );
             let types = quote!(#yielded, #reply, #thrown, #output);
-            tokens!(span => ::desim_runtime::Generator<impl ::desim_runtime::GeneratorBody<#types>, #types>)
+            tokens!(span => #runtime::Generator<impl #runtime::GeneratorBody<#types>, #types>)
         }
     };
     signature.output =

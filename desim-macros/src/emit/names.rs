@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 
 use crate::graph::{Entry, Segment};
-use crate::syntax::tokens::{map_levels, support, tokens};
+use crate::syntax::runtime::support;
+use crate::syntax::tokens::{map_levels, tokens};
 
 /// For each segment, its variant of the enum, named after its line.
 pub struct States(pub Vec<Ident>);

@@ -12,7 +12,8 @@ use crate::syntax::macro_call;
 use crate::syntax::marker::Marker;
 use crate::syntax::methods::{family, only_reads};
 use crate::syntax::place::{bare, is_inert, plain_name, prefixes};
-use crate::syntax::tokens::{code, end, hidden, start, support, tokens};
+use crate::syntax::runtime::support;
+use crate::syntax::tokens::{code, end, hidden, start, tokens};
 
 impl Rewriter<'_> {
     /// The method that opens a slot. It borrows mutably only for a local that may be written to.

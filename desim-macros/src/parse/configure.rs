@@ -13,6 +13,7 @@ use syn::{Attribute, Block, Expr, ItemFn, Macro, Signature};
 
 use super::Flavor;
 use crate::syntax::macro_call::{change_arguments, name};
+use crate::syntax::runtime::runtime;
 use crate::syntax::tokens::map_levels;
 
 pub fn split_on_cfg(flavor: Flavor, options: &TokenStream, item: &ItemFn) -> Option<TokenStream> {
@@ -26,6 +27,7 @@ pub fn split_on_cfg(flavor: Flavor, options: &TokenStream, item: &ItemFn) -> Opt
     });
     let predicate = first?;
     let attribute = Ident::new(flavor.name(), Span::call_site());
+    let runtime = runtime(Span::call_site());
     let copy = |holds: bool| {
         let mut item = item.clone();
         let predicate = predicate.to_string();
@@ -46,7 +48,7 @@ pub fn split_on_cfg(flavor: Flavor, options: &TokenStream, item: &ItemFn) -> Opt
                 "this `#[cfg]` is in a position that cannot be lowered; put it on a statement";
             return quote!(::core::compile_error!(#message););
         }
-        quote!(#[::desim_runtime::#attribute(#options)] #(#attrs)* #vis #rest)
+        quote!(#[#runtime::#attribute(#options)] #(#attrs)* #vis #rest)
     };
     let (with, without) = (copy(true), copy(false));
     Some(quote!(#[cfg(#predicate)] #with #[cfg(not(#predicate))] #without))

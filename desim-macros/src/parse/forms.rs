@@ -4,20 +4,49 @@
 use proc_macro2::Span;
 use syn::parse::ParseStream;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Error, Expr, ExprMacro, Item, Macro, Pat, Result, Stmt, Token, Type};
+use syn::{Block, Error, Expr, ExprMacro, Item, Macro, Pat, Path, Result, Stmt, Token, Type};
 
 use crate::syntax::errors::Errors;
 use crate::syntax::macro_call::{change_arguments, expand_matches, name};
 use crate::syntax::marker::Marker;
-use crate::syntax::tokens::{code, start};
+use crate::syntax::tokens::{code, idents, start};
 
-pub fn mark(body: &mut Block, errors: &mut Errors) {
-    Marking(errors).visit_block_mut(body);
+/// Returns the paths by which the function's own scope names the forms, each once.
+pub fn mark(body: &mut Block, errors: &mut Errors) -> Vec<Path> {
+    let mut marking = Marking {
+        errors,
+        paths: Vec::new(),
+        is_under_import: false,
+    };
+    visit_mut::visit_block_mut(&mut marking, body);
+    marking.paths
 }
 
-struct Marking<'a>(&'a mut Errors);
+struct Marking<'a> {
+    errors: &'a mut Errors,
+    paths: Vec<Path>,
+    /// An inner block around this point has a `use`, which the function's scope lacks.
+    is_under_import: bool,
+}
+
+impl Marking<'_> {
+    fn note_path(&mut self, path: &Path) {
+        let known = |it: &Path| idents(it) == idents(path);
+        if !self.is_under_import && !self.paths.iter().any(known) {
+            self.paths.push(path.clone());
+        }
+    }
+}
 
 impl VisitMut for Marking<'_> {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let outside = self.is_under_import;
+        let is_import = |it: &Stmt| matches!(it, Stmt::Item(Item::Use(_)));
+        self.is_under_import |= block.stmts.iter().any(is_import);
+        visit_mut::visit_block_mut(self, block);
+        self.is_under_import = outside;
+    }
+
     fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
         // Later stages then meet macro calls in one form only.
         if let Stmt::Macro(it) = statement
@@ -34,9 +63,12 @@ impl VisitMut for Marking<'_> {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Expr::Macro(ExprMacro { mac, .. }) = expr {
+            if is_form(mac) {
+                self.note_path(&mac.path);
+            }
             match parse_form(mac).or_else(|| expand_matches(mac).map(Ok)) {
                 Some(Ok(form)) => *expr = form,
-                Some(Err(error)) => return self.0.add(error),
+                Some(Err(error)) => return self.errors.add(error),
                 None => {}
             }
         }

@@ -8,10 +8,11 @@ mod options;
 mod signature;
 
 use proc_macro2::{Ident, TokenStream};
-use syn::{Attribute, Block, ItemFn, Result, Signature, Type, Visibility};
+use syn::{Attribute, Block, ItemFn, Path, Result, Signature, Type, Visibility};
 
 use crate::syntax::errors::Errors;
-use crate::syntax::tokens::tokens;
+use crate::syntax::runtime::{runtime, support};
+use crate::syntax::tokens::{hidden, tokens};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flavor {
@@ -32,6 +33,8 @@ impl Flavor {
 pub struct Function {
     pub flavor: Flavor,
     pub options: options::Options,
+    /// The paths by which it names `yield_!` and its kin.
+    pub forms: Vec<Path>,
     pub attrs: Vec<Attribute>,
     pub vis: Visibility,
     /// What callers see, but for the return type.
@@ -56,17 +59,15 @@ pub struct Parameter {
 impl Function {
     /// The runtime's calls for this flavour, with the span as it is given.
     pub fn calls(&self, span: proc_macro2::Span) -> TokenStream {
-        let (support, module) = (
-            crate::syntax::tokens::support(span),
-            Ident::new(self.flavor.name(), span),
-        );
+        let (support, module) = (support(span), Ident::new(self.flavor.name(), span));
         quote::quote_spanned!(span => #support::#module)
     }
 
     /// The type of what `try_!` catches.
     pub fn thrown_type(&self) -> TokenStream {
+        let runtime = runtime(hidden(self.env.span()));
         match (self.flavor, &self.options.error) {
-            (Flavor::Process, _) => tokens!(self.env.span() => ::desim_runtime::Interrupt),
+            (Flavor::Process, _) => tokens!(self.env.span() => #runtime::Interrupt),
             (Flavor::Generator, Some(error)) => quote::quote!(#error),
             (Flavor::Generator, None) => tokens!(self.env.span() => ::core::convert::Infallible),
         }
@@ -97,10 +98,10 @@ pub fn parse(
         return Ok(Parsed::Configured(copies));
     }
     let options = options::parse(flavor, options, errors);
-    forms::mark(&mut item.block, errors);
+    let forms = forms::mark(&mut item.block, errors);
     normalise::normalise(&mut item);
     item.attrs
         .extend(attributes::lift_allowances(&mut item.block));
-    let (function, body) = signature::parse(flavor, options, item, errors);
+    let (function, body) = signature::parse(flavor, options, forms, item, errors);
     Ok(Parsed::Function(function, body))
 }

@@ -17,6 +17,7 @@ use crate::syntax::tokens::{code, hidden_ident, idents, mentions, start};
 pub fn parse(
     flavor: Flavor,
     options: Options,
+    forms: Vec<syn::Path>,
     item: ItemFn,
     errors: &mut Errors,
 ) -> (Function, Block) {
@@ -57,6 +58,7 @@ pub fn parse(
     let function = Function {
         flavor,
         options,
+        forms,
         attrs,
         vis: item.vis,
         signature,

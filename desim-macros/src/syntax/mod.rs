@@ -6,4 +6,5 @@ pub mod marker;
 pub mod methods;
 pub mod pattern;
 pub mod place;
+pub mod runtime;
 pub mod tokens;

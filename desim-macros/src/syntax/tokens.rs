@@ -1,7 +1,7 @@
 //! Making and searching tokens.
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote_spanned};
+use quote::ToTokens;
 
 /// A span for generated code. Errors show at `span`, but lints pass over it and its names cannot
 /// meet the user's.
@@ -30,14 +30,6 @@ macro_rules! tokens {
     }};
 }
 pub(crate) use tokens;
-
-/// The path of the runtime's support module.
-///
-/// A `#[track_caller]` function reports the user's line only if its whole call has the user's own
-/// span, so this takes the span as it is.
-pub fn support(span: Span) -> TokenStream {
-    quote_spanned!(span => ::desim_runtime::__private)
-}
 
 /// The span of the first token, which is cheaper to get than that of the whole.
 pub fn start(tokens: &impl ToTokens) -> Span {

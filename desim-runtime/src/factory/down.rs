@@ -3,7 +3,7 @@
 use super::equipment::State;
 use super::floor::{Batch, Factory, Machine};
 use super::log::Action;
-use crate::{Class, DownTimes, Env, ErrorKind, process};
+use crate::{Class, DownTimes, Env, ErrorKind, process, yield_, yield_from_};
 
 impl Machine {
     /// Takes it down until [`bring_up`](Self::bring_up) is called with the same state. It loads

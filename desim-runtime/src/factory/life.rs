@@ -10,7 +10,7 @@ use super::log::{Action, Log};
 use super::outcome::{Fate, Outcome, StepOutcome};
 use super::time::{Move, Window};
 use crate::extend::{Armed, Wait, Waiter, output_if_ready};
-use crate::{Class, Env, ErrorKind, Handle, Yield, process, until};
+use crate::{Class, Env, ErrorKind, Handle, Yield, process, until, yield_, yield_from_};
 
 /// Where a job has come from.
 #[derive(Clone, Copy)]

@@ -13,7 +13,7 @@ use super::plant::Plant;
 use super::policy::Offer;
 use super::stop::{drain, stop_at};
 use crate::extend::Line;
-use crate::{Env, Handle, InputError, Stream, process, until};
+use crate::{Env, Handle, InputError, Stream, process, until, yield_};
 
 impl Plant {
     /// Checks the description, and starts a factory in `env`. It can be built any number of times.

@@ -3,7 +3,7 @@
 use super::floor::{Batch, Factory, Machine};
 use super::log::{Action, Log};
 use super::plant::Drain;
-use crate::{Class, Env, process};
+use crate::{Class, Env, process, yield_};
 
 impl Factory {
     /// Whether no job is in progress, in transit or otherwise, and the plant has none to release.

@@ -8,7 +8,7 @@ use super::layout::Kind;
 use super::log::{Action, Log};
 use super::policy::Timing;
 use crate::extend::Rank;
-use crate::{Class, Env, ErrorKind, Yield, process, timeout};
+use crate::{Class, Env, ErrorKind, Yield, process, timeout, yield_, yield_from_};
 
 /// Some of a job's units, on a channel.
 #[derive(Clone, Copy, Debug)]

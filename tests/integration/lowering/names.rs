@@ -224,3 +224,35 @@ agrees!(
         state.0 + frame.0 + wait.0
     }
 );
+
+/// A model that imports by name, and has items that are named like std's.
+#[deny(unused_imports)]
+#[expect(dead_code, unused_macros, reason = "they only hide std's")]
+mod without_the_prelude {
+    use desim_runtime::{Env, timeout, try_, yield_};
+
+    mod core {}
+    struct Ok;
+    struct Option;
+    struct Result;
+    trait Send {}
+    macro_rules! panic {
+        () => {};
+    }
+
+    #[desim_runtime::process]
+    fn count(env: &mut Env) -> f64 {
+        for _ in 0..2 {
+            assert!(try_!(yield_!(timeout(1.0))).is_ok());
+        }
+        desim_runtime::yield_!(timeout(1.0));
+        env.now()
+    }
+
+    #[test]
+    fn a_process_needs_only_the_names_that_it_writes() {
+        let mut env = Env::new();
+        let counting = env.process(count());
+        assert_eq!(env.run_until(counting).unwrap(), 3.0);
+    }
+}

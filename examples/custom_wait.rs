@@ -6,7 +6,9 @@
 
 use std::fmt;
 
-use desim_runtime::extend::{Armed, Facility, Line, Rank, Side, Wait, Waiter, output_if_ready};
+use desim_runtime::extend::{
+    Armed, Facility, Kernel, Line, Rank, Side, Wait, Waiter, output_if_ready,
+};
 use desim_runtime::prelude::*;
 
 /// The handle that a model passes around.

@@ -173,9 +173,11 @@ pub mod waits {
 ///
 /// Keep its state in a [`Facility`](extend::Facility) or in [`Shared`] state, with a
 /// [`Line`](extend::Line) of [`Waiter`](extend::Waiter)s. Implement [`Wait`](extend::Wait) to
-/// join that line, and [`Armed`](extend::Armed) to leave it.
+/// join that line, and [`Armed`](extend::Armed) to leave it. [`Kernel`](extend::Kernel) gives an
+/// `Env` the methods for that.
 pub mod extend {
     pub use crate::kernel::deadlock::{Needs, Stake};
+    pub use crate::kernel::extension::Kernel;
     pub use crate::kernel::facility::{Facility, Side};
     pub use crate::kernel::handle::Key;
     pub use crate::kernel::hold::{Scoped, Standing};

@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::kernel::env::Env;
 use crate::kernel::error::{ErrorKind, SimError};
-use crate::kernel::event::EventLike;
-use crate::kernel::run::Driver;
+use crate::kernel::run::{Driver, Until};
 
 /// Paces an [`Env`], so that each unit of simulated time takes `factor` seconds.
 ///
@@ -84,35 +83,13 @@ impl RealTime {
         env.end_steps()
     }
 
-    /// As [`Env::run_until`] with a time, at this pace.
+    /// As [`Env::run_until`], at this pace.
     ///
     /// # Errors
-    /// As [`step`](Self::step), or a time in the past.
+    /// As [`step`](Self::step). Also a time in the past, or an event that fails or never happens.
     #[track_caller]
-    pub fn run_until(&mut self, env: &mut Env, time: f64) -> Result<(), SimError> {
-        if time == f64::INFINITY {
-            return self.run(env);
-        }
-        if !self.run_while(env, |env| env.peek().is_some_and(|next| next < time))? {
-            return env.end_steps();
-        }
-        if time > env.now() {
-            self.sleep_until(env, time)?;
-        }
-        env.run_until(time)
-    }
-
-    /// As [`Env::run_until`] with an event or process, at this pace.
-    ///
-    /// # Errors
-    /// As [`step`](Self::step), or an event that fails or never happens.
-    #[track_caller]
-    pub fn run_until_event<E: EventLike>(
-        &mut self,
-        env: &mut Env,
-        event: E,
-    ) -> Result<E::Value, SimError> {
-        env.drive_until(event, self)
+    pub fn run_until<U: Until>(&mut self, env: &mut Env, until: U) -> Result<U::Output, SimError> {
+        until.run(env, self)
     }
 
     /// Steps while `goes_on` and there are entries. Says `false` if the run ended early.
@@ -149,7 +126,14 @@ impl RealTime {
 }
 
 impl Driver for RealTime {
-    fn drive(&mut self, env: &mut Env) -> Result<(), SimError> {
-        self.run(env)
+    fn drive(&mut self, env: &mut Env, end: f64) -> Result<(), SimError> {
+        if end == f64::INFINITY {
+            return self.run(env);
+        }
+        if !self.run_while(env, |env| env.peek().is_some_and(|next| next < end))? {
+            return env.end_steps();
+        }
+        self.sleep_until(env, end)?;
+        env.run_until(end)
     }
 }

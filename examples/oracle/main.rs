@@ -26,7 +26,7 @@ use world::World;
 fn start(scenario: &Scenario) -> (Env, Shared<World>) {
     let mut env = Env::new();
     // SimPy leaves processes that wait for each other as they are.
-    env.report_deadlocks(false);
+    env.allow_deadlocks(true);
     let world = World::build(&mut env, scenario);
     for script in scenario.scripts.iter().filter(|script| script.start) {
         actor::spawn(&mut env, world, &script.name);

@@ -93,7 +93,7 @@ impl Slot {
             is_ranked: !matches!(kind, Kind::Resource { .. }),
         };
         let store = |store: Store<Item>, env: &mut Env, capacity: Option<usize>| {
-            Self::Store(capacity.map_or(store, |capacity| store.bounded(env, capacity)))
+            Self::Store(capacity.map_or(store, |capacity| store.with_capacity(env, capacity)))
         };
         match kind {
             Kind::Event => new_event(env),
@@ -131,11 +131,11 @@ impl Slot {
             }
             Self::Store(store) => {
                 let items: Vec<_> = store.items(env).map(Item::to_string).collect();
-                let (puts, gets) = (store.waiting_puts(env), store.waiting_gets(env));
+                let (puts, gets) = (store.put_queue_len(env), store.get_queue_len(env));
                 format!("items=[{}] puts={puts} gets={gets}", items.join(","))
             }
             Self::Container(tank) => {
-                let (puts, gets) = (tank.waiting_puts(env), tank.waiting_gets(env));
+                let (puts, gets) = (tank.put_queue_len(env), tank.get_queue_len(env));
                 format!("level={} puts={puts} gets={gets}", tank.level(env))
             }
         }

@@ -31,7 +31,7 @@ fn a_large_get_blocks_small_ones_until_one_put_serves_them_all() {
     env.process(draw(log, tank, 0.5, 9.0));
     env.process(fill(log, tank, 6.0, 3.0));
     env.run_until(1.0).unwrap();
-    assert_eq!(tank.waiting_gets(&env), 2);
+    assert_eq!(tank.get_queue_len(&env), 2);
     assert_eq!(
         log.finish(&mut env),
         ["filled 6@3", "drew 4.5@3", "drew 0.5@3"]
@@ -55,7 +55,7 @@ fn a_put_waits_until_all_of_it_fits() {
     let tank = Container::new(&mut env, 250_u8, 200);
     env.process(fill(log, tank, 100, 0.0));
     env.run_until(4.0).unwrap();
-    assert_eq!((tank.level(&env), tank.waiting_puts(&env)), (200, 1));
+    assert_eq!((tank.level(&env), tank.put_queue_len(&env)), (200, 1));
     env.process(draw(log, tank, 50, 1.0));
     assert_eq!(log.finish(&mut env), ["filled 100@4", "drew 50@4"]);
     assert_eq!(tank.level(&env), tank.capacity(&env));

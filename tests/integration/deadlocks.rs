@@ -81,12 +81,12 @@ fn the_run_can_be_continued_and_the_cycle_broken() {
 #[test]
 fn the_check_can_be_turned_off_and_on_again() {
     let mut env = Env::new();
-    env.report_deadlocks(false);
+    env.allow_deadlocks(true);
     let both = resources(&mut env, [("X", 1), ("Y", 1)]);
     crossed(&mut env, both, FOR_EVER);
     env.run().unwrap();
     env.fork().unwrap().run().unwrap();
-    env.report_deadlocks(true);
+    env.allow_deadlocks(false);
     deadlock(env.run());
 }
 
@@ -362,9 +362,9 @@ fn the_check_allocates_nothing() {
     let [bed, doctor] = resources(&mut env, [("bed", 2), ("doctor", 1)]);
     env.process(source(bed, doctor));
     // No search is made during the warm-up.
-    env.report_deadlocks(false);
+    env.allow_deadlocks(true);
     env.run_until(100.0).unwrap();
-    env.report_deadlocks(true);
+    env.allow_deadlocks(false);
     let used = allocation_counter::measure(|| {
         for step in 1..100 {
             env.run_until(100.0 + 0.3 * f64::from(step)).unwrap();
@@ -468,7 +468,7 @@ proptest! {
                     prop_assert_eq!(step(&env), step(&end), "{}", error);
                 }
             } else if let Some(last) = &at_the_end {
-                let sleeps = env.schedule().iter().any(|it| it.process.is_some_and(|it| last.processes().contains(&it)));
+                let sleeps = env.scheduled().iter().any(|it| it.process.is_some_and(|it| last.processes().contains(&it)));
                 prop_assert!(sleeps || !last.processes().iter().all(is_for_ever), "{env}");
             }
         }

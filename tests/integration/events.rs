@@ -227,7 +227,7 @@ fn only_a_running_process_is_active() {
 fn a_notifier_reaches_present_waiters_after_the_normal_entries() {
     #[process]
     fn listen(env: &mut Env, log: Journal, news: Notifier<u32>, limit: f64) {
-        let heard = yield_!(news.wait_for(limit));
+        let heard = yield_!(news.wait_at_most(limit));
         log.note(env, format!("{heard:?}"));
     }
 

@@ -1,7 +1,7 @@
 //! New kinds of wait, written with `extend` alone, work wherever the built-in ones do.
 
 use desim_runtime::extend::{
-    Armed, Facility, Line, Rank, Scoped, Side, Standing, Wait, Waiter, output_if_ready,
+    Armed, Facility, Kernel, Line, Rank, Scoped, Side, Standing, Wait, Waiter, output_if_ready,
 };
 use desim_runtime::prelude::*;
 

@@ -31,7 +31,7 @@ fn citizen(env: &mut Env, town: Town, number: u32) {
         log.note(env, format!("{number} drew {drawn:?}"));
         yield_!(town.tank.put(1.0));
     });
-    let heard = yield_!(town.radio.wait_for(3.0));
+    let heard = yield_!(town.radio.wait_at_most(3.0));
     log.note(
         env,
         format!("{number} ended {caught:?} and heard {heard:?}"),
@@ -43,7 +43,7 @@ fn town() -> (Env, Town) {
     let town = Town {
         log,
         desk: Resource::preemptive(&mut env, 2),
-        shelf: Store::filter(&mut env).bounded(&mut env, 1),
+        shelf: Store::filter(&mut env).with_capacity(&mut env, 1),
         tank: Container::new(&mut env, 5.0, 4.0),
         radio: Notifier::new(&mut env),
         alarm: env.timer_at(6.0, Class::Late),

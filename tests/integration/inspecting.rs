@@ -14,7 +14,7 @@ fn waits_for<T>(env: &Env, process: ProcessHandle<T>) -> String {
 }
 
 fn schedule(env: &Env) -> Vec<String> {
-    env.schedule().iter().map(ToString::to_string).collect()
+    env.scheduled().iter().map(ToString::to_string).collect()
 }
 
 const CUSTOMER: u32 = line!() + 2;
@@ -108,7 +108,7 @@ fn the_schedule_is_listed_in_the_order_in_which_it_runs() {
         "at 5: customer#1 has one of its waits met",
     ];
     assert_eq!(schedule(&env), expected);
-    let processes: Vec<_> = env.schedule().iter().map(|it| it.process).collect();
+    let processes: Vec<_> = env.scheduled().iter().map(|it| it.process).collect();
     let (first, second) = (Some(first.id()), Some(second.id()));
     assert_eq!(processes, [first, None, None, first, second]);
 }
@@ -313,7 +313,7 @@ fn every_kind_of_wait_is_told_in_words() {
         request_all([desk, room]) | timeout(5.0) => "(desk and room) or time 5",
         Notifier::<()>::new(env).wait() => "from the notifier made at",
         bell.wait() => "a notification from bell",
-        bell.wait_for(4.0) => "a notification from bell within its time limit",
+        bell.wait_at_most(4.0) => "a notification from bell within its time limit",
         shelf.get() => "an item from shelf",
         shelf.get().priority(1) => "an item from shelf",
         tank.get(7) => "7 from tank",
@@ -355,7 +355,7 @@ fn the_schedule_says_what_a_resource_is_going_to_do() {
         "at 8: lathe starts a shift",
     ];
     assert_eq!(schedule(&env), expected);
-    assert_eq!(env.schedule()[0].process, Some(job.id()));
+    assert_eq!(env.scheduled()[0].process, Some(job.id()));
     env.run_until(6.0).unwrap();
     assert_eq!(schedule(&env)[0], "at 7: lathe ends a down time");
 }

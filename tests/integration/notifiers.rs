@@ -7,7 +7,7 @@ use crate::journal::{Journal, interrupt_after};
 #[process]
 fn listener(env: &mut Env, log: Journal, radio: Notifier<u32>, from: f64, limit: f64) {
     yield_!(until(from));
-    let heard = yield_!(radio.wait_for(limit));
+    let heard = yield_!(radio.wait_at_most(limit));
     log.note(env, format!("heard {heard:?}"));
 }
 

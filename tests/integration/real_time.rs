@@ -38,7 +38,7 @@ fn runs_end_where_they_would_at_full_speed() {
     env.call_after(5.0, Env::stop);
     pace.run_until(&mut env, 2.0).unwrap();
     assert_eq!(log.take(&mut env), "a@1");
-    assert_eq!(pace.run_until_event(&mut env, result).unwrap(), 6);
+    assert_eq!(pace.run_until(&mut env, result).unwrap(), 6);
     assert_eq!((log.take(&mut env), env.now()), ("b@2 c@2".into(), 3.0));
     pace.run_until(&mut env, 20.0).unwrap();
     assert_eq!(env.now(), 5.0);
@@ -56,9 +56,9 @@ fn an_awaited_process_gives_its_error_as_a_value() {
 
     let mut env = Env::new();
     let (refuser, never) = (env.process(refuser()), env.event::<()>());
-    let result = lenient(1e-4).run_until_event(&mut env, refuser);
+    let result = lenient(1e-4).run_until(&mut env, refuser);
     assert_eq!(result.unwrap(), Err(3));
-    let error = lenient(1e-4).run_until_event(&mut env, never).unwrap_err();
+    let error = lenient(1e-4).run_until(&mut env, never).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unreached);
 }
 
@@ -98,7 +98,7 @@ fn a_factor_must_be_positive_and_finite() {
 fn an_event_that_was_not_reached_can_still_fail_unhandled() {
     let mut env = Env::new();
     let event = env.event::<()>();
-    let error = lenient(0.001).run_until_event(&mut env, event).unwrap_err();
+    let error = lenient(0.001).run_until(&mut env, event).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unreached);
     event.fail(&mut env, "late");
     assert_eq!(env.run().unwrap_err().kind(), ErrorKind::Unhandled);

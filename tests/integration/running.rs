@@ -176,7 +176,7 @@ fn a_handle_that_run_until_refuses_names_the_callers_line_and_does_no_harm() {
         (env.run_until(stale).err(), ErrorKind::StaleHandle),
         (env.run_until(taken).err(), ErrorKind::StaleHandle),
         (
-            pace.run_until_event(&mut env, foreign).err(),
+            pace.run_until(&mut env, foreign).err(),
             ErrorKind::ForeignHandle,
         ),
     ] {

@@ -126,7 +126,7 @@ fn every_kind_of_store() {
     let kinds: [fn(&mut Env) -> Store<u32>; 3] = [Store::new, Store::priority, Store::filter];
     for (make, is_choosy) in kinds.into_iter().zip([false, false, true]) {
         assert_steady_stream(|env| {
-            let store = make(env).bounded(env, 2);
+            let store = make(env).with_capacity(env, 2);
             move |_: &mut Env, number| trader(store, number, is_choosy)
         });
     }
@@ -224,7 +224,7 @@ fn notifiers() {
         if number.is_multiple_of(4) {
             radio.notify(env, number);
         }
-        yield_!(radio.wait_for(1.5));
+        yield_!(radio.wait_at_most(1.5));
         yield_!(radio.wait());
     }
 

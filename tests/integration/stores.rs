@@ -25,13 +25,13 @@ fn items<T: Copy + Send + 'static>(store: Store<T>, env: &Env) -> Vec<T> {
 #[test]
 fn a_put_waits_for_room() {
     let (mut env, log) = Journal::start();
-    let store = Store::new(&mut env).bounded(&mut env, 1);
+    let store = Store::new(&mut env).with_capacity(&mut env, 1);
     env.process(put_at(log, store, 0.0, 1));
     env.process(put_at(log, store, 1.0, 2));
     env.process(get_at(log, store, 5.0, 1.0));
     env.run_until(2.0).unwrap();
     assert_eq!(
-        (store.capacity(&env), store.waiting_puts(&env)),
+        (store.capacity(&env), store.put_queue_len(&env)),
         (Some(1), 1)
     );
     assert_eq!(store.try_put(&mut env, 3), Err(3));
@@ -54,7 +54,7 @@ fn a_get_that_gave_up_takes_nothing_later() {
         log.finish(&mut env),
         ["got None@4", "put 7@10", "got Some(7)@10"]
     );
-    assert_eq!((beds.is_empty(&env), beds.waiting_gets(&env)), (true, 0));
+    assert_eq!((beds.is_empty(&env), beds.get_queue_len(&env)), (true, 0));
 }
 
 #[test]
@@ -100,10 +100,10 @@ fn the_item_of_a_put_that_lost_can_be_taken_back_once() {
     }
 
     let mut env = Env::new();
-    let store = Store::no_fork(&mut env).bounded(&mut env, 1);
+    let store = Store::no_fork(&mut env).with_capacity(&mut env, 1);
     let sender = env.process(sender(store));
     assert_eq!(env.run_until(sender).unwrap(), [Some(2), None]);
-    assert_eq!((store.len(&env), store.waiting_puts(&env)), (1, 0));
+    assert_eq!((store.len(&env), store.put_queue_len(&env)), (1, 0));
 }
 
 #[test]

@@ -36,7 +36,7 @@ impl Factory {
             return;
         }
         // Listing the schedule is slow, so its answer is kept for as long as it holds.
-        let schedule = env.schedule();
+        let schedule = env.scheduled();
         match schedule.iter().nth_back(floor.changes_due) {
             Some(entry) => env[self.0].lively_until = entry.time,
             None => env.stop(),

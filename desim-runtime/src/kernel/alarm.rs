@@ -12,11 +12,8 @@ use super::shared::Shared;
 use super::wait::Waiter;
 
 impl Env {
-    /// Has [`Facility::scan`] called at `time`, with [`Side::Puts`](super::facility::Side::Puts).
-    ///
-    /// A facility has one alarm, so this replaces any earlier one. An infinite time turns it off.
     #[track_caller]
-    pub fn set_alarm<F: Facility>(&mut self, me: Shared<F>, time: f64, class: Class) {
+    pub(crate) fn set_alarm<F: Facility>(&mut self, me: Shared<F>, time: f64, class: Class) {
         let (time, id) = (self.checked_time(time), self.expect_live(me.0));
         let was_set = self.schedule.cancel(id).is_some();
         if time < f64::INFINITY {

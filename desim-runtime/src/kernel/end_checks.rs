@@ -12,16 +12,12 @@ type Check = fn(&Env) -> Option<SimError>;
 struct EndChecks(Vec<Check>);
 
 impl Env {
-    /// Calls `check` whenever a run ends with nothing left on the schedule. An error that it gives
-    /// is the run's, and a later run can carry on.
-    pub fn check_at_end(&mut self, check: fn(&Self) -> Option<SimError>) {
-        let checks = self.singleton::<EndChecks>();
-        self[checks].0.push(check);
+    pub(crate) fn check_at_end(&mut self, check: fn(&Self) -> Option<SimError>) {
+        self.singleton_mut::<EndChecks>().0.push(check);
     }
 
-    /// As [`error`](Self::error), at the line that made `handle`. A check has no caller to name.
     #[track_caller]
-    pub fn error_about(
+    pub(crate) fn error_about(
         &self,
         handle: impl Handle,
         kind: ErrorKind,
@@ -33,8 +29,8 @@ impl Env {
     }
 
     pub(super) fn run_end_checks(&self) -> Option<SimError> {
-        let checks = self.find_singleton::<EndChecks>();
+        let checks = self.singleton::<EndChecks>();
         let checks = checks.filter(|_| !self.is_halted() && self.is_dry())?;
-        self[checks].0.iter().find_map(|check| check(self))
+        checks.0.iter().find_map(|check| check(self))
     }
 }

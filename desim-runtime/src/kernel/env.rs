@@ -1,6 +1,5 @@
 //! The environment, which owns all of a model's state.
 
-use std::any::TypeId;
 use std::collections::VecDeque;
 use std::fmt;
 use std::hint::cold_path;
@@ -13,7 +12,6 @@ use super::failure::{Failure, Thrown};
 use super::handle::{Key, Stamps};
 use super::interrupt::Interrupt;
 use super::label::Labels;
-use super::layers::Layers;
 use super::lifetime::Estates;
 use super::node::{Fresh, KindId, Nodes, Role};
 use super::observer::Observers;
@@ -21,6 +19,7 @@ use super::pool::Pools;
 use super::routines::Routines;
 use super::sampling::Streams;
 use super::schedule::{Id, NONE, Schedule};
+use super::singleton::Singletons;
 use super::spin::Spin;
 
 /// A simulation: its clock, its schedule, and everything that the model has made.
@@ -51,8 +50,7 @@ pub struct Env {
     pub(super) estates: Estates,
     pub(super) streams: Streams,
     pub(super) pools: Pools,
-    pub(super) singletons: Vec<(TypeId, Key)>,
-    pub(super) layers: Layers,
+    pub(super) singletons: Singletons,
     /// What the clock read at first.
     pub(super) start: f64,
     /// By id, for the nodes that are flagged as failed.
@@ -137,8 +135,7 @@ impl Env {
             estates: Estates::default(),
             streams: Streams::new(0),
             pools: Pools::default(),
-            singletons: Vec::new(),
-            layers: Layers::default(),
+            singletons: Singletons::default(),
             start: 0.0,
             failures: Vec::new(),
             interrupts: VecDeque::new(),
@@ -174,6 +171,15 @@ impl Env {
         self.schedule.now()
     }
 
+    pub(crate) fn is_running(&self) -> bool {
+        self.turn.running
+    }
+
+    /// Whether the model is still being set up: it is between runs, or its clock has not moved.
+    pub(crate) fn is_setting_up(&self) -> bool {
+        !self.turn.running || self.now() == self.start
+    }
+
     /// Copies the whole model as it stands. Every handle that exists now works in both.
     ///
     /// The copy has the same random streams, so it repeats the original until the two are treated
@@ -206,7 +212,6 @@ impl Env {
             streams: self.streams.clone(),
             pools: Pools::default(),
             singletons: self.singletons.clone(),
-            layers: self.layers.clone(),
             start: self.start,
             failures: self.failures.clone(),
             interrupts: self.interrupts.clone(),

@@ -134,10 +134,9 @@ impl fmt::Debug for SimError {
 impl std::error::Error for SimError {}
 
 impl Env {
-    /// An error that names the time, the active process and the caller's line.
     #[cold]
     #[track_caller]
-    pub fn error(&self, kind: ErrorKind, message: impl Display) -> SimError {
+    pub(crate) fn error(&self, kind: ErrorKind, message: impl Display) -> SimError {
         self.error_at(Location::caller(), kind, message)
     }
 
@@ -174,13 +173,9 @@ impl Env {
         error
     }
 
-    /// Reports a mistake in the caller's use of the library.
-    ///
-    /// During a run this does not return: the run ends with the error. During set-up it does, and
-    /// the next run gives the error.
     #[cold]
     #[track_caller]
-    pub fn reject(&mut self, kind: ErrorKind, message: impl Display) {
+    pub(crate) fn reject(&mut self, kind: ErrorKind, message: impl Display) {
         if self.turn.running {
             self.raise(kind, message);
         }
@@ -188,13 +183,9 @@ impl Env {
         self.broken.get_or_insert(error);
     }
 
-    /// As [`reject`](Self::reject), for a call that has nothing to return.
-    ///
-    /// # Panics
-    /// Outside a run, with the error as the message.
     #[cold]
     #[track_caller]
-    pub fn raise(&self, kind: ErrorKind, message: impl Display) -> ! {
+    pub(crate) fn raise(&self, kind: ErrorKind, message: impl Display) -> ! {
         self.unwind(self.error(kind, message))
     }
 

@@ -28,7 +28,7 @@ pub trait Facility: Send + Sized + 'static {
     /// Serves whoever can be served on one side. Called when a scheduled scan comes up.
     fn scan(env: &mut Env, me: Shared<Self>, side: Side);
 
-    /// Takes back a hold that was opened with [`Env::open_hold`], however it has ended.
+    /// Takes back a hold that was opened with [`env.open_hold`](crate::extend::Kernel::open_hold), however it has ended.
     fn release(_env: &mut Env, _me: Shared<Self>, _ticket: u32, _standing: Standing) {}
 
     /// Hears, just before `release`, that a hold is ending in the instant of its grant and that
@@ -46,7 +46,7 @@ pub trait Facility: Send + Sized + 'static {
     fn reclaim(_env: &mut Env, _me: Shared<Self>) {}
 
     /// Calls `show` with the name and value of each thing that observers should see change, such
-    /// as the length of a line. See [`Env::report_counters`] for when it is asked.
+    /// as the length of a line. See [`env.report_counters`](crate::extend::Kernel::report_counters) for when it is asked.
     fn counters(&self, _show: &mut dyn FnMut(&'static str, f64)) {}
 }
 
@@ -67,10 +67,12 @@ type Show<'a> = dyn FnMut(&'static str, f64) + 'a;
 type Stakes = fn(&Env, Key, Hold, &mut dyn FnMut(Stake)) -> Needs;
 
 impl Env {
-    /// Moves a facility into the `Env`. `clone` is how a fork copies it, if it can be copied.
-    #[must_use]
     #[track_caller]
-    pub fn facility<F: Facility>(&mut self, state: F, clone: Option<fn(&F) -> F>) -> Shared<F> {
+    pub(crate) fn facility<F: Facility>(
+        &mut self,
+        state: F,
+        clone: Option<fn(&F) -> F>,
+    ) -> Shared<F> {
         let facility = self.share::<F, (Hooks, F)>(F::NOUN, state, clone);
         let kind = self.nodes[facility.0.id].kind;
         self.nodes.kinds[kind as usize].hooks = Some(Hooks {
@@ -96,11 +98,9 @@ impl Env {
         facility
     }
 
-    /// Schedules a scan for this instant, as a normal entry, which then wakes `waiter` if there is
-    /// one. The scan takes place even if the waiter has left by then.
     #[inline]
     #[track_caller]
-    pub fn schedule_scan<F: Facility>(
+    pub(crate) fn schedule_scan<F: Facility>(
         &mut self,
         me: Shared<F>,
         side: Side,
@@ -111,25 +111,20 @@ impl Env {
         self.schedule.push_normal(Entry::new(id, errand));
     }
 
-    /// Keeps something from being reclaimed until the matching [`unpin`](Self::unpin). A wait
-    /// pins what it is queued on.
     #[inline]
     #[track_caller]
-    pub fn pin(&mut self, handle: impl Handle) {
+    pub(crate) fn pin(&mut self, handle: impl Handle) {
         let id = self.expect_live(handle.key());
         self.claim(id);
     }
 
-    /// Undoes one [`pin`](Self::pin).
     #[inline]
-    pub fn unpin(&mut self, handle: impl Handle) {
+    pub(crate) fn unpin(&mut self, handle: impl Handle) {
         self.unclaim_if_live(handle.key());
     }
 
-    /// Tells the interrupt that is ending a wait, if one is, how long the wait had to go. Call it
-    /// in [`Armed::withdraw`](super::wait::Armed::withdraw).
     #[inline]
-    pub fn set_remaining(&mut self, left: f64) {
+    pub(crate) fn set_remaining(&mut self, left: f64) {
         if let Some(Thrown::Interrupt(interrupt)) = &mut self.turn.thrown {
             interrupt.remaining = Some(interrupt.remaining.map_or(left, |least| least.min(left)));
         }

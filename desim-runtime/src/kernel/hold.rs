@@ -53,7 +53,7 @@ pub trait Scoped {
     /// What the block's variable is bound to.
     type Bound;
 
-    /// Makes the request. It must call [`Env::open_hold`] once, with `scoped` set.
+    /// Makes the request. It must call [`env.open_hold`](crate::extend::Kernel::open_hold) once, with `scoped` set.
     #[track_caller]
     fn enter(self, env: &mut Env) -> Self::Bound;
 }
@@ -72,10 +72,9 @@ impl<H: Handle> Scoped for H {
 }
 
 impl Env {
-    /// Opens a hold on `facility` for the active process. A scoped one ends with its `with_!`.
     #[inline(always)]
     #[track_caller]
-    pub fn open_hold<F: Facility>(&mut self, facility: Shared<F>, scoped: bool) -> Hold {
+    pub(crate) fn open_hold<F: Facility>(&mut self, facility: Shared<F>, scoped: bool) -> Hold {
         let facility = self.expect_live(facility.key());
         let flags = if scoped { flag::SCOPED } else { 0 };
         let stamp = self.stamps.next();
@@ -119,15 +118,13 @@ impl Env {
         id
     }
 
-    /// Gives a hold a number that comes back in [`Facility::release`]. It is `u32::MAX` at first.
     #[inline]
-    pub fn set_ticket(&mut self, hold: Hold, ticket: u32) {
+    pub(crate) fn set_ticket(&mut self, hold: Hold, ticket: u32) {
         self.node_of(hold).count = ticket;
     }
 
-    /// Grants a waiting hold. Its waiter resumes later in this instant.
     #[inline]
-    pub fn grant(&mut self, hold: Hold) {
+    pub(crate) fn grant(&mut self, hold: Hold) {
         let node = self.node_of(hold);
         debug_assert_eq!(node.phase, Phase::Pending);
         node.phase = Phase::Triggered;
@@ -162,8 +159,7 @@ impl Env {
         is_taken
     }
 
-    /// Marks a granted hold as having lost its unit. Its process still releases it.
-    pub fn revoke(&mut self, hold: Hold) {
+    pub(crate) fn revoke(&mut self, hold: Hold) {
         self.node_of(hold).flags |= flag::REVOKED;
         if self.is_observed() {
             self.note_hold(Kind::Evict, hold.0.id, None);
@@ -178,10 +174,8 @@ impl Env {
         &mut self.nodes[hold.0.id]
     }
 
-    /// The holds on `facility` that have a unit, oldest first. It searches the whole model.
-    #[must_use]
     #[track_caller]
-    pub fn granted_holds<F: Facility>(&self, facility: Shared<F>) -> Vec<Hold> {
+    pub(crate) fn granted_holds<F: Facility>(&self, facility: Shared<F>) -> Vec<Hold> {
         let facility = self.expect_live(facility.key());
         let is_user = |&id: &Id| self.is_granted_hold(id) && self.nodes[id].source == facility;
         let users = self.nodes.ids().filter(is_user);

@@ -8,7 +8,7 @@ use super::process::{Process, ProcessHandle, ProcessId};
 use super::schedule::{Class, Id};
 use super::wait::Waiter;
 
-/// Where [`Env::wake_at`] puts a wake-up in the schedule.
+/// Where [`env.wake_at`](crate::extend::Kernel::wake_at) puts a wake-up in the schedule.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
     /// At a time.
@@ -39,13 +39,8 @@ impl Env {
         handle
     }
 
-    /// Schedules the wake-up of `waiter`, in place of any that it has. At infinity, it is
-    /// [passive](Self::make_passive). An arm that has been met stays as it is.
-    ///
-    /// # Errors
-    /// A time in the past, or a neighbour with no wake-up. Nothing is changed then.
     #[track_caller]
-    pub fn wake_at(&mut self, waiter: Waiter, place: Place) -> Result<(), SimError> {
+    pub(crate) fn wake_at(&mut self, waiter: Waiter, place: Place) -> Result<(), SimError> {
         match place {
             Place::At(time, class) if time >= self.now() => self.wake_then(waiter, time, class),
             Place::Delay(delay, class) if delay >= 0.0 => {
@@ -59,8 +54,7 @@ impl Env {
         Ok(())
     }
 
-    /// As [`wake_at`](Self::wake_at), for this instant, which cannot be refused.
-    pub fn wake_now(&mut self, waiter: Waiter, class: Class) {
+    pub(crate) fn wake_now(&mut self, waiter: Waiter, class: Class) {
         self.wake_then(waiter, self.now(), class);
     }
 
@@ -91,38 +85,26 @@ impl Env {
         Ok(())
     }
 
-    /// Takes the wake-up of `waiter` off the schedule, and returns its time.
-    pub fn cancel_wake(&mut self, waiter: Waiter) -> Option<f64> {
+    pub(crate) fn cancel_wake(&mut self, waiter: Waiter) -> Option<f64> {
         let node = &mut self.nodes[waiter.0];
         node.flags = node.flags & !flag::PASSIVE | flag::PLACED;
         self.schedule.cancel(waiter.0)
     }
 
-    /// Cancels the wake-up of `waiter`, and notes that anybody may give it another. That lasts
-    /// until [`wake_at`](Self::wake_at), [`cancel_wake`](Self::cancel_wake) or an interrupt.
-    ///
-    /// The waiter must have a wake-up, or a wait that nothing else wakes.
-    pub fn make_passive(&mut self, waiter: Waiter) {
+    pub(crate) fn make_passive(&mut self, waiter: Waiter) {
         self.cancel_wake(waiter);
         self.nodes[waiter.0].flags |= flag::PASSIVE;
     }
 
-    /// Whether `waiter` has been [made passive](Self::make_passive), and still is.
-    #[must_use]
-    pub fn is_passive(&self, waiter: Waiter) -> bool {
+    pub(crate) fn is_passive(&self, waiter: Waiter) -> bool {
         self.nodes[waiter.0].has(flag::PASSIVE)
     }
 
-    /// When `waiter` will be woken, if that is on the schedule.
-    #[must_use]
-    pub fn wake_time(&self, waiter: Waiter) -> Option<f64> {
+    pub(crate) fn wake_time(&self, waiter: Waiter) -> Option<f64> {
         self.schedule.time_of(waiter.0)
     }
 
-    /// The first waiter in the schedule that `accept` takes, of those that are behind `after` if
-    /// that is given and scheduled. It is quick if the answer is near the front, and otherwise
-    /// takes time in proportion to the schedule.
-    pub fn next_wake(
+    pub(crate) fn next_wake(
         &self,
         after: Option<Waiter>,
         accept: impl Fn(Waiter) -> bool,
@@ -135,10 +117,8 @@ impl Env {
         next.map(Waiter)
     }
 
-    /// The waiter that is a live process itself, and not one of its arms.
-    #[must_use]
     #[track_caller]
-    pub fn waiter_of(&self, process: ProcessId) -> Option<Waiter> {
+    pub(crate) fn waiter_of(&self, process: ProcessId) -> Option<Waiter> {
         process.is_alive(self).then(|| Waiter(process.key().id))
     }
 

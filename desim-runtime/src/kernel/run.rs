@@ -23,7 +23,7 @@ pub trait Until {
 
     #[doc(hidden)]
     #[track_caller]
-    fn run(self, env: &mut Env) -> Result<Self::Output, SimError>;
+    fn run(self, env: &mut Env, driver: &mut impl Driver) -> Result<Self::Output, SimError>;
 }
 
 impl Env {
@@ -49,7 +49,7 @@ impl Env {
     /// As [`run`](Self::run). Also a time in the past, or an event that fails or never happens.
     #[track_caller]
     pub fn run_until<U: Until>(&mut self, until: U) -> Result<U::Output, SimError> {
-        until.run(self)
+        until.run(self, &mut FullSpeed)
     }
 
     /// Processes the next entry, and says whether there was one.
@@ -222,7 +222,7 @@ impl Env {
 impl Until for f64 {
     type Output = ();
 
-    fn run(self, env: &mut Env) -> Result<(), SimError> {
+    fn run(self, env: &mut Env, driver: &mut impl Driver) -> Result<(), SimError> {
         if self.is_nan() || self < env.now() {
             let message = format!("cannot run until {self}, which is not in the future");
             return Err(env.error(ErrorKind::BadTime, message));
@@ -230,7 +230,7 @@ impl Until for f64 {
         if self == env.now() {
             return env.guarded(|_| {});
         }
-        env.run_before(self)
+        driver.drive(env, self)
     }
 }
 
@@ -238,29 +238,29 @@ impl Until for f64 {
 impl<E: EventLike> Until for E {
     type Output = E::Value;
 
-    fn run(self, env: &mut Env) -> Result<E::Value, SimError> {
-        env.drive_until(self, &mut FullSpeed)
+    fn run(self, env: &mut Env, driver: &mut impl Driver) -> Result<E::Value, SimError> {
+        env.drive_until(self, driver)
     }
 }
 
-/// A way to run a model until it halts or nothing is scheduled.
-pub(crate) trait Driver {
+/// A way to run a model until it halts, nothing is scheduled, or the clock reads `end`.
+pub trait Driver {
     #[track_caller]
-    fn drive(&mut self, env: &mut Env) -> Result<(), SimError>;
+    fn drive(&mut self, env: &mut Env, end: f64) -> Result<(), SimError>;
 }
 
 struct FullSpeed;
 
 impl Driver for FullSpeed {
-    fn drive(&mut self, env: &mut Env) -> Result<(), SimError> {
-        env.run()
+    fn drive(&mut self, env: &mut Env, end: f64) -> Result<(), SimError> {
+        env.run_before(end)
     }
 }
 
 impl Env {
     /// Has `driver` run the model, which halts at `event`.
     #[track_caller]
-    pub(crate) fn drive_until<E: EventLike>(
+    fn drive_until<E: EventLike>(
         &mut self,
         event: E,
         driver: &mut impl Driver,
@@ -290,7 +290,7 @@ impl Env {
     fn drive_to(&mut self, id: Id, driver: &mut impl Driver) -> Result<(), SimError> {
         let marker = self.allocate(BARE, Fresh::new(Role::Stop)).0;
         self.nodes.enqueue(id, marker);
-        let mut outcome = driver.drive(self);
+        let mut outcome = driver.drive(self, f64::INFINITY);
         if outcome.is_ok() && self.nodes[marker].phase != Phase::Processed {
             let why = if self.was_stopped() {
                 "the run was stopped"

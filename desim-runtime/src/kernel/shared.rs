@@ -72,7 +72,7 @@ impl<T: 'static> Index<Shared<T>> for Env {
     #[track_caller]
     fn index(&self, shared: Shared<T>) -> &T {
         self.expect_live(shared.0);
-        self.inspect(shared.0)
+        self.state_of(shared.0)
     }
 }
 
@@ -82,7 +82,7 @@ impl<T: 'static> IndexMut<Shared<T>> for Env {
     fn index_mut(&mut self, shared: Shared<T>) -> &mut T {
         // Were the two ways to meet again, the node would have to be looked up twice.
         if self.is_in_plain_use(shared.0) {
-            self.inspect_mut(shared.0)
+            self.state_of_mut(shared.0)
         } else {
             self.index_with_care(shared.0)
         }
@@ -90,18 +90,27 @@ impl<T: 'static> IndexMut<Shared<T>> for Env {
 }
 
 impl Env {
+    /// Shared state that belongs to no process, and stays for good.
+    pub(crate) fn permanent<T: Clone + Send + 'static>(&mut self, value: T) -> Shared<T> {
+        let kind = self.nodes.kind::<Cell<Shared<T>>>("statistics");
+        let (value, clone) = (Some(value), Some(T::clone as fn(&T) -> T));
+        let key = self.make(kind, Role::State, Cell { value, clone });
+        self.claim(key.id);
+        Shared(key, PhantomData)
+    }
+
     /// Live state of a known type. Unlike indexing, this is no use by the model, so it does not
     /// put off the state's reclaiming.
     #[inline]
-    pub(crate) fn inspect<T: 'static>(&self, key: Key) -> &T {
+    pub(crate) fn state_of<T: 'static>(&self, key: Key) -> &T {
         debug_assert!(self.is_live(key));
         let cell = self.nodes[key.id].body::<Cell<T>>();
         cell.and_then(|it| it.value.as_ref()).expect(UNTYPED)
     }
 
-    /// As [`inspect`](Self::inspect), to change it.
+    /// As [`state_of`](Self::state_of), to change it.
     #[inline]
-    pub(crate) fn inspect_mut<T: 'static>(&mut self, key: Key) -> &mut T {
+    pub(crate) fn state_of_mut<T: 'static>(&mut self, key: Key) -> &mut T {
         debug_assert!(self.is_live(key));
         let cell = self.nodes[key.id].body_mut::<Cell<T>>();
         cell.and_then(|it| it.value.as_mut()).expect(UNTYPED)
@@ -112,7 +121,7 @@ impl Env {
     #[track_caller]
     fn index_with_care<T: 'static>(&mut self, key: Key) -> &mut T {
         self.expect_live(key);
-        self.inspect_mut(key)
+        self.state_of_mut(key)
     }
 }
 

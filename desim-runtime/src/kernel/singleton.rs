@@ -1,46 +1,60 @@
 //! State of which an `Env` has at most one, for the layers above the kernel.
+//!
+//! A model has a handful at most, so a search of their types is quicker than a hash.
 
-use std::any::TypeId;
-use std::marker::PhantomData;
+use std::any::{Any, TypeId};
 
-use super::body::Cell;
 use super::env::Env;
-use super::node::Role;
-use super::shared::Shared;
+
+trait Singleton: Any + Send {
+    fn copy(&self) -> Box<dyn Singleton>;
+}
+
+impl<T: Any + Send + Clone> Singleton for T {
+    fn copy(&self) -> Box<dyn Singleton> {
+        Box::new(self.clone())
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Singletons(Vec<(TypeId, Box<dyn Singleton>)>);
+
+impl Clone for Singletons {
+    fn clone(&self) -> Self {
+        Self(self.0.iter().map(|it| (it.0, (*it.1).copy())).collect())
+    }
+}
+
+impl Singletons {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline(always)]
+    fn place_of<T: 'static>(&self) -> Option<usize> {
+        self.0.iter().position(|it| it.0 == TypeId::of::<T>())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add<T: Singleton + Default>(&mut self) -> usize {
+        self.0.push((TypeId::of::<T>(), Box::new(T::default())));
+        self.0.len() - 1
+    }
+}
 
 impl Env {
-    /// The `Env`'s own `T`, if it has been made.
-    #[must_use]
-    pub fn find_singleton<T: 'static>(&self) -> Option<Shared<T>> {
-        let found = self.singletons.iter().find(|it| it.0 == TypeId::of::<T>());
-        found.map(|it| Shared(it.1, PhantomData))
+    #[inline(always)]
+    pub(crate) fn singleton<T: 'static>(&self) -> Option<&T> {
+        let place = self.singletons.place_of::<T>()?;
+        (&*self.singletons.0[place].1 as &dyn Any).downcast_ref()
     }
 
-    /// The `Env`'s own `T`, which is made on first use and stays for good. A layer of waits keeps
-    /// its tables in one.
-    pub fn singleton<T: Clone + Default + Send + 'static>(&mut self) -> Shared<T> {
-        self.find_singleton().unwrap_or_else(|| {
-            let made = self.permanent(T::default());
-            self.singletons.push((TypeId::of::<T>(), made.0));
-            made
-        })
-    }
-
-    /// Shared state that belongs to no process, and stays for good.
-    pub(crate) fn permanent<T: Clone + Send + 'static>(&mut self, value: T) -> Shared<T> {
-        let kind = self.nodes.kind::<Cell<Shared<T>>>("statistics");
-        let (value, clone) = (Some(value), Some(T::clone as fn(&T) -> T));
-        let key = self.make(kind, Role::State, Cell { value, clone });
-        self.claim(key.id);
-        Shared(key, PhantomData)
-    }
-
-    pub(crate) fn is_running(&self) -> bool {
-        self.turn.running
-    }
-
-    /// Whether the model is still being set up: it is between runs, or its clock has not moved.
-    pub(crate) fn is_setting_up(&self) -> bool {
-        !self.turn.running || self.now() == self.start
+    #[inline(always)]
+    pub(crate) fn singleton_mut<T: Clone + Default + Send + 'static>(&mut self) -> &mut T {
+        let all = &mut self.singletons;
+        let place = all.place_of::<T>().unwrap_or_else(|| all.add::<T>());
+        let found = (&mut *all.0[place].1 as &mut dyn Any).downcast_mut();
+        found.expect("it is filed under its own type")
     }
 }

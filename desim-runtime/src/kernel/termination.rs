@@ -87,16 +87,13 @@ impl Wait for Termination {
     }
 }
 
-/// What [`Env::watch_end`] gives, and [`Env::unwatch_end`] takes back.
+/// What [`env.watch_end`](crate::extend::Kernel::watch_end) gives, and [`env.unwatch_end`](crate::extend::Kernel::unwatch_end) takes back.
 #[derive(Clone, Copy, Debug)]
 pub struct EndWatch(Id);
 
 impl Env {
-    /// Has `waiter` placed at the front of the instant in which `process` ends, however it does,
-    /// or of this one if it has ended. Of several, the first to ask is woken first.
-    #[must_use = "give it to `unwatch_end` when the wait ends"]
     #[track_caller]
-    pub fn watch_end(&mut self, process: ProcessId, waiter: Waiter) -> EndWatch {
+    pub(crate) fn watch_end(&mut self, process: ProcessId, waiter: Waiter) -> EndWatch {
         let fresh = Fresh {
             owner: waiter.0,
             ..Fresh::new(Role::Stop)
@@ -111,8 +108,7 @@ impl Env {
         EndWatch(watch)
     }
 
-    /// Ends a watch. It must be called once for each, whether or not the process has ended.
-    pub fn unwatch_end(&mut self, watch: EndWatch) {
+    pub(crate) fn unwatch_end(&mut self, watch: EndWatch) {
         self.nodes.dequeue(watch.0);
         self.nodes.free(watch.0);
     }

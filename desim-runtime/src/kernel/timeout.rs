@@ -35,7 +35,7 @@ pub struct Timeout(f64);
 #[derive(Clone, Debug)]
 pub struct Deadline(f64);
 
-/// A wait for nothing but its waiter's [wake-up](Env::wake_at). Withdrawing it tells an interrupt
+/// A wait for nothing but its waiter's [wake-up](crate::extend::Kernel::wake_at). Withdrawing it tells an interrupt
 /// how long there was to go.
 #[derive(Clone)]
 pub struct Sleeping;

@@ -33,7 +33,7 @@ pub trait Wait: Sized {
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed;
 
     /// As [`arm`](Self::arm), for a wait that stands alone. If it is met at once and
-    /// [`Env::may_skip_hop`], it may give its output without a trip through the schedule.
+    /// [`env.may_skip_hop`](crate::extend::Kernel::may_skip_hop), it may give its output without a trip through the schedule.
     #[inline]
     #[track_caller]
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, Output<Self>> {
@@ -160,16 +160,13 @@ impl<W: Wait + Copy> Wait for &W {
 }
 
 impl Env {
-    /// Schedules `waiter` to be woken in this instant, as a normal entry.
     #[inline]
-    pub fn wake(&mut self, waiter: Waiter) {
+    pub(crate) fn wake(&mut self, waiter: Waiter) {
         self.schedule.push_normal(Entry::of(waiter.0));
     }
 
-    /// Whether an arm of a condition has been woken, and not by a failure.
     #[inline]
-    #[must_use]
-    pub fn is_met(&self, waiter: Waiter) -> bool {
+    pub(crate) fn is_met(&self, waiter: Waiter) -> bool {
         let node = &self.nodes[waiter.0];
         node.phase == Phase::Processed && !node.has(flag::SPOILT)
     }
@@ -183,11 +180,8 @@ impl Env {
         })
     }
 
-    /// Whether an entry scheduled now would be the very next thing to happen, so that doing its
-    /// work on the spot changes no order.
     #[inline]
-    #[must_use]
-    pub fn may_skip_hop(&self) -> bool {
+    pub(crate) fn may_skip_hop(&self) -> bool {
         self.turn.obstacles == 0 && self.schedule.is_quiet()
     }
 

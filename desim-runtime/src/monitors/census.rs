@@ -133,8 +133,7 @@ impl Env {
         clone: Option<fn(&F) -> F>,
     ) -> Shared<F> {
         let (facility, is_setting_up) = (self.facility(state, clone), self.is_setting_up());
-        let census = self.singleton::<Census>();
-        let census = &mut self[census];
+        let census = self.singleton_mut::<Census>();
         let number = is_setting_up.then(|| {
             let count = census.set_up.entry(F::NOUN).or_default();
             *count += 1;
@@ -150,49 +149,46 @@ impl Env {
             noun: F::NOUN,
             number,
             layout: F::LAYOUT,
-            read: |env, key| env.inspect::<F>(key).read(env.now()),
+            read: |env, key| env.state_of::<F>(key).read(env.now()),
             restart: |env, key| {
                 let now = env.now();
-                env.inspect_mut::<F>(key).restart(now);
+                env.state_of_mut::<F>(key).restart(now);
             },
         });
-        *self.inspect_mut::<F>(facility.key()).place() = place;
+        *self.state_of_mut::<F>(facility.key()).place() = place;
         facility
     }
 
     /// Keeps the statistics of a facility that is being reclaimed.
     pub(crate) fn file_away<F: Measured>(&mut self, facility: Shared<F>) {
-        let place = *self.inspect_mut::<F>(facility.key()).place();
-        let census = self.singleton::<Census>();
-        if let Some(member) = self[census].members[place].take() {
+        let place = *self.state_of_mut::<F>(facility.key()).place();
+        if let Some(member) = self.singleton_mut::<Census>().members[place].take() {
             let (title, usage) = (member.title(self).0, (member.read)(self, member.key));
-            let census = &mut self[census];
+            let census = self.singleton_mut::<Census>();
             census.free.push(place);
             census.reclaimed.add(&member, title, usage);
         }
     }
 
     pub(super) fn restart_facilities(&mut self) {
-        let (Some(census), now) = (self.find_singleton::<Census>(), self.now()) else {
-            return;
-        };
-        for place in 0..self[census].members.len() {
-            if let Some(member) = self[census].members[place] {
+        let now = self.now();
+        for place in 0..self.singleton_mut::<Census>().members.len() {
+            if let Some(member) = self.singleton_mut::<Census>().members[place] {
                 (member.restart)(self, member.key);
             }
         }
-        for pool in self[census].reclaimed.0.values_mut() {
+        for pool in self.singleton_mut::<Census>().reclaimed.0.values_mut() {
             pool.usage.restart(now);
         }
     }
 
     pub(super) fn write_facilities(&self, sheet: &mut Sheet) {
-        let Some(census) = self.find_singleton::<Census>() else {
+        let Some(census) = self.singleton::<Census>() else {
             return;
         };
-        let mut members: Vec<_> = self[census].members.iter().flatten().collect();
+        let mut members: Vec<_> = census.members.iter().flatten().collect();
         members.sort_unstable_by_key(|it| it.key.serial());
-        let mut pools = self[census].reclaimed.clone();
+        let mut pools = census.reclaimed.clone();
         let mut families = BTreeMap::<_, Vec<_>>::new();
         for member in members {
             let (title, index) = member.title(self);

@@ -73,11 +73,9 @@ impl Env {
     /// counts in full when it ends.
     pub fn reset_statistics(&mut self) {
         self.restart_facilities();
-        let Some(ledger) = self.find_singleton::<Ledger>() else {
-            return;
-        };
-        for index in 0..self[ledger].entries.len() {
-            if let Source::Monitor { key, restart, .. } = self[ledger].entries[index].source {
+        for index in 0..self.singleton_mut::<Ledger>().entries.len() {
+            let entry = &self.singleton_mut::<Ledger>().entries[index];
+            if let Source::Monitor { key, restart, .. } = entry.source {
                 restart(self, key);
             }
         }
@@ -87,7 +85,7 @@ impl Env {
     #[must_use]
     pub fn figures(&self) -> Figures {
         let empty = Ledger::default();
-        let ledger = self.find_singleton().map_or(&empty, |it| &self[it]);
+        let ledger = self.singleton().unwrap_or(&empty);
         let mut sheet = Sheet::new(&ledger.by_name);
         for entry in &ledger.entries {
             let name = &entry.name;
@@ -124,9 +122,9 @@ impl Env {
     /// short tables. Its measures are still in the [figures](Self::figures) and in a study's files.
     #[track_caller]
     pub fn mark_minor(&mut self, name: &str) {
-        let ledger = self.singleton::<Ledger>();
-        match self[ledger].by_name.get(name) {
-            Some(&index) => self[ledger].entries[index].is_minor = true,
+        let ledger = self.singleton_mut::<Ledger>();
+        match ledger.by_name.get(name) {
+            Some(&index) => ledger.entries[index].is_minor = true,
             None => self.reject(
                 ErrorKind::BadArgument,
                 format!("no monitor is called `{name}`"),
@@ -137,9 +135,9 @@ impl Env {
     /// The monitor of this name, which is made if there is none.
     #[track_caller]
     pub(super) fn monitor<M: Monitor>(&mut self, name: &str) -> Shared<M> {
-        let ledger = self.singleton::<Ledger>();
-        if let Some(&index) = self[ledger].by_name.get(name)
-            && let Source::Monitor { handle, .. } = &self[ledger].entries[index].source
+        let ledger = self.singleton_mut::<Ledger>();
+        if let Some(&index) = ledger.by_name.get(name)
+            && let Source::Monitor { handle, .. } = &ledger.entries[index].source
             && let Some(&monitor) = handle.downcast_ref()
         {
             return monitor;
@@ -158,9 +156,9 @@ impl Env {
             handle: Arc::new(monitor),
             restart: |env, key| {
                 let now = env.now();
-                env.inspect_mut::<M>(key).restart(now);
+                env.state_of_mut::<M>(key).restart(now);
             },
-            write: |env, key, name, sheet| env.inspect::<M>(key).write(env.now(), name, sheet),
+            write: |env, key, name, sheet| env.state_of::<M>(key).write(env.now(), name, sheet),
         };
         self.enter(name, M::NOUN, source);
         monitor.named(self, name)
@@ -171,8 +169,7 @@ impl Env {
         if name.trim().is_empty() {
             return self.reject(ErrorKind::BadArgument, format!("a {noun} needs a name"));
         }
-        let ledger = self.singleton::<Ledger>();
-        let ledger = &mut self[ledger];
+        let ledger = self.singleton_mut::<Ledger>();
         if let Some(&index) = ledger.by_name.get(name) {
             let other = ledger.entries[index].noun;
             let message = format!("cannot call this {noun} `{name}`: a {other} has that name");

@@ -187,7 +187,7 @@ impl<T: Send + 'static> Batcher<T> {
     /// How many gets are waiting.
     #[must_use]
     #[track_caller]
-    pub fn waiting_gets(self, env: &Env) -> usize {
+    pub fn get_queue_len(self, env: &Env) -> usize {
         env[self.0].gets.line.len()
     }
 

@@ -257,14 +257,14 @@ impl<A: Amount> Container<A> {
     /// How many puts are waiting.
     #[must_use]
     #[track_caller]
-    pub fn waiting_puts(self, env: &Env) -> usize {
+    pub fn put_queue_len(self, env: &Env) -> usize {
         env[self.0].waiting(Side::Puts)
     }
 
     /// How many gets are waiting.
     #[must_use]
     #[track_caller]
-    pub fn waiting_gets(self, env: &Env) -> usize {
+    pub fn get_queue_len(self, env: &Env) -> usize {
         env[self.0].waiting(Side::Gets)
     }
 

@@ -40,7 +40,7 @@ impl<T: Clone + Send + 'static> Notifier<T> {
     }
 
     /// As [`wait`](Self::wait), but gives `None` if there is no `notify` within `limit`.
-    pub fn wait_for(self, limit: f64) -> TimedNotification<T> {
+    pub fn wait_at_most(self, limit: f64) -> TimedNotification<T> {
         TimedNotification(self, limit)
     }
 
@@ -75,7 +75,7 @@ impl<T: Clone + Send + 'static> Notifier<T> {
 #[derive(Clone)]
 pub struct Notification<T>(Notifier<T>);
 
-/// The wait made by [`Notifier::wait_for`].
+/// The wait made by [`Notifier::wait_at_most`].
 #[must_use = "a wait does nothing until it is given to `yield_!`"]
 #[derive(Clone)]
 pub struct TimedNotification<T>(Notifier<T>, f64);

@@ -103,10 +103,10 @@ impl<T: Send + 'static> Store<T> {
     /// Limits a new store to `capacity` items. Puts then wait for room.
     #[must_use]
     #[track_caller]
-    pub fn bounded(self, env: &mut Env, capacity: usize) -> Self {
-        if capacity < self.len(env).max(1) || self.waiting_puts(env) > 0 {
+    pub fn with_capacity(self, env: &mut Env, capacity: usize) -> Self {
+        if capacity < self.len(env).max(1) || self.put_queue_len(env) > 0 {
             let message = format!(
-                "{} cannot be bounded to {capacity}: that must be at least 1, leave room for its \
+                "{} cannot have a capacity of {capacity}: that must be at least 1, leave room for its \
                  items, and come before any put waits",
                 self.name(env)
             );
@@ -197,7 +197,7 @@ impl<T: Send + 'static> Store<T> {
         self.len(env) == 0
     }
 
-    /// How many items it can have, if it is bounded.
+    /// How many items it can have, if it has a limit.
     #[must_use]
     #[track_caller]
     pub fn capacity(self, env: &Env) -> Option<usize> {
@@ -213,14 +213,14 @@ impl<T: Send + 'static> Store<T> {
     /// How many puts are waiting.
     #[must_use]
     #[track_caller]
-    pub fn waiting_puts(self, env: &Env) -> usize {
+    pub fn put_queue_len(self, env: &Env) -> usize {
         env[self.0].waiting(Side::Puts)
     }
 
     /// How many gets are waiting.
     #[must_use]
     #[track_caller]
-    pub fn waiting_gets(self, env: &Env) -> usize {
+    pub fn get_queue_len(self, env: &Env) -> usize {
         env[self.0].waiting(Side::Gets)
     }
 

@@ -42,7 +42,7 @@ struct Register(Vec<Option<Record>>);
 #[track_caller]
 pub(super) fn record(env: &Env, process: ProcessId) -> Option<Record> {
     let index = env.waiter_of(process)?.index();
-    let record = env[env.find_singleton::<Register>()?].0.get(index)?;
+    let record = env.singleton::<Register>()?.0.get(index)?;
     record.filter(|it| it.process == process)
 }
 
@@ -50,8 +50,7 @@ pub(super) fn record(env: &Env, process: ProcessId) -> Option<Record> {
 #[track_caller]
 pub(super) fn record_mut(env: &mut Env, process: ProcessId) -> Option<&mut Record> {
     let index = env.waiter_of(process)?.index();
-    let register = env.singleton::<Register>();
-    let Register(records) = &mut env[register];
+    let Register(records) = env.singleton_mut();
     records.resize(records.len().max(index + 1), None);
     records[index].take_if(|it| it.process != process);
     Some(records[index].get_or_insert(Record {

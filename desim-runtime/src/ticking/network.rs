@@ -112,7 +112,7 @@ impl Network {
     #[inline(always)]
     pub(super) fn enter(env: &mut Env) -> &mut Self {
         let (now, mark, is_observed) = (env.now(), env.schedule_mark(), env.is_observed());
-        let network = env.layer_mut::<Self>();
+        let network = env.singleton_mut::<Self>();
         network.agenda.synchronise(now, mark);
         network.is_observed = is_observed;
         network
@@ -121,7 +121,7 @@ impl Network {
     /// The network, to read, if the model has one.
     #[inline(always)]
     pub(super) fn of(env: &Env) -> Option<&Self> {
-        env.layer()
+        env.singleton()
     }
 
     /// The network that has this port.
@@ -244,14 +244,14 @@ pub(super) fn settle(env: &mut Env) {
             let message = format_args!("the next tick of {name} is too late: {TIME_RANGE}");
             env.reject(ErrorKind::BadTime, message);
         } else if phase == Phase::Primary {
-            env.call_at(time, Class::Normal, move |env| {
+            env.schedule_call(time, Class::Normal, move |env| {
                 phases::tick_components(env, batch);
             });
         } else {
-            env.call_at(time, Class::Late, move |env| phases::gather(env, batch));
+            env.schedule_call(time, Class::Late, move |env| phases::gather(env, batch));
         }
         // Its own entries close no batch.
-        env.layer_mut::<Network>().agenda.mark = env.schedule_mark();
+        env.singleton_mut::<Network>().agenda.mark = env.schedule_mark();
     }
     while let Some(errand) = Network::enter(env).errands.pop_front() {
         match errand {

@@ -20,7 +20,7 @@ pub(super) fn tick_components(env: &mut Env, batch: u32) {
     }
     if Network::enter(env).agenda.take_back(batch, due) {
         let rest = move |env: &mut Env| tick_components(env, batch);
-        env.call_at(env.now(), Class::Front, rest);
+        env.schedule_call(env.now(), Class::Front, rest);
     }
 }
 
@@ -50,7 +50,7 @@ fn tick_until_disturbed<const OBSERVED: bool>(env: &mut Env, due: &mut Batch) {
         };
         let is_disturbed = env.must_give_way() || env.is_observed();
         let mark = env.schedule_mark();
-        network = env.layer_mut();
+        network = env.singleton_mut();
         network.restore(index, state);
         network.agenda.compare_mark(mark);
         (network.agenda).end_tick(index, Phase::Primary, has_progressed);
@@ -78,7 +78,7 @@ pub(super) fn gather(env: &mut Env, batch: u32) {
 fn tick_connections(env: &mut Env) {
     let is_preceded = |env: &Env| env.peek() == Some(env.now()) || env.must_give_way();
     if is_preceded(env) {
-        return env.call_at(env.now(), Class::Late, tick_connections);
+        return env.schedule_call(env.now(), Class::Late, tick_connections);
     }
     let network = Network::enter(env);
     network.mend_rounds();
@@ -96,7 +96,7 @@ fn tick_connections(env: &mut Env) {
     }
     let network = Network::enter(env);
     if network.agenda.take_back(network.secondaries, due) {
-        env.call_at(env.now(), Class::Late, tick_connections);
+        env.schedule_call(env.now(), Class::Late, tick_connections);
     } else {
         network.secondaries = NONE;
     }

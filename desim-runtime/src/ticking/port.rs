@@ -115,7 +115,7 @@ impl<T: Send + 'static> Port<T> {
     #[track_caller]
     fn post(self, env: &mut Env, address: Address, body: T) -> Result<MessageId, T> {
         let (is_observed, index) = (env.is_observed(), self.0.index);
-        let network = env.layer_mut::<Network>();
+        let network = env.singleton_mut::<Network>();
         let found = network.ports.get(index as usize);
         if !is_observed
             && found.is_some_and(|it| it.key == self.0.key && it.owner == network.punctual)
@@ -210,7 +210,7 @@ impl<T: Send + 'static> Port<T> {
     #[track_caller]
     pub fn retrieve(self, env: &mut Env) -> Option<Message<T>> {
         let is_observed = env.is_observed();
-        let network = env.layer_mut::<Network>();
+        let network = env.singleton_mut::<Network>();
         // The usual case, as for a send.
         if !is_observed
             && let Some(port) = network.ports.get_mut(self.0.index as usize)
@@ -223,7 +223,7 @@ impl<T: Send + 'static> Port<T> {
             return Some(mailbag.remove(envelope.slot));
         }
         let envelope = retrieve_with_care(env, self.0)?;
-        let mailbag = env.layer_mut::<Network>().mailbag_mut(self.0.index);
+        let mailbag = env.singleton_mut::<Network>().mailbag_mut(self.0.index);
         Some(mailbag.remove(envelope.slot))
     }
 }

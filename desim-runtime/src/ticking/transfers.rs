@@ -180,7 +180,7 @@ impl<T: Send + 'static> Armed for Receiving<T> {
         network.put_back(index, served);
         settle(env);
         if is_awaited {
-            env.call_at(env.now(), Class::Normal, move |env| {
+            env.schedule_call(env.now(), Class::Normal, move |env| {
                 Network::enter(env).serve(index);
                 settle(env);
             });

@@ -166,7 +166,7 @@ fn open(seed: u64) -> (Env, Market) {
     let mut env = Env::new().with_seed(seed);
     let kinds: [fn(&mut Env) -> Store<usize>; 4] =
         [Store::new, Store::lifo, Store::priority, Store::filter];
-    let store = env.choose(&kinds)(&mut env).bounded(&mut env, 2);
+    let store = env.choose(&kinds)(&mut env).with_capacity(&mut env, 2);
     let market = Market {
         store: store.with_queue_limit(&mut env, 2),
         tank: Container::new(&mut env, 6, 0),
@@ -195,8 +195,8 @@ fn assert_nobody_waits_in_vain(env: &Env, market: Market) {
         books,
         ..
     } = market;
-    assert!(store.waiting_gets(env) == 0 || store.is_empty(env));
-    assert!(store.waiting_puts(env) == 0 || Some(store.len(env)) >= store.capacity(env));
+    assert!(store.get_queue_len(env) == 0 || store.is_empty(env));
+    assert!(store.put_queue_len(env) == 0 || Some(store.len(env)) >= store.capacity(env));
     assert!(
         tank.get_queue(env)
             .first()
@@ -209,7 +209,7 @@ fn assert_nobody_waits_in_vain(env: &Env, market: Market) {
             .is_none_or(|it| is_too_large(it.goods))
     );
     let is_early = |&token: &usize| env[books].racked[token] + LIMIT > env.now();
-    assert!(rack.waiting_gets(env) == 0 || rack.len(env) < BATCH && rack.items(env).all(is_early));
+    assert!(rack.get_queue_len(env) == 0 || rack.len(env) < BATCH && rack.items(env).all(is_early));
     assert!(!gate.is_open(env) || gate.queue_len(env) == 0);
     assert!(
         env[books]

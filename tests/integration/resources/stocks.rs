@@ -92,7 +92,7 @@ fn a_request_that_finds_its_line_full_balks_and_keeps_its_item() {
     }
 
     let (mut env, log) = Journal::start();
-    let store = Store::new(&mut env).bounded(&mut env, 1);
+    let store = Store::new(&mut env).with_capacity(&mut env, 1);
     store.with_queue_limit(&mut env, 1).named(&mut env, "bin");
     for (name, item) in [('a', 1), ('b', 2), ('c', 3)] {
         env.process(asker(log, name, 1.0, store.put(item)));
@@ -160,7 +160,7 @@ fn after_a_fall_nothing_is_lost_and_puts_wait_for_room() {
 fn what_stays_after_a_fall_counts_as_capacity() {
     let (mut env, log) = Journal::start();
     let (store, tank) = (Store::new(&mut env), Container::new(&mut env, 8, 4));
-    store.bounded(&mut env, 8).with_series(&mut env, 1.0);
+    store.with_capacity(&mut env, 8).with_series(&mut env, 1.0);
     (0..4).for_each(|item| store.put_now(&mut env, item));
     env.call_after(1.0, move |env| {
         store.set_capacity(env, 2);
@@ -276,7 +276,7 @@ fn what_is_given_back_to_a_full_store_waits_for_room_ahead_of_every_put() {
 
     let (mut env, log) = Journal::start();
     let (store, tank) = (Store::new(&mut env), Container::new(&mut env, 4, 4));
-    store.bounded(&mut env, 1).put_now(&mut env, 1);
+    store.with_capacity(&mut env, 1).put_now(&mut env, 1);
     let ditherer = env.process(ditherer(store, tank));
     env.process(asker(log, 'a', 1.0, store.put(2) & tank.put(2)));
     env.process(asker(log, 'b', 2.0, store.put(3)));
@@ -284,12 +284,15 @@ fn what_is_given_back_to_a_full_store_waits_for_room_ahead_of_every_put() {
     env.run_until(5.0).unwrap();
     assert!(store.items(&env).eq(&[1]));
     assert!(store.put_queue(&env).iter().map(|it| *it.goods).eq([2, 3]));
-    assert_eq!((store.waiting_puts(&env), tank.waiting_puts(&env)), (2, 1));
+    assert_eq!(
+        (store.put_queue_len(&env), tank.put_queue_len(&env)),
+        (2, 1)
+    );
     assert_eq!((tank.level(&env), tank.put_queue(&env)[0].goods), (4, 2));
     assert_eq!(store.statistics(&env).level.max(), Some(1.0));
     let taker = env.process(taker(store, tank));
     assert_eq!(env.run_until(taker).unwrap(), [1, 2, 3]);
-    assert_eq!((tank.level(&env), tank.waiting_puts(&env)), (2, 0));
+    assert_eq!((tank.level(&env), tank.put_queue_len(&env)), (2, 0));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Random calls, against a plain sorted list that states the rules directly.
 
+use desim_runtime::extend::Kernel;
 use desim_runtime::prelude::*;
 use desim_runtime::simula::*;
 use proptest::prelude::*;

@@ -181,7 +181,7 @@ fn attempt<W: Yield + Clone + Send + 'static>(env: &mut Env, time: f64, wait: W)
 fn a_store_records_both_lines_and_its_level() {
     let mut env = Env::new();
     let shelf = Store::new(&mut env)
-        .bounded(&mut env, 2)
+        .with_capacity(&mut env, 2)
         .named(&mut env, "shelf");
     shelf.put_now(&mut env, ());
     env.process(attempt(1.0, shelf.put(())));

@@ -76,7 +76,10 @@ fn no_figure_depends_on_whether_something_has_been_reclaimed() {
     #[process]
     fn guest(env: &mut Env, arrival: f64, discards: bool) {
         yield_!(until(arrival));
-        let bag = Store::new(env).bounded(env, 4).named(env, "bag").keep(env);
+        let bag = Store::new(env)
+            .with_capacity(env, 4)
+            .named(env, "bag")
+            .keep(env);
         yield_!(bag.put(()));
         yield_!(timeout(1.0));
         yield_!(bag.put(()));

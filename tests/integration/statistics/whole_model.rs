@@ -73,7 +73,7 @@ fn open() -> (Env, Shop) {
     let env = &mut model;
     let shop = Shop {
         desk: Resource::priority(env, 2),
-        shelf: Store::new(env).bounded(env, 2),
+        shelf: Store::new(env).with_capacity(env, 2),
         tank: Container::new(env, 2.0, 1.0),
         inside: env.zone("inside"),
         prices: env.tally("price"),

@@ -2,6 +2,7 @@
 
 use desim_runtime::experiment::Precision;
 use desim_runtime::experiment::StudyErrorKind::{BadInput, Failed};
+use desim_runtime::extend::Kernel;
 use desim_runtime::prelude::*;
 
 use super::{assert_refused, noise, values};

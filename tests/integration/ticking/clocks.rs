@@ -1,6 +1,7 @@
 //! Frequencies, and when components tick.
 
 use super::*;
+use desim_runtime::extend::Kernel;
 
 #[test]
 fn edges_are_the_multiples_of_the_period() {
@@ -86,7 +87,7 @@ fn ticks_after(times: &[f64], wake: fn(Component<Idle>, &mut Env)) -> Vec<u64> {
     let idle = Component::new(&mut env, CLOCK, Idle(Vec::new()));
     for &time in times {
         // Being late, it comes after any tick of that time.
-        env.call_at(time, Class::Late, move |env| wake(idle, env));
+        env.schedule_call(time, Class::Late, move |env| wake(idle, env));
     }
     env.run().unwrap();
     env[idle].0.clone()

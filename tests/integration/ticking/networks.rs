@@ -1,5 +1,6 @@
 //! Random networks of components and processes, on mixed clocks and with small buffers.
 
+use desim_runtime::extend::Kernel;
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -206,7 +207,7 @@ fn run_node(env: &mut Env, mut node: Node) {
             yield_!(clock.cycles(node.plan.pause));
         }
         if let Style::Late = node.plan.style {
-            env.call_at(env.now(), Class::Normal, move |env| late.notify(env, ()));
+            env.schedule_call(env.now(), Class::Normal, move |env| late.notify(env, ()));
             yield_!(late.wait());
         }
     }

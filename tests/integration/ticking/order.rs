@@ -1,6 +1,7 @@
 //! The order of ticks and processes within an instant.
 
 use super::*;
+use desim_runtime::extend::Kernel;
 
 #[process]
 fn noter(env: &mut Env, log: Log, name: &'static str, time: f64) {
@@ -100,7 +101,7 @@ fn connections_tick_after_every_late_entry() {
         let [a, b] = wire(env, ["a", "b"], 1);
         env.process(looker(b, a, log));
         env.call_after(3000.0, move |env| {
-            env.call_at(3000.0, Class::Late, move |env| {
+            env.schedule_call(3000.0, Class::Late, move |env| {
                 a.try_send(env, b, 7).unwrap();
             });
         });

@@ -1,5 +1,6 @@
 //! A source at 3 GHz and a sink at 1 GHz, with traces that are worked out from the rules.
 
+use desim_runtime::extend::Kernel;
 use desim_runtime::prelude::*;
 use desim_runtime::ticking::*;
 

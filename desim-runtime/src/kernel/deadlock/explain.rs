@@ -40,9 +40,7 @@ pub(super) fn explain(env: &Env, search: &Search) -> Option<SimError> {
         if knot.len() > SHOWN {
             write!(f, "\n    and {} more", knot.len() - SHOWN)?;
         }
-        f.write_str(
-            "\nif the model breaks its deadlocks itself, call `env.report_deadlocks(false)`",
-        )
+        f.write_str("\nif the model breaks its deadlocks itself, call `env.allow_deadlocks(true)`")
     });
     Some(env.error_among(&knot, ErrorKind::Deadlock, message))
 }

@@ -72,13 +72,12 @@ pub(super) struct Deadlocks {
 }
 
 impl Env {
-    /// Says whether a run that ends in a deadlock gives an [`ErrorKind::Deadlock`], as it does by
-    /// default. Turn that off for a model that breaks its deadlocks by interrupt or by raising a
-    /// capacity.
+    /// Says whether a run may end in a deadlock, which is otherwise an [`ErrorKind::Deadlock`].
+    /// Allow it for a model that breaks its deadlocks by interrupt or by raising a capacity.
     ///
     /// [`ErrorKind::Deadlock`]: crate::ErrorKind::Deadlock
-    pub fn report_deadlocks(&mut self, is_on: bool) {
-        self.deadlocks.are_allowed = !is_on;
+    pub fn allow_deadlocks(&mut self, are_allowed: bool) {
+        self.deadlocks.are_allowed = are_allowed;
     }
 
     /// Notes a process that may come to be in a deadlock.

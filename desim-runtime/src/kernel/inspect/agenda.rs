@@ -9,7 +9,7 @@ use crate::kernel::process::ProcessId;
 use crate::kernel::schedule::{Id, NONE};
 use crate::kernel::wait::Waiter;
 
-/// Something that is due, from [`Env::schedule`].
+/// Something that is due, from [`Env::scheduled`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Scheduled {
@@ -30,7 +30,7 @@ impl fmt::Display for Scheduled {
 impl Env {
     /// Everything that is scheduled, in the order in which it is due to happen.
     #[must_use]
-    pub fn schedule(&self) -> Vec<Scheduled> {
+    pub fn scheduled(&self) -> Vec<Scheduled> {
         let (mut listing, _look) = (Vec::new(), self.observers.look());
         let mut add = |time, what, id| {
             let process = self.process_of(Waiter(id));

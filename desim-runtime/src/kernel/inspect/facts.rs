@@ -8,9 +8,7 @@ use crate::kernel::schedule::{Id, NONE};
 use crate::kernel::wait::Waiter;
 
 impl Env {
-    /// The process that a waiter belongs to, which may be one arm of its condition.
-    #[must_use]
-    pub fn process_of(&self, waiter: Waiter) -> Option<ProcessId> {
+    pub(crate) fn process_of(&self, waiter: Waiter) -> Option<ProcessId> {
         self.process_at(self.owner_of(waiter.0))
     }
 

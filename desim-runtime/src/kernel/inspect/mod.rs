@@ -16,7 +16,7 @@ impl fmt::Display for Env {
         for process in self.processes() {
             write!(f, "\n{process}")?;
         }
-        let schedule = self.schedule();
+        let schedule = self.scheduled();
         f.write_str(if schedule.is_empty() {
             "\nnothing is scheduled"
         } else {

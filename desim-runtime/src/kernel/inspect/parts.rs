@@ -104,7 +104,7 @@ pub trait Worded {
 impl<T: Debug + 'static> Worded for Shared<T> {
     fn word(&self, env: &Env, f: &mut Formatter<'_>) -> fmt::Result {
         if env.is_live(self.key()) {
-            env.inspect::<T>(self.key()).fmt(f)
+            env.state_of::<T>(self.key()).fmt(f)
         } else {
             name(self, env, f)
         }

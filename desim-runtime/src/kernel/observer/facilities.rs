@@ -35,11 +35,8 @@ impl Counters {
 }
 
 impl Env {
-    /// Has the facility's [`counters`](Facility::counters) read after the entry in hand, and those
-    /// that have changed reported. That is done anyway after anything happens to a hold on it, or
-    /// is [reported](Self::report) about it.
     #[inline]
-    pub fn report_counters<F: Facility>(&self, facility: Shared<F>) {
+    pub(crate) fn report_counters<F: Facility>(&self, facility: Shared<F>) {
         if self.is_observed() {
             self.stir(facility.key().id);
         }

@@ -150,7 +150,19 @@ pub(super) struct Book {
     pub(super) victims: Vec<(ClaimId, usize)>,
 }
 
+/// Rosters and claims keep the book's handle, and so need not search for it.
+#[derive(Clone, Default)]
+struct TheBook(Option<Shared<Book>>);
+
 impl Book {
+    /// The one book of an `Env`.
+    pub(super) fn of(env: &mut Env) -> Shared<Self> {
+        env.singleton_mut::<TheBook>().0.unwrap_or_else(|| {
+            let book = env.permanent(Self::default());
+            *env.singleton_mut::<TheBook>().0.insert(book)
+        })
+    }
+
     /// A number greater than any that it has given.
     pub(super) fn count(&mut self) -> u64 {
         self.counter += 1;

@@ -21,13 +21,11 @@ impl<T> Default for Luggage<T> {
 
 impl Entry {
     pub(super) fn attach<T: Clone + Send + 'static>(self, env: &mut Env, data: T) {
-        let (luggage, index) = (env.singleton::<Luggage<T>>(), self.id.index());
-        let slots = &mut env[luggage].0;
+        let (slots, index) = (&mut env.singleton_mut::<Luggage<T>>().0, self.id.index());
         slots.resize_with(slots.len().max(index + 1), || None);
         slots[index] = Some(data);
         self.get_mut(env).forget = Some(|env, id| {
-            let luggage = env.singleton::<Luggage<T>>();
-            env[luggage].0[id.index()] = None;
+            env.singleton_mut::<Luggage<T>>().0[id.index()] = None;
         });
     }
 }
@@ -96,8 +94,8 @@ impl Hold {
     #[must_use]
     #[track_caller]
     pub fn data<T: 'static>(self, env: &Env) -> Option<&T> {
-        let (id, luggage) = (self.claim(env)?.id, env.find_singleton::<Luggage<T>>()?);
-        env[luggage].0.get(id.index())?.as_ref()
+        let (id, luggage) = (self.claim(env)?.id, env.singleton::<Luggage<T>>()?);
+        luggage.0.get(id.index())?.as_ref()
     }
 
     /// Changes its priority. Among equals it keeps the time of its request. A waiter that is now

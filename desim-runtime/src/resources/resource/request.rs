@@ -283,7 +283,7 @@ impl<W: Wanted, D: Clone + Send + 'static> Request<W, D> {
     #[inline(never)]
     #[track_caller]
     fn make_claim(self, env: &mut Env, scoped: bool) -> Hold {
-        let (book, (parts, needs_all)) = (env.singleton::<Book>(), self.wanted.parts());
+        let (book, (parts, needs_all)) = (Book::of(env), self.wanted.parts());
         let shares = parts.map(|(resource, units)| Share::new(resource, units));
         env[book].draft.extend(shares);
         let entry = self.terms.open(env, needs_all, scoped);
@@ -316,7 +316,7 @@ impl Terms {
     /// Makes a checked claim of the shares that have been drafted in the book.
     #[track_caller]
     fn open(self, env: &mut Env, needs_all: bool, scoped: bool) -> Entry {
-        let book = env.singleton::<Book>();
+        let book = Book::of(env);
         let mut draft = std::mem::take(&mut env[book].draft);
         let Some(first) = draft.first() else {
             let message = "a request needs at least one resource, and this list is empty";

@@ -91,7 +91,7 @@ impl Resource {
     #[track_caller]
     pub(super) fn enrol(self, env: &mut Env) -> &mut Roster {
         if env[self.0].roster.is_none() {
-            let (book, now) = (env.singleton::<Book>(), env.now());
+            let (book, now) = (Book::of(env), env.now());
             let units = &mut env[self.0];
             units.roster = Some(Box::new(Roster {
                 book,

@@ -122,7 +122,7 @@ impl Sidelines {
 
         assert_eq!(it.items_in, it.items_out + it.rack.len(env));
         let is_overdue = it.rack.items(env).any(|&came| came + LIMIT < env.now());
-        assert!(it.rack.waiting_gets(env) == 0 || it.rack.len(env) < BATCH && !is_overdue);
+        assert!(it.rack.get_queue_len(env) == 0 || it.rack.len(env) < BATCH && !is_overdue);
 
         assert_eq!(env[it.tokens] + it.tokens_out, TOKENS);
         assert!(env[it.tokens] == 0 || it.tokens.queue_len(env) == 0);

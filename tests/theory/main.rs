@@ -4,5 +4,6 @@ mod coverage;
 mod crowds;
 mod law;
 mod long_runs;
+mod memory;
 mod models;
 mod queues;

@@ -31,8 +31,10 @@ impl Toolchain {
     /// # Errors
     /// Cargo fails, or the directory cannot be made.
     pub fn new(name: &str) -> Result<Self> {
+        // Asking for an example too gives the features that the tests have, and so their libraries.
         let output = Command::new(env!("CARGO"))
-            .args(["build", "--lib", "--message-format=json-render-diagnostics"])
+            .args(["build", "--workspace", "--lib", "--example", "bank"])
+            .arg("--message-format=json-render-diagnostics")
             .current_dir(env!("CARGO_MANIFEST_DIR"))
             .output()?;
         let library = |artifact: Value| {

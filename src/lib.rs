@@ -36,6 +36,7 @@ pages! {
     study_folders: "docs/study-folders.md",
     statistics: "docs/statistics.md",
     ticking: "docs/ticking.md",
+    tutorial: "docs/tutorial.md",
     waits: "docs/waits.md",
 }
 

@@ -20,6 +20,7 @@ mod journal;
 mod large_schedules;
 mod lifetimes;
 mod lowering;
+mod manual;
 mod mistakes;
 mod names;
 mod notifiers;

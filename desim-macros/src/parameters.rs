@@ -1,10 +1,13 @@
 //! `#[derive(Parameters)]` and `#[derive(Choice)]`, which let a study set a model's values by name.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Error, Expr, ExprLit, Fields, Ident, Lit, Meta, Result};
+use syn::{
+    Attribute, Data, DeriveInput, Error, Expr, ExprLit, ExprUnary, Fields, Ident, Lit, LitFloat,
+    Meta, Result, Type,
+};
 
 use crate::syntax::errors::Errors;
 use crate::syntax::runtime::{runtime, support};
@@ -52,7 +55,7 @@ pub fn parameters(input: TokenStream) -> Result<TokenStream> {
         #parameters {
             const ABOUT: &'static str = #about;
 
-            fn fields(&self) -> ::std::vec::Vec<#runtime::experiment::Field> {
+            fn fields(&self) -> ::std::vec::Vec<#runtime::__private::parameters::Field> {
                 ::std::vec![#(#fields),*]
             }
 
@@ -131,12 +134,54 @@ fn documentation(attributes: &[Attribute]) -> String {
 }
 
 fn initialiser(parameter: &Parameter) -> Option<TokenStream> {
-    let (ident, value) = (parameter.ident, parameter.default.as_ref()?);
-    Some(if string_literal(value).is_some() {
-        quote_spanned!(value.span() => #ident: ::core::convert::From::from(#value))
-    } else {
-        quote!(#ident: #value)
+    let (ident, default) = (parameter.ident, parameter.default.as_ref()?);
+    let value = match float_type(parameter.field.ty.to_token_stream()) {
+        Some(float) => as_floats(default, &float),
+        None => default.to_token_stream(),
+    };
+    Some(
+        if string_literal(default).is_some() || is_array_for_vec(parameter) {
+            quote_spanned!(default.span() => #ident: ::core::convert::From::from(#value))
+        } else {
+            quote!(#ident: #value)
+        },
+    )
+}
+
+fn is_array_for_vec(parameter: &Parameter) -> bool {
+    matches!(parameter.default, Some(Expr::Array(_) | Expr::Repeat(_)))
+        && matches!(parameter.field.ty, Type::Path(_))
+}
+
+/// The `f32` or `f64` that a type is or holds.
+fn float_type(tokens: TokenStream) -> Option<Ident> {
+    tokens.into_iter().find_map(|token| match token {
+        TokenTree::Ident(name) if name == "f32" || name == "f64" => Some(name),
+        TokenTree::Group(group) => float_type(group.stream()),
+        _ => None,
     })
+}
+
+/// `--help` shows 30.0 as `30`, so a default may be written that way too, alone or in a list.
+fn as_floats(value: &Expr, float: &Ident) -> TokenStream {
+    match value {
+        Expr::Lit(ExprLit {
+            lit: Lit::Int(whole),
+            ..
+        }) if whole.suffix().is_empty() => {
+            let digits = format!("{}{float}", whole.base10_digits());
+            LitFloat::new(&digits, whole.span()).to_token_stream()
+        }
+        Expr::Unary(ExprUnary { op, expr, .. }) if matches!(**expr, Expr::Lit(_)) => {
+            let number = as_floats(expr, float);
+            quote!(#op #number)
+        }
+        Expr::Array(array) => {
+            let items = array.elems.iter().map(|it| as_floats(it, float));
+            quote_spanned!(value.span() => [#(#items),*])
+        }
+        _ => value.to_token_stream(),
+    }
 }
 
 fn range_text(parameter: &Parameter) -> String {
@@ -150,7 +195,7 @@ fn description(parameter: &Parameter) -> TokenStream {
     let range = range_text(parameter);
     let value = quote_spanned!(field.ty.span() => &self.#ident);
     let runtime = runtime(Span::call_site());
-    quote!(#runtime::experiment::Field::new(#name, #about, #range, #value))
+    quote!(#runtime::__private::parameters::Field::new(#name, #about, #range, #value))
 }
 
 fn assignment(parameter: &Parameter) -> TokenStream {

@@ -204,7 +204,7 @@ pub mod __private {
 
     #[cfg(feature = "experiment")]
     pub mod parameters {
-        pub use crate::experiment::parameters::{assign, assign_within};
+        pub use crate::experiment::parameters::{Field, assign, assign_within};
         pub use crate::experiment::value::choose;
     }
 

@@ -220,7 +220,7 @@ def large_studies_stay_small(bench: Bench) -> None:
     page = bench.open(
         "--sweep", f"plateau={plateaus}", "--replications=2", "--run-length=5"
     )
-    assert "in all 900 scenarios" in text(page.locator("#comparisons"))
+    assert "by plateau, in 900 scenarios" in text(page.locator("#comparisons"))
     assert "plateau=17.98" in text(page.locator("#comparisons"))
     assert_painted(page.locator(".overview figure").first, ".dots")
     words = ["--set", "copies=320", "--set", f"label={'<' * 200}", "--replications=2"]

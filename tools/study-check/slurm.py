@@ -46,13 +46,13 @@ class Study:
     """A study that has been run once in the plain way, and has had its job scripts written."""
 
     def __init__(
-        self, program: Path, home: Path, words: list[str], shares: int, status: int
+        self, program: Path, home: Path, words: list[str], shards: int, status: int
     ) -> None:
         self.reference, self.out = home / "whole", home / AWKWARD
         self.logs = self.out / "slurm/logs"
         built = Path(shutil.copy(program, home))
         run(built, *words, "--out", "whole", cwd=home, status=status)
-        run(built, *words, "--out", AWKWARD, "--slurm", str(shares), cwd=home)
+        run(built, *words, "--out", AWKWARD, "--slurm", str(shards), cwd=home)
         built.write_text("The jobs must not mind a later build.")
 
     def submit(self, *options: str) -> tuple[str, str]:
@@ -74,9 +74,9 @@ def a_failed_index_is_resubmitted_alone(program: Path, home: Path) -> None:
     (home / "what if.toml").write_text(f"[{json.dumps(AWKWARD)}]\nservers = 2\n")
     label = f"label={AWKWARD} \\\n#SBATCH --array=1"
     words = ["--replications", "101", "--scenarios", "what if.toml", "--set", label]
-    study = Study(program, home, [*words, "--suggest-warm-up"], shares=4, status=0)
-    # A folder in the place of its journal makes one share fail.
-    obstacle = study.out / "journal/share-3-of-4.bin"
+    study = Study(program, home, [*words, "--suggest-warm-up"], shards=4, status=0)
+    # A folder in the place of its journal makes one shard fail.
+    obstacle = study.out / "journal/shard-3-of-4.bin"
     obstacle.mkdir()
 
     array, merge = study.submit("--cpus-per-task=3")
@@ -87,19 +87,19 @@ def a_failed_index_is_resubmitted_alone(program: Path, home: Path) -> None:
         "4": "COMPLETED",
     }
     assert outcome(merge) == {"N/A": "FAILED"}
-    assert "share 3/4 is missing" in (study.logs / f"merge-{merge}.out").read_text()
+    assert "shard 3/4 is missing" in (study.logs / f"merge-{merge}.out").read_text()
     assert not (study.out / "summary.csv").exists()
 
     obstacle.rmdir()
     array, merge = study.submit("--array=3")
     assert outcome(array) == {"3": "COMPLETED"}
-    assert "Share 3/4 is done" in (study.logs / f"share-3-{array}.out").read_text()
+    assert "Shard 3/4 is done" in (study.logs / f"shard-3-{array}.out").read_text()
     assert outcome(merge) == {"N/A": "COMPLETED"}
     study.assert_same_bytes()
 
 
 def the_merge_waits_for_every_submission(program: Path, home: Path) -> None:
-    study = Study(program, home, ["--set", "unlucky=[2]"], shares=3, status=1)
+    study = Study(program, home, ["--set", "unlucky=[2]"], shards=3, status=1)
     held, first_merge = study.submit("--array=1", "--hold")
     run("scancel", first_merge)
     array, merge = study.submit("--array=2-3")
@@ -115,17 +115,17 @@ def the_merge_waits_for_every_submission(program: Path, home: Path) -> None:
 
 
 def threads_come_from_the_allocation(program: Path, home: Path) -> None:
-    study = Study(program, home, [], shares=1, status=0)
+    study = Study(program, home, [], shards=1, status=0)
     (study.out / "slurm/bin" / program.name).write_text('#!/bin/sh\necho "$@"\n')
     for options, threads in [([], 1), (["--cpus-per-task=5"], 5), (["--exclusive"], 6)]:
         array, merge = study.submit(*options)
         outcome(merge)
-        said = (study.logs / f"share-1-{array}.out").read_text()
+        said = (study.logs / f"shard-1-{array}.out").read_text()
         assert said.endswith(f"--threads {threads} --shard 1/1\n"), said
 
 
 def the_largest_array_is_accepted(program: Path, home: Path) -> None:
-    script = Study(program, home, [], shares=1000, status=0).out / "slurm/shares.sbatch"
+    script = Study(program, home, [], shards=1000, status=0).out / "slurm/shards.sbatch"
     run("sbatch", "--test-only", script)
     run("sbatch", "--test-only", "--array=1-1001", script, status=1)
 

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
+use super::estimate::Estimate;
 use super::manifest::{Manifest, Runs};
 use super::precision::{Precision, Stopping};
 use super::record::{Detail, StoredHistogram, StoredSeries};
 use super::results::{FailedRun, MeasureResults, Points, Pooled, Results, ScenarioResults};
 use super::table::{Column, Sheet, State, Table};
-use crate::stats::{Series, Summary, batch_means, paired_differences};
+use crate::stats::{Series, batch_means, paired_differences};
 
 /// Gives nothing if the table lacks a replication that counts.
 pub(super) fn analyse(manifest: &Manifest, table: Table) -> Option<Results> {
@@ -19,7 +20,7 @@ pub(super) fn analyse(manifest: &Manifest, table: Table) -> Option<Results> {
         let rows = stopping.rows(index);
         let failed_whole = runs.replications() == 1 && sheet.state(0) == State::Failed;
         let is_complete = rows == runs.rows() || stopping.is_met(index) || failed_whole;
-        is_complete.then(|| scenario(&manifest.scenarios[index].name, sheet, rows, runs))
+        is_complete.then(|| scenario(manifest, index, sheet, rows))
     };
     let scenarios = table.sheets.into_par_iter().enumerate().map(scenario);
     let mut scenarios: Vec<_> = scenarios.collect::<Option<_>>()?;
@@ -27,13 +28,18 @@ pub(super) fn analyse(manifest: &Manifest, table: Table) -> Option<Results> {
     let base: HashMap<_, _> = base.measures.iter().map(|it| (&it.name, it)).collect();
     let measures = others.par_iter_mut().flat_map(|it| &mut it.measures);
     measures.for_each(|measure| {
-        let compare = |base: &&MeasureResults| paired_differences(base.values(), measure.values());
-        measure.difference = base.get(&measure.name).map(compare).map(Into::into);
+        measure.difference = base.get(&measure.name).map(|it| difference(it, measure));
     });
     Some(Results {
         manifest: manifest.clone(),
         scenarios,
     })
+}
+
+fn difference(base: &MeasureResults, other: &MeasureResults) -> Estimate {
+    let [first, second] = [base, other].map(|it| it.summary.mean.unwrap_or(0.0).abs());
+    let differences = paired_differences(base.values(), other.values());
+    Estimate::beside(&differences, first.max(second))
 }
 
 pub(super) fn failures(scenario: &str, failures: BTreeMap<usize, String>) -> Vec<FailedRun> {
@@ -45,7 +51,8 @@ pub(super) fn failures(scenario: &str, failures: BTreeMap<usize, String>) -> Vec
     failures.into_iter().map(named).collect()
 }
 
-fn scenario(name: &str, mut sheet: Sheet, rows: usize, runs: &Runs) -> ScenarioResults {
+fn scenario(manifest: &Manifest, index: usize, mut sheet: Sheet, rows: usize) -> ScenarioResults {
+    let (name, runs) = (&manifest.scenarios[index].name, &manifest.runs);
     let is_batched = matches!(runs, Runs::Batches(_));
     sheet.failures.retain(|&row, _| row < rows);
     sheet.details.retain(|&row, _| row < rows);
@@ -53,7 +60,12 @@ fn scenario(name: &str, mut sheet: Sheet, rows: usize, runs: &Runs) -> ScenarioR
     columns.retain(|it| it.first.0 < rows);
     columns.sort_by_key(|it| it.first);
     let measure = |column| measure(column, &sheet, rows, is_batched);
-    let measures: Vec<_> = columns.into_par_iter().map(measure).collect();
+    let mut measures: Vec<_> = columns.into_par_iter().map(measure).collect();
+    if !manifest.measures.is_empty() {
+        for it in &mut measures {
+            it.is_headline = manifest.measures.contains(&it.name);
+        }
+    }
     let is_missed = |target: &&Precision| {
         let found = measures.iter().find(|it| it.name == target.measure);
         !found.is_some_and(|it| target.is_met_by(&it.values().flatten().collect()))
@@ -62,7 +74,8 @@ fn scenario(name: &str, mut sheet: Sheet, rows: usize, runs: &Runs) -> ScenarioR
     let histograms = details.iter().flat_map(|it| &it.histograms);
     let histograms = histograms.map(|StoredHistogram(name, it)| (name, it.clone()));
     ScenarioResults {
-        name: name.to_owned(),
+        index,
+        name: name.clone(),
         runs: rows,
         missed: runs.targets().iter().filter(is_missed).cloned().collect(),
         measures,
@@ -85,7 +98,7 @@ fn measure(mut column: Column, sheet: &Sheet, rows: usize, is_batched: bool) -> 
         name: column.name,
         is_headline: column.headline_from < rows,
         is_count: column.is_count,
-        summary: defined().collect::<Summary>().into(),
+        summary: Estimate::of(&defined().collect()),
         difference: None,
         correlation: batches.and_then(|it| batch_means(&it, it.len())?.correlation),
         values,
@@ -129,9 +142,10 @@ fn pool<'a, T>(
     items: impl Iterator<Item = (&'a String, T)>,
     add: impl Fn(&mut T, T) -> bool,
 ) -> Vec<Pooled<T>> {
-    let mut pools: Vec<Pooled<T>> = Vec::new();
+    let (mut pools, mut places) = (Vec::<Pooled<T>>::new(), HashMap::new());
     for (name, data) in items {
-        if let Some(pool) = pools.iter_mut().find(|it| it.name == *name) {
+        let place = *places.entry(name).or_insert(pools.len());
+        if let Some(pool) = pools.get_mut(place) {
             pool.runs += usize::from(add(&mut pool.data, data));
         } else {
             let (name, runs) = (name.clone(), 1);

@@ -1,45 +1,61 @@
 //! The CSV files. Numbers have as many digits as it takes to read back the same bits.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::error::Result;
+use super::estimate::Estimate;
 use super::folder::Folder;
-use super::options::shell_command;
-use super::results::{Estimate, MeasureResults, Results, ScenarioResults};
+use super::options::{LONGEST_COMMAND, shell_command};
+use super::results::{MeasureResults, Results, ScenarioResults};
+use super::value::Form;
 use crate::spreadsheet::{cell, push_number};
 use crate::stats::Figures;
 
 pub(super) const RUNS_HEADER: &str = "scenario,replication,measure,value\n";
-const SUMMARY_HEADER: &str = "scenario,measure,n,mean,sd,low,high\n";
 /// About how many lines a thread formats at a time, and how many such blocks are held at once.
 const BLOCK: usize = 4_096;
 const WAVE: usize = 32;
 
 pub(super) fn write_all(folder: &Folder, results: &Results) -> Result<()> {
     folder.write("runs.csv", |out| runs(out, results))?;
+    folder.write("scenarios.csv", |out| scenarios(out, results))?;
     folder.write("differences.csv", |out| {
-        out.write_all(SUMMARY_HEADER.as_bytes())?;
-        let mut scenarios = results.scenarios.iter();
-        scenarios.try_for_each(|scenario| estimates(out, scenario, |it| it.difference))
+        estimates(out, results, Some(results.base()), |it| it.difference)
     })?;
     folder.write("failures.csv", |out| failures(out, results))?;
     folder.write("summary.csv", |out| {
-        out.write_all(SUMMARY_HEADER.as_bytes())?;
-        for scenario in &results.scenarios {
-            estimates(out, scenario, |it| Some(it.summary))?;
-            if let count @ 1.. = scenario.failures.len() {
-                writeln!(
-                    out,
-                    "{},failed_replications,{count},,,,",
-                    cell(&scenario.name)
-                )?;
+        estimates(out, results, None, |it| Some(it.summary))
+    })
+}
+
+fn scenarios(out: &mut impl Write, results: &Results) -> io::Result<()> {
+    const OWN: [&str; 3] = ["scenario", "replications", "failed"];
+    let manifest = &results.manifest;
+    write!(out, "{}", OWN.join(","))?;
+    for name in manifest.parameters.iter().map(|it| &*it.name) {
+        let prefix = if OWN.contains(&name) {
+            "parameter "
+        } else {
+            ""
+        };
+        write!(out, ",{prefix}{}", cell(name))?;
+    }
+    writeln!(out)?;
+    for it in &results.scenarios {
+        write!(out, "{},{},{}", cell(&it.name), it.runs, it.failures.len())?;
+        for (parameter, value) in manifest.values(it.index) {
+            match parameter.form {
+                Form::Number | Form::Truth => write!(out, ",{value}")?,
+                Form::Text => write!(out, ",{}", cell(value))?,
             }
         }
-        Ok(())
-    })
+        writeln!(out)?;
+    }
+    Ok(())
 }
 
 /// For short replications, this file costs as much as the runs, so it is made on every thread.
@@ -98,18 +114,42 @@ fn push_line(text: &mut String, start: &str, measure: &str, value: Option<f64>) 
     text.push('\n');
 }
 
+/// If any run has failed, every row says how many it lacks, counting those of any `base`.
 fn estimates(
     out: &mut impl Write,
-    scenario: &ScenarioResults,
+    results: &Results,
+    base: Option<&ScenarioResults>,
     pick: impl Fn(&MeasureResults) -> Option<Estimate>,
 ) -> io::Result<()> {
-    for measure in &scenario.measures {
-        if let Some(it) = pick(measure) {
-            let mut line = format!("{},{},{}", cell(&scenario.name), cell(&measure.name), it.n);
-            for number in [it.mean, it.sd, it.low, it.high] {
-                push_number(&mut line, number);
+    let has_failures = results.failures().next().is_some();
+    let last = if has_failures { ",failed" } else { "" };
+    writeln!(out, "scenario,measure,n,mean,sd,low,high{last}")?;
+    for scenario in &results.scenarios[usize::from(base.is_some())..] {
+        let failed = base
+            .into_iter()
+            .chain([scenario])
+            .flat_map(|it| &it.failures);
+        let failed = failed
+            .map(|it| it.replication)
+            .collect::<BTreeSet<_>>()
+            .len();
+        let last = if has_failures {
+            format!(",{failed}")
+        } else {
+            String::new()
+        };
+        let name = cell(&scenario.name);
+        if scenario.measures.is_empty() && failed > 0 {
+            writeln!(out, "{name},,0,,,,{last}")?;
+        }
+        for measure in &scenario.measures {
+            if let Some(it) = pick(measure) {
+                let mut line = format!("{name},{},{}", cell(&measure.name), it.n);
+                for number in [it.mean, it.sd].into_iter().chain(it.ends()) {
+                    push_number(&mut line, number);
+                }
+                writeln!(out, "{line}{last}")?;
             }
-            writeln!(out, "{line}")?;
         }
     }
     Ok(())
@@ -118,7 +158,11 @@ fn estimates(
 fn failures(out: &mut impl Write, results: &Results) -> io::Result<()> {
     writeln!(out, "scenario,replication,error,command")?;
     let manifest = &results.manifest;
-    let study = shell_command([&manifest.program].into_iter().chain(&manifest.arguments));
+    let mut study = shell_command([&manifest.program].into_iter().chain(&manifest.arguments));
+    if study.len() > LONGEST_COMMAND {
+        // The files do not depend on where they are.
+        study = shell_command([&manifest.program]) + " --out DIR";
+    }
     for it in results.failures() {
         let command = cell(&format!(
             "{study} {}",

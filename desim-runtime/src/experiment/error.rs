@@ -4,13 +4,15 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
+use super::wording::{brief, list};
+
 /// The kinds of [`StudyError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StudyErrorKind {
     /// An option, a name or a value is wrong. Nothing was run or written.
     BadInput,
-    /// The folder is in use or holds something else, or its shares do not make up the study.
+    /// The folder is in use or holds something else, or its shards do not make up the study.
     Conflict,
     /// The system refused a file or a thread. The same command resumes.
     Io,
@@ -65,18 +67,18 @@ pub(super) fn cannot_write(path: &Path) -> impl Fn(io::Error) -> StudyError {
     }
 }
 
-/// Refuses a name that is none of the `known` ones, and offers the nearest or else all of them.
+/// Refuses a name that is none of the `known` ones, and offers the nearest or else the first few.
 pub(super) fn check_name(what: &str, name: &str, known: &[&str]) -> Result<usize, String> {
     known.iter().position(|&it| it == name).ok_or_else(|| {
+        // A comparison costs the product of the lengths.
+        let name = brief(name);
         let lower = name.to_lowercase();
-        let likeness = |it: &str| strsim::normalized_damerau_levenshtein(&lower, it);
-        let nearest = known
-            .iter()
-            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let advice = match nearest {
-            Some(near) if likeness(near) > 0.7 => format!("did you mean `{near}`?"),
-            Some(_) => format!("there are: {}", known.join(", ")),
-            None => "the model has none".to_owned(),
+        let likeness = |it: String| (strsim::normalized_damerau_levenshtein(&lower, &it), it);
+        let all = known.iter().map(|it| likeness(brief(it)));
+        let advice = match (all.max_by(|a, b| a.0.total_cmp(&b.0)), list(known)) {
+            (Some((likeness, near)), _) if likeness > 0.7 => format!("did you mean `{near}`?"),
+            (_, Some(names)) => format!("there are: {names}"),
+            (_, None) => "the model has none".to_owned(),
         };
         format!("there is no {what} `{name}`; {advice}")
     })

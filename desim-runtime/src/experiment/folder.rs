@@ -11,13 +11,14 @@ use super::options::Shard;
 
 pub(super) const MANIFEST: &str = "manifest.json";
 const JOURNALS: &str = "journal";
-/// The manifest of the last finished study whose count was then raised.
-const FINISHED: &str = "journal/finished.json";
+/// The manifest of a larger count that is under way, while a finished study's files stay in place.
+const RAISED: &str = "journal/raised.json";
 /// All that is drawn from the journals once a study is complete.
-const OUTPUTS: [&str; 5] = [
+const OUTPUTS: [&str; 6] = [
     "runs.csv",
     "summary.csv",
     "differences.csv",
+    "scenarios.csv",
     "failures.csv",
     "report.html",
 ];
@@ -41,56 +42,50 @@ pub(super) struct Folder {
 impl Folder {
     /// Refuses a folder that holds anything of another study, and leaves it as it was.
     pub fn claim(path: &Path, manifest: &Manifest, role: Role) -> Result<Self> {
-        stored_manifest(path, manifest, role)?;
+        check(path, manifest, role)?;
         let inner = path.join(JOURNALS);
         fs::create_dir_all(&inner).map_err(cannot_write(path))?;
         let in_use = || conflict(format!("another program is at work in {}", path.display()));
-        let mut locks = Vec::new();
+        let is_shared = matches!(role, Role::Shard(_));
+        let lock = if is_shared {
+            File::try_lock_shared
+        } else {
+            File::try_lock
+        };
+        let mut locks = vec![Lock::take(&inner.join("folder.lock"), lock, in_use)?];
         if let Role::Shard(shard) = role {
             let own = journal_path(path, Some(shard)).with_extension("lock");
-            let running = || conflict(format!("share {shard} is already being run"));
-            locks.push(Lock::take(
-                &inner.join("folder.lock"),
-                File::try_lock_shared,
-                in_use,
-            )?);
+            let running = || conflict(format!("shard {shard} is already being run"));
             locks.push(Lock::take(&own, File::try_lock, running)?);
-        } else {
-            locks.push(Lock::take(
-                &inner.join("folder.lock"),
-                File::try_lock,
-                in_use,
-            )?);
         }
         let folder = Self {
             path: path.to_owned(),
             _locks: locks,
         };
         let _turn = folder.turn_at_manifest()?;
-        if stored_manifest(path, manifest, role)?.is_none() {
+        if check(path, manifest, role)?.is_none() {
             journals(path, manifest)?;
             folder.write_manifest(MANIFEST, manifest)?;
         }
         Ok(folder)
     }
 
-    /// Records a raised count, or other wording of the same study.
+    /// Records another count, or other wording of the same study.
     pub fn update(&self, manifest: &Manifest, role: Role) -> Result<()> {
         let _turn = self.turn_at_manifest()?;
-        let old = stored_manifest(&self.path, manifest, role)?;
-        if let Some(old) = old.as_ref().filter(|old| old.runs != manifest.runs) {
-            if first_output(&self.path).is_some() {
-                self.write_manifest(FINISHED, old)?;
-            }
-            // The journals still hold all of it, and no file is left to pass for the larger study.
-            for path in OUTPUTS.map(|name| self.path.join(name)) {
-                if path.exists() {
-                    fs::remove_file(&path).map_err(cannot_write(&path))?;
-                }
-            }
+        let old = check(&self.path, manifest, role)?;
+        if is_finished(&self.path) && old.is_some_and(|it| it.runs != manifest.runs) {
+            return self.write_manifest(RAISED, manifest);
         }
-        if old.as_ref() != Some(manifest) {
-            self.write_manifest(MANIFEST, manifest)?;
+        self.settle(manifest)
+    }
+
+    /// Makes this the manifest that the files at the top belong to.
+    pub fn settle(&self, manifest: &Manifest) -> Result<()> {
+        self.write_manifest(MANIFEST, manifest)?;
+        let raised = self.path.join(RAISED);
+        if raised.exists() {
+            fs::remove_file(&raised).map_err(cannot_write(&raised))?;
         }
         Ok(())
     }
@@ -102,11 +97,13 @@ impl Folder {
         Lock::take(&path, wait, || conflict("the manifest is in use"))
     }
 
+    /// A thousand shards do not write the same file a thousand times.
     fn write_manifest(&self, name: &str, manifest: &Manifest) -> Result<()> {
-        self.write(name, |out| {
-            serde_json::to_writer_pretty(&mut *out, manifest)?;
-            writeln!(out)
-        })
+        let text = serde_json::to_string_pretty(manifest).expect("plain data encodes") + "\n";
+        if fs::read(self.path.join(name)).is_ok_and(|old| old == text.as_bytes()) {
+            return Ok(());
+        }
+        self.write(name, |out| out.write_all(text.as_bytes()))
     }
 
     /// Makes or replaces a file, so that it is never seen in part.
@@ -129,12 +126,12 @@ impl Folder {
 
 pub(super) fn journal_path(folder: &Path, shard: Option<Shard>) -> PathBuf {
     folder.join(JOURNALS).join(match shard {
-        Some(Shard { index, count }) => format!("share-{index}-of-{count}.bin"),
+        Some(Shard { index, count }) => format!("shard-{index}-of-{count}.bin"),
         None => "whole.bin".to_owned(),
     })
 }
 
-/// Every journal in the folder, whatever its name, with the share that its header names.
+/// Every journal in the folder, whatever its name, with the shard that its header names.
 pub(super) fn journals(
     folder: &Path,
     manifest: &Manifest,
@@ -172,42 +169,55 @@ pub(super) fn open_journal(path: &Path, manifest: &Manifest) -> Result<Option<(H
 
 pub(super) fn other_study(folder: &Path, why: &str) -> StudyError {
     conflict(format!(
-        "{} holds another study: {why}.\nNothing in it was changed. Give another --out, or move it away.",
+        "{} holds another study: {why}.\nNothing in it was changed. For a new study, give another \
+         --out. To carry on with that one, give only --out and --resume, with the same build and \
+         input files.",
         folder.display()
     ))
 }
 
-fn first_output(folder: &Path) -> Option<&'static str> {
-    OUTPUTS.into_iter().find(|name| folder.join(name).exists())
+fn is_finished(folder: &Path) -> bool {
+    OUTPUTS.iter().any(|name| folder.join(name).exists())
 }
 
-/// The folder's manifest, if it has one, once it is known that `new` may take its place.
-fn stored_manifest(folder: &Path, new: &Manifest, role: Role) -> Result<Option<Manifest>> {
+/// The manifest with the count that was last asked for.
+pub(super) fn latest_manifest(folder: &Path) -> Result<Manifest> {
+    let raised = Some(folder.join(RAISED)).filter(|it| it.exists());
+    Manifest::read(&raised.unwrap_or_else(|| folder.join(MANIFEST)))
+}
+
+/// Gives the folder's manifest, if it has one, once it is known that `new` may take its place.
+fn check(folder: &Path, new: &Manifest, role: Role) -> Result<Option<Manifest>> {
     let (path, shown) = (folder.join(MANIFEST), folder.display());
+    // A rival writes its manifest before these, so they are looked for first.
+    let mut names = OUTPUTS.into_iter().chain(["journal/whole.bin", RAISED]);
+    let taken = names.find(|name| folder.join(name).symlink_metadata().is_ok());
     if !path.exists() {
-        return match first_output(folder) {
-            Some(name) => Err(other_study(
-                folder,
-                &format!("it has {name} and no {MANIFEST}"),
-            )),
-            None if role == Role::Merge => Err(conflict(format!("{shown} has no shares to merge"))),
+        return match taken {
+            Some(name) => Err(conflict(format!(
+                "{shown} has no {MANIFEST}, so its {name} may be your own, and a study would \
+                 overwrite it. Give another --out."
+            ))),
+            None if role == Role::Merge => Err(conflict(format!("{shown} has no shards to merge"))),
             None => Ok(None),
         };
     }
     let old = Manifest::read(&path)?;
-    // A count that was raised too far must not put the finished results out of reach.
-    let goes_back = || {
-        !matches!(role, Role::Shard(_))
-            && first_output(folder).is_none()
-            && Manifest::read(&folder.join(FINISHED)).is_ok_and(|it| it.runs == new.runs)
-    };
-    let extends = role != Role::Merge && new.runs.extends(&old.runs);
-    let fits = new.runs == old.runs || extends || goes_back();
-    let misfit = || (!fits).then(|| format!("it has {}, not {}", old.runs, new.runs));
-    match new.difference_from(&old).or_else(misfit) {
-        Some(why) => Err(other_study(folder, &why)),
-        None => Ok(Some(old)),
+    if let Some(why) = new.difference_from(&old) {
+        return Err(other_study(folder, &why));
     }
+    // A whole run may give up a count that was too high, but never what has been finished.
+    let (least, may_fall) = match role {
+        Role::Whole => (old.runs.clone(), !is_finished(folder)),
+        _ => (latest_manifest(folder)?.runs, false),
+    };
+    if new.runs.extends(&least) || may_fall && least.extends(&new.runs) {
+        return Ok(Some(old));
+    }
+    Err(other_study(
+        folder,
+        &format!("it has {least}, not {}", new.runs),
+    ))
 }
 
 /// The system frees it however the program ends, so none is ever stale.

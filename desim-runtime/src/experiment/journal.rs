@@ -37,8 +37,11 @@ pub(super) fn frame(payload: &impl Serialize) -> Vec<u8> {
     bytes
 }
 
-fn checksum(payload: &[u8]) -> [u8; 8] {
-    let digest = blake3::hash(payload);
+pub(super) fn checksum(payload: &[u8]) -> [u8; 8] {
+    start_of(blake3::hash(payload))
+}
+
+fn start_of(digest: blake3::Hash) -> [u8; 8] {
     std::array::from_fn(|index| digest.as_bytes()[index])
 }
 
@@ -53,6 +56,10 @@ pub(super) struct Reader {
 impl Reader {
     /// Gives nothing for a file that does not begin with a sound header.
     pub fn open(path: &Path) -> Result<Option<(Header, Self)>> {
+        // To open a pipe would be to wait for its writer.
+        if !path.is_file() {
+            return Err(cannot_read(path)(io::Error::other("it is not a file")));
+        }
         let file = File::open(path).map_err(cannot_read(path))?;
         let mut reader = Self {
             path: path.to_owned(),
@@ -82,11 +89,15 @@ impl Reader {
         if length > room {
             return Ok(None);
         }
-        let mut payload = Vec::new();
-        (&mut self.file).take(length).read_to_end(&mut payload)?;
-        if checksum(&payload) != prefix[1] {
+        // A damaged length can ask for more than there is memory, so nothing is kept at first.
+        let mut hasher = blake3::Hasher::new();
+        hasher.update_reader((&mut self.file).take(length))?;
+        if start_of(hasher.finalize()) != prefix[1] {
             return Ok(None);
         }
+        let mut payload = Vec::new();
+        self.file.seek_relative(-length.cast_signed())?;
+        (&mut self.file).take(length).read_to_end(&mut payload)?;
         self.sound += PREFIX as u64 + length;
         postcard::from_bytes(&payload)
             .map(Some)

@@ -2,13 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::error::{Result, bad_input, cannot_read, conflict};
 use super::options::Options;
+use super::parameters::Field;
 use super::precision::{FEWEST_RUNS, Precision};
+use super::value::Form;
+use super::wording::{brief, rounded};
 
 /// The version of a study folder's layout. A release reads every version up to its own.
 pub(super) const FORMAT: u32 = 1;
@@ -16,11 +22,12 @@ pub(super) const USUAL_REPLICATIONS: usize = 10;
 pub(super) const USUAL_CAP: usize = 1_000;
 const MOST_RUNS: usize = 100_000_000;
 const MOST_BATCHES: usize = 10_000;
+/// More than the most scenarios take.
+const MOST_GIBIBYTES: u64 = 2;
 
 /// What a study is, as `manifest.json` records it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Manifest {
+pub(super) struct Manifest {
     /// The version of the folder's layout.
     pub format: u32,
     /// A digest of the model, the scenarios, the seed and the times, which each journal carries.
@@ -33,12 +40,18 @@ pub struct Manifest {
     pub arguments: Vec<String>,
     /// The seed of every replication.
     pub seed: u64,
+    /// Whether each scenario but the base has a seed of its own, made from that and its name.
+    pub independent: bool,
     /// The simulated time that is not measured.
     pub warm_up: f64,
     /// The simulated time that is, or `None` to run until nothing is left to happen.
     pub run_length: Option<f64>,
     /// How many observations each scenario gets.
     pub runs: Runs,
+    /// The headline measures, if the model's own choice is overruled.
+    pub measures: Vec<String>,
+    /// The measures to suggest a warm-up from, if one is wanted. None stands for the headline's.
+    pub suggest_warm_up: Option<Vec<String>>,
     /// The base scenario's parameters.
     pub parameters: Vec<Parameter>,
     /// The scenarios, with the base first.
@@ -54,7 +67,7 @@ pub struct Manifest {
 /// How many observations each scenario gets.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Runs {
+pub(super) enum Runs {
     /// This many independent runs.
     Replications(usize),
     /// As many independent runs as it takes.
@@ -69,19 +82,20 @@ pub enum Runs {
 }
 
 /// One of the base scenario's parameters.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Parameter {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Parameter {
     /// The field's name.
     pub name: String,
     /// Its value, as `--set` takes it.
     pub value: String,
+    pub form: Form,
     /// Its doc comment.
     pub about: String,
 }
 
 /// A scenario's name and parameters.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Scenario {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Scenario {
     /// Any text that is not blank.
     pub name: String,
     /// The values that differ from the base's.
@@ -89,8 +103,8 @@ pub struct Scenario {
 }
 
 /// What tells a model from a changed one.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fingerprint {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Fingerprint {
     /// The release of desim.
     pub desim: String,
     /// The processor's architecture and the operating system.
@@ -104,29 +118,140 @@ pub struct Fingerprint {
 }
 
 impl Manifest {
-    pub(super) fn read(path: &Path) -> Result<Self> {
+    /// The study that the options describe. Its fingerprint and its id come later.
+    pub fn new(
+        options: &Options,
+        about: &str,
+        base: &[Field],
+        scenarios: Vec<Scenario>,
+    ) -> Result<Self> {
+        let parameter = |field: &Field| Parameter {
+            name: field.name.to_owned(),
+            value: field.value.clone(),
+            form: field.form,
+            about: field.about.to_owned(),
+        };
+        let program = std::env::current_exe().unwrap_or_default();
+        let program = program.file_stem().unwrap_or_default();
+        Ok(Self {
+            format: FORMAT,
+            id: String::new(),
+            program: program.display().to_string(),
+            about: about.to_owned(),
+            arguments: options.arguments(),
+            seed: options.seed.unwrap_or(0),
+            independent: options.independent,
+            warm_up: options.warm_up.unwrap_or(0.0),
+            run_length: options.run_length,
+            runs: Runs::from_options(options)?,
+            measures: options.measures.clone(),
+            suggest_warm_up: options.suggest_warm_up.clone(),
+            parameters: base.iter().map(parameter).collect(),
+            scenarios,
+            branch_on: Vec::new(),
+            model: Fingerprint::default(),
+        })
+    }
+
+    /// The options that make this study again, but for its scenarios, and with any count in `given`.
+    pub fn options(&self, given: &Options) -> Result<Options> {
+        let is_chosen = !given.measures.is_empty();
+        let mut options = Options {
+            measures: if is_chosen {
+                &given.measures
+            } else {
+                &self.measures
+            }
+            .clone(),
+            seed: Some(self.seed),
+            independent: self.independent,
+            warm_up: Some(self.warm_up),
+            run_length: self.run_length,
+            suggest_warm_up: (given.suggest_warm_up.clone()).or(self.suggest_warm_up.clone()),
+            ..Options::default()
+        };
+        match (&self.runs, given.replications, given.max_replications) {
+            (&Runs::Replications(old), new, None) => options.replications = new.or(Some(old)),
+            (Runs::Precision { targets, cap }, None, new) => {
+                (options.precision, options.max_replications) =
+                    (targets.clone(), new.or(Some(*cap)));
+            }
+            (&Runs::Batches(count), None, None) => options.batches = Some(count),
+            (runs, ..) => {
+                let message = format!("the earlier study has {runs}, and no such count to change");
+                return Err(bad_input(message));
+            }
+        }
+        Ok(options)
+    }
+
+    /// Its arguments, for these runs in place of its own.
+    pub fn arguments_for(&self, runs: &Runs) -> Vec<String> {
+        let mut words = self.arguments.clone();
+        if *runs != self.runs {
+            let is_count = matches!(runs, Runs::Replications(_));
+            let option = if is_count {
+                "--replications"
+            } else {
+                "--max-replications"
+            };
+            // A count is the first of the arguments, if it is among them.
+            let old = if words.first().is_some_and(|it| it == option) {
+                2
+            } else {
+                0
+            };
+            words.splice(
+                ..old.min(words.len()),
+                [option.to_owned(), runs.rows().to_string()],
+            );
+        }
+        words
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
         }
-        let bytes = std::fs::read(path).map_err(cannot_read(path))?;
-        let path = path.display();
-        let foreign = |why| conflict(format!("{path} is not a study's manifest: {why}"));
-        let Version { format } = serde_json::from_slice(&bytes).map_err(foreign)?;
+        let shown = path.display();
+        let Version { format } = parse(path)?;
         if format > FORMAT {
             return Err(conflict(format!(
-                "{path} has format {format}, and this release of desim reads up to {FORMAT}"
+                "{shown} has format {format}, and this release of desim reads up to {FORMAT}"
             )));
         }
-        let manifest: Self = serde_json::from_slice(&bytes).map_err(foreign)?;
-        manifest
-            .check()
-            .map_err(|why| conflict(format!("{path}: {why}")))?;
+        let manifest: Self = parse(path)?;
+        let checked = manifest.check();
+        checked.map_err(|why| conflict(format!("{shown}: {why}")))?;
         Ok(manifest)
     }
 
+    /// Each parameter with its value in a scenario.
+    pub fn values(&self, scenario: usize) -> impl Iterator<Item = (&Parameter, &str)> {
+        let scenario = &self.scenarios[scenario];
+        self.parameters.iter().map(|it| (it, scenario.value(it)))
+    }
+
+    /// A scenario's changes in short, apart from those that its name tells.
+    pub fn unnamed_changes(&self, scenario: usize) -> String {
+        let name = &self.scenarios[scenario].name;
+        let change = |(it, value): (&Parameter, &str)| {
+            let exact = format!("{}={value}", it.name);
+            let is_long = it.form == Form::Number && value.len() > 8 && value.contains('.');
+            let short = value.parse().ok().filter(|_| is_long);
+            let short = short.map(|number| format!("{}≈{}", it.name, rounded(number, 4)));
+            (value != it.value && !name.contains(&exact))
+                .then(|| short.unwrap_or_else(|| brief(&exact)))
+        };
+        self.values(scenario)
+            .filter_map(change)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
     /// Refuses times and counts that cannot be run.
-    pub(super) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let (warm_up, length, rows) = (self.warm_up, self.run_length, self.runs.rows());
         let is_positive = |number: f64| number > 0.0 && number.is_finite();
         let complaint = match &self.runs {
@@ -136,6 +261,15 @@ impl Manifest {
             }
             _ if let Some(bad) = length.filter(|&it| !is_positive(it)) => {
                 format!("--run-length cannot be {bad}: it must be finite and above 0")
+            }
+            _ if !(warm_up + length.unwrap_or(0.0)).is_finite() => {
+                "--warm-up and --run-length must add up to a finite time".to_owned()
+            }
+            _ if length.is_some_and(|it| warm_up + it == warm_up) => {
+                "--run-length is too short to move the clock after such a warm-up".to_owned()
+            }
+            _ if self.suggest_warm_up.is_some() && length.is_none() => {
+                "--suggest-warm-up needs a --run-length".to_owned()
             }
             Runs::Replications(0) => "--replications must be at least 1".to_owned(),
             Runs::Precision { .. } if rows < FEWEST_RUNS => {
@@ -159,19 +293,20 @@ impl Manifest {
     }
 
     /// Sets the id, once the fingerprint is known. The count is left out, since it may be raised.
-    pub(super) fn seal(&mut self) {
+    pub fn seal(&mut self) {
         let batches = matches!(self.runs, Runs::Batches(_)).then(|| self.runs.rows());
-        let times = (self.seed, self.warm_up, self.run_length, batches);
+        let seeds = (self.seed, self.independent);
+        let times = (self.warm_up, self.run_length, batches);
         let scenarios = (&self.parameters, &self.scenarios, &self.branch_on);
-        let identity = serde_json::json!([times, scenarios, self.model]);
+        let identity = serde_json::json!([seeds, times, scenarios, self.model]);
         self.id = blake3::hash(identity.to_string().as_bytes()).to_string();
     }
 
     /// The first thing, other than the count of runs, in which an earlier study differs.
-    pub(super) fn difference_from(&self, old: &Self) -> Option<String> {
+    pub fn difference_from(&self, old: &Self) -> Option<String> {
         let was = |what: &str, old: &dyn Display, new: &dyn Display| {
             let (old, new) = (old.to_string(), new.to_string());
-            (old != new).then(|| format!("{what} was {old} and is now {new}"))
+            (old != new).then(|| format!("{what} was {} and is now {}", brief(&old), brief(&new)))
         };
         let length = |it: &Self| it.run_length.map_or("open".to_owned(), |it| it.to_string());
         let branch = |it: &Self| format!("{:?}", it.branch_on);
@@ -185,6 +320,7 @@ impl Manifest {
             ));
         }
         was("the seed", &old.seed, &self.seed)
+            .or_else(|| was("--independent", &old.independent, &self.independent))
             .or_else(|| was("the warm-up", &old.warm_up, &self.warm_up))
             .or_else(|| was("the run length", &length(old), &length(self)))
             .or_else(|| {
@@ -212,11 +348,30 @@ impl Manifest {
     }
 }
 
+/// It reads no further than the first mistake.
+fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let foreign = |why: &str| {
+        conflict(format!(
+            "{} is not a study's manifest: {why}",
+            path.display()
+        ))
+    };
+    let found = path.metadata().map_err(cannot_read(path))?;
+    if !found.is_file() {
+        return Err(foreign("it is not a file"));
+    }
+    if found.len() > MOST_GIBIBYTES << 30 {
+        return Err(foreign(&format!("it has over {MOST_GIBIBYTES} GiB")));
+    }
+    let file = File::open(path).map_err(cannot_read(path))?;
+    serde_json::from_reader(BufReader::new(file)).map_err(|why| foreign(&brief(&why.to_string())))
+}
+
 pub(super) const OTHER_BEHAVIOUR: &str =
     "the model gives other results than it did from the same seed and parameters";
 
 impl Runs {
-    pub(super) fn from_options(options: &Options) -> Result<Self> {
+    fn from_options(options: &Options) -> Result<Self> {
         if !options.precision.is_empty() {
             let targets = options.precision.clone();
             let cap = options.max_replications.unwrap_or(USUAL_CAP);
@@ -232,21 +387,21 @@ impl Runs {
     }
 
     /// The most observations that a scenario can get.
-    pub(super) fn rows(&self) -> usize {
+    pub fn rows(&self) -> usize {
         let (Self::Replications(rows) | Self::Batches(rows) | Self::Precision { cap: rows, .. }) =
             self;
         *rows
     }
 
     /// The most times that a scenario is built and run.
-    pub(super) fn replications(&self) -> usize {
+    pub fn replications(&self) -> usize {
         match self {
             Self::Batches(_) => 1,
             _ => self.rows(),
         }
     }
 
-    pub(super) fn targets(&self) -> &[Precision] {
+    pub fn targets(&self) -> &[Precision] {
         match self {
             Self::Precision { targets, .. } => targets,
             _ => &[],
@@ -254,7 +409,7 @@ impl Runs {
     }
 
     /// Whether these runs only add to the earlier ones.
-    pub(super) fn extends(&self, old: &Self) -> bool {
+    pub fn extends(&self, old: &Self) -> bool {
         match (self, old) {
             (Self::Batches(_), _) | (_, Self::Batches(_)) => self == old,
             _ => self.targets() == old.targets() && self.rows() >= old.rows(),
@@ -273,6 +428,14 @@ impl Display for Runs {
                 write!(f, "up to {cap} replications for {}", targets.join(", "))
             }
         }
+    }
+}
+
+impl Scenario {
+    pub fn value<'a>(&'a self, parameter: &'a Parameter) -> &'a str {
+        self.changes
+            .get(&parameter.name)
+            .unwrap_or(&parameter.value)
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use super::error::{Result, StudyError, StudyErrorKind};
+use super::error::{Result, StudyError, StudyErrorKind, conflict};
 use super::options::{Condition, Options};
 use super::plan::{Plan, contained};
 use crate::observe::{CsvLog, EventLog, Filter, Timeline};
@@ -20,14 +20,23 @@ pub(super) fn replicate(
     folder: &Path,
     options: &Options,
 ) -> Result<Result<Vec<Figures>, String>> {
+    let [log, csv, timeline] = FILES.map(|name| folder.join(name));
+    if let Some(own) = [&csv, &timeline]
+        .iter()
+        .find(|it| it.is_file() && !log.exists())
+    {
+        return Err(conflict(format!(
+            "{} is not from an earlier --observe, and would be overwritten. Give another folder.",
+            own.display()
+        )));
+    }
     fs::create_dir_all(folder).map_err(|why| {
         let message = format!("cannot make the folder {}: {why}", folder.display());
         StudyError::new(StudyErrorKind::Io, message)
     })?;
     let filter = options.only.iter().fold(Filter::new(), narrow);
-    let [log, csv, timeline] = FILES.map(|name| folder.join(name));
     let unit = options.time_unit.unwrap_or(Duration::from_secs(1));
-    let mut env = plan.empty(replication);
+    let mut env = plan.empty(scenario, replication);
     let log = env.observe(EventLog::to_file(log).filter(filter.clone()));
     let csv = env.observe(CsvLog::to_file(csv).filter(filter.clone()));
     let timeline = env.observe(Timeline::to_file(timeline).filter(filter).unit(unit));

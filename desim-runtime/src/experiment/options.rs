@@ -9,21 +9,23 @@ use clap::Args;
 
 use super::error::check_name;
 use super::precision::Precision;
-use super::value::{join, split};
+use super::value::{Value, join, split};
 
-/// The options that a manifest settles.
-const DESIGN: [&str; 10] = [
+/// The options that a manifest settles. It has a count too, but that can be changed.
+const DESIGN: [&str; 9] = [
     "set",
     "sweep",
     "scenarios",
-    "replications",
+    "independent",
     "precision",
-    "max_replications",
     "batches",
     "warm_up",
     "run_length",
     "seed",
 ];
+
+/// A longer command is not repeated for each failure, if the folder can stand in for it.
+pub(super) const LONGEST_COMMAND: usize = 300;
 
 #[derive(Args, Clone, Default)]
 #[command(about = None, long_about = None)]
@@ -31,44 +33,40 @@ pub(super) struct Options {
     /// Change a parameter of the base scenario (repeatable)
     #[arg(long, value_name = "NAME=VALUE", value_parser = pair, help_heading = "Scenarios")]
     pub set: Vec<(String, String)>,
-    /// Add a scenario for each value; several sweeps make a grid
+    /// Add a scenario for each value, or each of 1..10 or 3..5:0.5; several sweeps make a grid
     #[arg(long, value_name = "NAME=A,B,C", value_parser = sweep, help_heading = "Scenarios")]
     pub sweep: Vec<(String, Vec<String>)>,
-    /// Add a scenario for each table of a file
-    #[arg(long, value_name = "FILE.toml", help_heading = "Scenarios")]
+    /// Add a scenario for each table of a .toml file, or each row of a .csv file
+    #[arg(long, value_name = "FILE", help_heading = "Scenarios")]
     pub scenarios: Option<PathBuf>,
+    /// Give each scenario its own random numbers, as a regression over them needs
+    #[arg(long, help_heading = "Scenarios")]
+    pub independent: bool,
 
     /// Independent runs of each scenario
-    #[arg(
-        long,
-        value_name = "N",
-        conflicts_with = "precision",
-        help_heading = "Runs"
-    )]
+    #[arg(long, value_name = "N", value_parser = usize::parse, help_heading = "Runs")]
+    #[arg(conflicts_with = "precision")]
     pub replications: Option<usize>,
     /// Instead, run until a 95% half-width is this small: wait=5% or wait=0.5 (repeatable)
     #[arg(long, value_name = "MEASURE=WIDTH", help_heading = "Runs")]
     pub precision: Vec<Precision>,
     /// Where a precision gives up
-    #[arg(
-        long,
-        value_name = "N",
-        conflicts_with = "replications",
-        help_heading = "Runs"
-    )]
+    #[arg(long, value_name = "N", value_parser = usize::parse, help_heading = "Runs")]
+    #[arg(conflicts_with = "replications")]
     pub max_replications: Option<usize>,
     /// Instead, make one long run and cut it into this many batches
-    #[arg(long, value_name = "N", help_heading = "Runs")]
+    #[arg(long, value_name = "N", value_parser = usize::parse, help_heading = "Runs")]
     #[arg(conflicts_with_all = ["replications", "precision", "max_replications"])]
     pub batches: Option<usize>,
     /// Simulated time after which the statistics start afresh
-    #[arg(long, alias = "warmup", value_name = "TIME", help_heading = "Runs")]
+    #[arg(long, value_name = "TIME", value_parser = f64::parse, help_heading = "Runs")]
+    #[arg(alias = "warmup")]
     pub warm_up: Option<f64>,
     /// Simulated time that is measured, after the warm-up
-    #[arg(long, value_name = "TIME", help_heading = "Runs")]
+    #[arg(long, value_name = "TIME", value_parser = f64::parse, help_heading = "Runs")]
     pub run_length: Option<f64>,
     /// Where all random numbers come from
-    #[arg(long, value_name = "S", help_heading = "Runs")]
+    #[arg(long, value_name = "S", value_parser = u64::parse, help_heading = "Runs")]
     pub seed: Option<u64>,
     /// Replications at a time [default: Slurm's allocation, or every core]
     #[arg(long, value_name = "T", help_heading = "Runs")]
@@ -77,6 +75,17 @@ pub(super) struct Options {
     /// Keep the results in this folder, and resume from it
     #[arg(long, value_name = "DIR", help_heading = "Results")]
     pub out: Option<PathBuf>,
+    /// Carry on with the study in DIR, without its options; its count may be raised
+    #[arg(long, conflicts_with_all = DESIGN, conflicts_with = "repeat", help_heading = "Results")]
+    pub resume: bool,
+    /// Make these the headline measures, which the table and the report show
+    #[arg(
+        long,
+        value_name = "A,B,C",
+        value_delimiter = ',',
+        help_heading = "Results"
+    )]
+    pub measures: Vec<String>,
     /// Suggest a warm-up (MSER-5) from these measures, or from the table's means
     #[arg(long, value_name = "MEASURE", num_args = 0.., value_delimiter = ',')]
     #[arg(help_heading = "Results")]
@@ -106,7 +115,7 @@ pub(super) struct Options {
     #[arg(help_heading = "Logs")]
     pub time_unit: Option<Duration>,
 
-    /// Run only share I of N, counting from 1
+    /// Run only shard I of N, counting from 1
     #[arg(
         long,
         value_name = "I/N",
@@ -114,10 +123,10 @@ pub(super) struct Options {
         help_heading = "Several machines"
     )]
     pub shard: Option<Shard>,
-    /// Join the shares in DIR
+    /// Join the shards in DIR
     #[arg(long, help_heading = "Several machines")]
     pub merge: bool,
-    /// Run nothing, but write Slurm scripts into DIR: an array of N shares, then the merge
+    /// Run nothing, but write Slurm scripts into DIR: an array of N shards, then the merge
     #[arg(long, value_name = "N", help_heading = "Several machines")]
     #[arg(conflicts_with_all = ["shard", "merge", "rerun"])]
     pub slurm: Option<usize>,
@@ -132,17 +141,21 @@ impl Options {
     pub fn overlay(&mut self, mut over: Self) {
         let old = std::mem::take(self);
         let counts = over.replications.is_some() || over.batches.is_some();
-        if !counts {
+        if !counts && over.repeat.is_none() {
             over.max_replications = over.max_replications.or(old.max_replications);
             if over.precision.is_empty() {
                 (over.replications, over.batches) = (old.replications, old.batches);
                 over.precision = old.precision;
             }
         }
+        if over.measures.is_empty() {
+            over.measures = old.measures;
+        }
         *self = Self {
             set: by_name(old.set, over.set),
             sweep: by_name(old.sweep, over.sweep),
             scenarios: over.scenarios.or(old.scenarios),
+            independent: over.independent || old.independent,
             warm_up: over.warm_up.or(old.warm_up),
             run_length: over.run_length.or(old.run_length),
             seed: over.seed.or(old.seed),
@@ -152,6 +165,15 @@ impl Options {
             repeat: over.repeat.or(old.repeat),
             ..over
         };
+    }
+
+    /// Whether `--repeat` or any of `DESIGN` is given.
+    pub fn describes_study(&self) -> bool {
+        let lists = self.set.len() + self.sweep.len() + self.precision.len();
+        let has_file = self.scenarios.is_some() || self.repeat.is_some();
+        let has_time = self.warm_up.or(self.run_length).is_some();
+        let has_number = self.batches.is_some() || self.seed.is_some();
+        lists > 0 || has_file || has_time || has_number || self.independent
     }
 
     /// The arguments that say what the study is. They leave out where and how it is run.
@@ -164,6 +186,15 @@ impl Options {
                 value => words.extend([format!("--{option}"), value]),
             }
         };
+        macro_rules! given {
+            ($($option:literal: $value:expr,)*) => {
+                $(if let Some(value) = $value { add($option, &value) })*
+            };
+        }
+        given! {
+            "replications": self.replications,
+            "max-replications": self.max_replications,
+        }
         if let Some(manifest) = &self.repeat {
             add("repeat", &manifest.display());
         } else {
@@ -176,20 +207,17 @@ impl Options {
             for precision in &self.precision {
                 add("precision", precision);
             }
-            macro_rules! given {
-                ($($option:literal: $value:expr,)*) => {
-                    $(if let Some(value) = $value { add($option, &value) })*
-                };
-            }
             given! {
                 "scenarios": self.scenarios.as_ref().map(|it| it.display()),
-                "replications": self.replications,
-                "max-replications": self.max_replications,
                 "batches": self.batches,
                 "warm-up": self.warm_up,
                 "run-length": self.run_length,
                 "seed": self.seed,
             }
+            words.extend(self.independent.then(|| "--independent".to_owned()));
+        }
+        if !self.measures.is_empty() {
+            words.push(format!("--measures={}", self.measures.join(",")));
         }
         if let Some(measures) = &self.suggest_warm_up {
             words.push(match measures.join(",").as_str() {
@@ -263,7 +291,7 @@ impl FromStr for Condition {
     }
 }
 
-/// One of the shares that a study is divided into.
+/// One of the shards that a study is divided into.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
@@ -276,7 +304,7 @@ pub(super) struct Shard {
 impl Shard {
     pub fn new(index: usize, count: usize) -> Result<Self, String> {
         let is_valid = (1..=count).contains(&index);
-        let complaint = || format!("there is no share {index} of {count}; they count from 1");
+        let complaint = || format!("there is no shard {index} of {count}; they count from 1");
         is_valid
             .then_some(Self { count, index })
             .ok_or_else(complaint)

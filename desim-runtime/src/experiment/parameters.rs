@@ -3,24 +3,45 @@
 use std::ops::{Bound, RangeBounds};
 use std::path::PathBuf;
 
-use super::value::{Numbers, Value};
+use super::value::{Form, Numbers, Value};
 
 /// A struct of values that a study can list and set by name. [Derive it](derive@crate::Parameters).
+///
+/// Each field is a [`Value`]. The doc comments become `--help`, and `default` makes [`Default`].
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// /// A shop with one queue.
+/// #[derive(Parameters)]
+/// struct Shop {
+///     /// Open tills.
+///     #[param(default = 2, range = 1..=9)]
+///     tills: usize,
+///     /// Customers in each hour of the morning.
+///     #[param(default = [20, 35, 50], range = 0.0..)]
+///     rates: Vec<f64>,
+/// }
+///
+/// assert_eq!(Shop::default().rates, [20.0, 35.0, 50.0]);
+/// let refusal = Study::new(|_, _: &Shop| ()).set("tills", 0).run().unwrap_err();
+/// assert_eq!(refusal.to_string(), "--set: `tills` cannot be `0`: it must be from 1 to 9");
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a struct of parameters",
     note = "put `#[derive(Parameters)]` on it"
 )]
 pub trait Parameters: Default + Sync {
     /// What the model is, for `--help` and the report.
+    #[doc(hidden)]
     const ABOUT: &'static str;
 
     /// Each parameter with its present value.
+    #[doc(hidden)]
     fn fields(&self) -> Vec<Field>;
 
-    /// Sets one of the [`fields`](Self::fields) from text.
-    ///
-    /// # Errors
-    /// What was expected instead.
+    /// Sets one of the fields from text, or says what was expected instead.
+    #[doc(hidden)]
     fn set(&mut self, name: &str, text: &str) -> Result<(), String>;
 }
 
@@ -38,7 +59,6 @@ impl Parameters for () {
 }
 
 /// One parameter and its value.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
     /// The field's name.
     pub name: &'static str,
@@ -48,6 +68,7 @@ pub struct Field {
     pub allowed: String,
     /// Its value, as `--set` takes it.
     pub value: String,
+    pub(super) form: Form,
     pub(super) files: Vec<PathBuf>,
 }
 
@@ -59,6 +80,7 @@ impl Field {
             about,
             allowed: in_words(range) + &V::CHOICES.join(", "),
             value: value.show(),
+            form: V::FORM,
             files: value.files(),
         }
     }

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
+use super::journal::checksum;
 use super::manifest::{Manifest, Runs};
 use crate::stats::Figures;
 use crate::{Env, SimError};
@@ -43,7 +44,7 @@ pub(super) struct Trunk {
 impl Plan<'_> {
     /// One replication's figures: a single set, or one for each batch.
     pub fn replicate(&self, scenario: usize, replication: usize) -> Result<Vec<Figures>, String> {
-        contained(|| self.run_in(&mut self.empty(replication), scenario))
+        contained(|| self.run_in(&mut self.empty(scenario, replication), scenario))
     }
 
     /// As `replicate`. A branch starts from the `latest` warm-up if that is its own.
@@ -58,7 +59,7 @@ impl Plan<'_> {
         };
         latest.take_if(|it| (it.scenario, it.replication) != (trunk, replication));
         let Trunk { warm, .. } = latest.get_or_insert_with(|| {
-            let mut env = self.empty(replication);
+            let mut env = self.empty(trunk, replication);
             Trunk {
                 scenario: trunk,
                 replication,
@@ -113,7 +114,11 @@ impl Plan<'_> {
             _ => 1,
         };
         if let Some(branch) = self.branches.get(scenario) {
-            (branch.change)(env, handles)?;
+            let warm = env.now();
+            keeping_streams(env, |env| (branch.change)(env, handles))?;
+            if env.now() != warm {
+                return Err(RAN_THE_CLOCK.to_owned());
+            }
         }
         let Some(length) = manifest.run_length else {
             env.run().map_err(text)?;
@@ -132,21 +137,50 @@ impl Plan<'_> {
 
     /// A model that is ready to run, or the mistake in its set-up.
     pub fn build(&self, scenario: usize, replication: usize) -> Result<(Env, Handles), String> {
-        let mut env = self.empty(replication);
+        let mut env = self.empty(scenario, replication);
         let handles = self.set_up(&mut env, scenario)?;
         Ok((env, handles))
     }
 
-    pub fn empty(&self, replication: usize) -> Env {
-        let env = Env::new().with_seed(self.manifest.seed);
+    pub fn empty(&self, scenario: usize, replication: usize) -> Env {
+        let mut seed = self.manifest.seed;
+        if self.manifest.independent && scenario > 0 {
+            // By name, so that another scenario or another order changes nothing.
+            let name = self.manifest.scenarios[scenario].name.as_bytes();
+            seed = u64::from_le_bytes(checksum(&[&seed.to_le_bytes(), name].concat()));
+        }
+        let env = Env::new().with_seed(seed);
         env.with_replication(replication as u64)
     }
 
     fn set_up(&self, env: &mut Env, scenario: usize) -> Result<Handles, String> {
-        let handles = self.models[scenario](env)?;
+        let handles = keeping_streams(env, &self.models[scenario])?;
+        if env.has_clock_moved() {
+            return Err(RAN_THE_CLOCK.to_owned());
+        }
         env.run_until(env.now()).map_err(text)?;
         Ok(handles)
     }
+}
+
+const RAN_THE_CLOCK: &str = "the model was run while it was being set up. The study runs it: \
+    take out `run` or `run_until`, and give the study a `warm_up` and a `run_length`";
+
+/// With other streams than the study's, the replications could all be the same.
+fn keeping_streams<T>(
+    env: &mut Env,
+    work: impl FnOnce(&mut Env) -> Result<T, String>,
+) -> Result<T, String> {
+    let origin = (env.seed(), env.replication());
+    let outcome = work(env)?;
+    if (env.seed(), env.replication()) != origin {
+        return Err(
+            "the `Env` was replaced or seeded afresh. The study seeds each replication: \
+                    use the `Env` as it comes, and choose the seed with --seed"
+                .to_owned(),
+        );
+    }
+    Ok(outcome)
 }
 
 /// Runs for `length`, and gives the figures of each equal slice, as far as the model goes.

@@ -5,22 +5,25 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::estimate::Estimate;
 use super::table::{Sheet, State};
 use crate::stats::Summary;
 
-pub(super) const CONFIDENCE: f64 = 0.95;
 /// With fewer, two runs that agree by chance would end a study.
 pub(super) const FEWEST_RUNS: usize = 5;
+/// Equal values say nothing of the spread, since an event may be rare and not have happened yet.
+/// After this many, it is 95% sure that fewer than 3 runs in 100 differ.
+const FEWEST_EQUAL_RUNS: u64 = 100;
 
 /// How narrow a measure's 95% interval must be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Precision {
     /// The measure's name.
-    pub measure: String,
+    pub(super) measure: String,
     /// The greatest half-width.
-    pub half_width: f64,
+    pub(super) half_width: f64,
     /// Whether that is a percentage of the mean, and not in the measure's own unit.
-    pub is_percentage: bool,
+    pub(super) is_percentage: bool,
 }
 
 impl Precision {
@@ -42,15 +45,19 @@ impl Precision {
     }
 
     pub(super) fn is_met_by(&self, values: &Summary) -> bool {
-        values.count() >= FEWEST_RUNS as u64
-            && values.interval(CONFIDENCE).is_some_and(|interval| {
-                let unit = if self.is_percentage {
-                    interval.mean.abs() / 100.0
-                } else {
-                    1.0
-                };
-                interval.half_width <= self.half_width * unit
-            })
+        let Estimate { n, interval, .. } = Estimate::of(values);
+        interval.is_some_and(|interval| {
+            let widest = if self.is_percentage {
+                self.half_width * (interval.mean.abs() / 100.0)
+            } else {
+                self.half_width
+            };
+            if interval.half_width == 0.0 {
+                n >= FEWEST_EQUAL_RUNS && widest > 0.0
+            } else {
+                n >= FEWEST_RUNS as u64 && interval.half_width <= widest
+            }
+        })
     }
 }
 

@@ -1,65 +1,36 @@
 //! Results as a table for a terminal.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display, Formatter};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::manifest::Runs;
-use super::results::{Estimate, MeasureResults, Results, ScenarioResults, WarmUp};
+use super::estimate::Estimate;
+use super::manifest::{Manifest, Runs};
+use super::ranking::{Across, MOST_LISTED, by_name, is_headline, ranked};
+use super::recipe::BASE;
+use super::results::{MeasureResults, Results, ScenarioResults, WarmUp};
+use super::wording::{list, printable, rounded};
 
-/// Shows the base's headline measures and those that differ from it, or all with `{:#}`.
+/// Shows the base's headline measures and those that differ from it, or all with `{:#}`. Of many
+/// scenarios, it shows only the lowest and the highest for each measure.
 impl Display for Results {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let manifest = &self.manifest;
-        write!(
-            f,
-            "{}, seed {}",
-            printable(&manifest.runs.to_string()),
-            manifest.seed
-        )?;
-        if manifest.warm_up > 0.0 {
-            write!(f, ", warm-up {}", manifest.warm_up)?;
+        heading(f, &self.manifest)?;
+        let mut measures = by_name(self);
+        measures.retain(|it| f.alternate() || is_headline(self, it));
+        let shown = measures.iter().map(|all| {
+            let (scenario, first) = all[0];
+            (&*first.name, (scenario == 0).then_some(first))
+        });
+        let shown: Shown = shown.collect();
+        if self.scenarios.len() > MOST_LISTED && !f.alternate() {
+            scenario(f, self.base(), &shown, &self.manifest.runs)?;
+            extremes(f, self, &measures)?;
+            return counts(f, self);
         }
-        if !manifest.branch_on.is_empty() {
-            write!(f, ", branching on {}", manifest.branch_on.join(" and "))?;
-        }
-        if let Some(length) = manifest.run_length {
-            write!(f, ", run length {length}")?;
-        }
-        writeln!(f)?;
-        let (targets, shows_all) = (manifest.runs.targets(), f.alternate());
-        let all = self.scenarios.iter().flat_map(|it| &it.measures);
-        let is_target = |name: &String| targets.iter().any(|it| it.measure == *name);
-        let shown = all.filter(|it| shows_all || it.is_headline || is_target(&it.name));
-        let shown: HashSet<_> = shown.map(|it| &it.name).collect();
-        for (index, scenario) in self.scenarios.iter().enumerate() {
-            let role = if index == 0 && scenario.name != "base" {
-                " (base)"
-            } else {
-                ""
-            };
-            writeln!(f, "\n{}{role}", printable(&scenario.name))?;
-            let measures = scenario
-                .measures
-                .iter()
-                .filter(|it| shown.contains(&it.name));
-            let is_as_base = |it: &&MeasureResults| {
-                let base = self.base().measure(&it.name);
-                index > 0 && !shows_all && base.is_some_and(|base| base.values().eq(it.values()))
-            };
-            let (same, measures): (Vec<_>, Vec<_>) = measures.partition(is_as_base);
-            table(f, &measures, index > 0)?;
-            let shown = measures.len() + same.len();
-            match same.len() {
-                _ if scenario.measures.is_empty() => writeln!(f, "  No measures were recorded.")?,
-                0 => {}
-                count => writeln!(
-                    f,
-                    "  The same as the base in every run: {count} of {shown} measures."
-                )?,
-            }
-            notes(f, scenario, &measures, &manifest.runs)?;
+        for it in &self.scenarios {
+            scenario(f, it, &shown, &self.manifest.runs)?;
         }
         if self.scenarios.len() > 1 {
             writeln!(
@@ -71,38 +42,157 @@ impl Display for Results {
     }
 }
 
-fn table(f: &mut Formatter<'_>, measures: &[&MeasureResults], compares: bool) -> fmt::Result {
-    if measures.is_empty() {
+/// The measures to show, each with the base's results if it has any.
+type Shown<'a> = HashMap<&'a str, Option<&'a MeasureResults>>;
+
+fn heading(f: &mut Formatter<'_>, manifest: &Manifest) -> fmt::Result {
+    let runs = printable(&manifest.runs.to_string());
+    write!(f, "{runs}, seed {}", manifest.seed)?;
+    if manifest.independent {
+        write!(f, ", independent scenarios")?;
+    }
+    if manifest.warm_up > 0.0 {
+        write!(f, ", warm-up {}", manifest.warm_up)?;
+    }
+    if !manifest.branch_on.is_empty() {
+        write!(f, ", branching on {}", manifest.branch_on.join(" and "))?;
+    }
+    if let Some(length) = manifest.run_length {
+        write!(f, ", run length {length}")?;
+    }
+    writeln!(f)
+}
+
+fn scenario(
+    f: &mut Formatter<'_>,
+    scenario: &ScenarioResults,
+    shown: &Shown,
+    runs: &Runs,
+) -> fmt::Result {
+    let is_base = scenario.index == 0;
+    let role = if is_base && scenario.name != BASE {
+        " (base)"
+    } else {
+        ""
+    };
+    writeln!(f, "\n{}{role}", printable(&scenario.name))?;
+    let measures = scenario.measures.iter();
+    let measures = measures.filter(|it| shown.contains_key(&*it.name));
+    let is_as_base = |it: &&MeasureResults| {
+        let base = shown[&*it.name].filter(|_| !is_base && !f.alternate());
+        base.is_some_and(|base| base.values().eq(it.values()))
+    };
+    let (same, measures): (Vec<_>, Vec<_>) = measures.partition(is_as_base);
+    let header = ["measure", "n", "mean", "± 95%", "from base", "± 95%", ""];
+    let row = |it: &&MeasureResults| {
+        let mut row = vec![printable(&it.name), it.summary.n.to_string()];
+        row.extend([it.summary].iter().chain(&it.difference).flat_map(numbers));
+        row.extend(
+            it.difference
+                .filter(Estimate::excludes_zero)
+                .map(|_| "*".to_owned()),
+        );
+        row
+    };
+    let header = &header[..if is_base { 4 } else { 7 }];
+    table(f, header, measures.iter().map(row).collect(), &[0])?;
+    if scenario.measures.is_empty() {
+        writeln!(f, "  No measures were recorded.")?;
+    }
+    if let count @ 1.. = same.len() {
+        let all = count + measures.len();
+        writeln!(
+            f,
+            "  The same as the base in every run: {count} of {all} measures."
+        )?;
+    }
+    notes(f, scenario, &measures, runs)
+}
+
+fn extremes(f: &mut Formatter<'_>, results: &Results, measures: &[Across]) -> fmt::Result {
+    let mut rows = Vec::new();
+    for all in measures {
+        let ranked = ranked(results, all);
+        let ends = ranked.first().zip(ranked.last());
+        let Some((lowest, highest)) = ends.filter(|(a, b)| a.1.summary.mean != b.1.summary.mean)
+        else {
+            continue;
+        };
+        let name = printable(&lowest.1.name);
+        for (name, end, &(index, it)) in [(&*name, "lowest", lowest), ("", "highest", highest)] {
+            let [mean, width] = numbers(&it.summary);
+            let name_and_changes = [
+                &results.scenarios[index].name,
+                &results.manifest.unnamed_changes(index),
+            ];
+            let scenario = name_and_changes.map(|it| printable(it)).join("  ");
+            rows.push(vec![name.to_owned(), end.to_owned(), mean, width, scenario]);
+        }
+    }
+    let count = results.scenarios.len();
+    writeln!(f, "\nOf {count} scenarios")?;
+    if rows.is_empty() {
+        writeln!(f, "  No headline measure differs between them.")?;
+    }
+    table(
+        f,
+        &["measure", "", "mean", "± 95%", "scenario"],
+        rows,
+        &[0, 1, 4],
+    )
+}
+
+/// What the notes of many scenarios would say.
+fn counts(f: &mut Formatter<'_>, results: &Results) -> fmt::Result {
+    let scenarios = || results.scenarios.iter();
+    for target in results.manifest.runs.targets() {
+        let missed = scenarios().filter(|it| it.missed.contains(target));
+        let (target, count) = (printable(&target.to_string()), missed.clone().count());
+        match list(missed.map(|it| &it.name)) {
+            Some(names) => writeln!(f, "  Precision {target} MISSED in {count}: {names}.")?,
+            None => writeln!(f, "  Precision {target} reached in all.")?,
+        }
+    }
+    let measures = scenarios().flat_map(|it| &it.measures);
+    let correlated = measures.filter(|it| it.has_short_batches());
+    correlation(f, correlated.map(|it| &it.name).collect::<BTreeSet<_>>())?;
+    let warm_ups = scenarios().filter_map(|it| it.warm_up.as_ref());
+    let need = |it: &&WarmUp| it.suggested.unwrap_or(-1.0);
+    if let Some(longest) = warm_ups.max_by(|a, b| need(a).total_cmp(&need(b))) {
+        suggestion(f, longest)?;
+    }
+    if let count @ 1.. = scenarios().filter(|it| !it.failures.is_empty()).count() {
+        let failed = results.failures().count();
+        writeln!(
+            f,
+            "  FAILED: {failed} replications. Their {count} scenarios are not ranked."
+        )?;
+    }
+    Ok(())
+}
+
+/// Columns are set to the right, but for those that are `texts`.
+fn table(
+    f: &mut Formatter<'_>,
+    header: &[&str],
+    mut rows: Vec<Vec<String>>,
+    texts: &[usize],
+) -> fmt::Result {
+    if rows.is_empty() {
         return Ok(());
     }
-    let header = ["measure", "n", "mean", "± 95%", "from base", "± 95%", ""].map(String::from);
-    let row = |it: &&MeasureResults| {
-        let [mean, width] = numbers(&it.summary);
-        let [change, change_width] = it.difference.as_ref().map(numbers).unwrap_or_default();
-        let is_clear = it.difference.is_some_and(|it| it.excludes_zero());
-        let (n, mark) = (it.summary.n.to_string(), "*".repeat(is_clear.into()));
-        [
-            printable(&it.name),
-            n,
-            mean,
-            width,
-            change,
-            change_width,
-            mark,
-        ]
+    rows.insert(0, header.iter().map(|&it| it.to_owned()).collect());
+    let width = |column| {
+        rows.iter()
+            .filter_map(|it| it.get(column))
+            .map(|it: &String| it.width())
+            .max()
     };
-    let rows: Vec<_> = [header]
-        .into_iter()
-        .chain(measures.iter().map(row))
-        .collect();
-    let width = |column: usize| rows.iter().map(|it| it[column].width()).max();
-    let widths: Vec<_> = (0..if compares { 7 } else { 4 })
-        .filter_map(width)
-        .collect();
+    let widths: Vec<_> = (0..header.len()).filter_map(width).collect();
     for row in &rows {
         let pad = |(column, (text, width)): (usize, (&String, &usize))| {
             let gap = " ".repeat(width - text.width());
-            if column == 0 {
+            if texts.contains(&column) {
                 format!("{text}{gap}")
             } else {
                 gap + text
@@ -115,30 +205,12 @@ fn table(f: &mut Formatter<'_>, measures: &[&MeasureResults], compares: bool) ->
 }
 
 fn numbers(estimate: &Estimate) -> [String; 2] {
-    let mean = estimate
-        .mean
-        .map_or("undefined".to_owned(), |it| rounded(it, 4));
+    let mean = estimate.mean.map(|it| rounded(it, 4));
+    let width = estimate.half_width().map(|it| rounded(it, 3));
     [
-        mean,
-        estimate
-            .half_width()
-            .map(|it| rounded(it, 3))
-            .unwrap_or_default(),
+        mean.unwrap_or("undefined".to_owned()),
+        width.unwrap_or_default(),
     ]
-}
-
-/// To this many significant digits, or to a whole number if that has more.
-pub(super) fn rounded(number: f64, digits: usize) -> String {
-    let size = number.abs();
-    if size != 0.0 && !(1e-4..1e15).contains(&size) {
-        return format!("{number:.*e}", digits - 1);
-    }
-    if number.fract() == 0.0 {
-        return (number + 0.0).to_string();
-    }
-    let least = 10_f64.powf((digits - 1) as f64);
-    let scaled = std::iter::successors(Some(size), |it| Some(it * 10.0));
-    format!("{number:.*}", scaled.take_while(|&it| it < least).count())
 }
 
 fn notes(
@@ -155,16 +227,22 @@ fn notes(
         } else {
             "reached"
         };
+        let spread = scenario
+            .measure(&target.measure)
+            .and_then(|it| it.summary.sd);
+        let remark = if spread == Some(0.0) {
+            ", which all gave the same value"
+        } else {
+            ""
+        };
         let target = printable(&target.to_string());
-        writeln!(f, "  Precision {target} {verdict} in {count} replications.")?;
-    }
-    let correlated = measures.iter().filter(|it| it.has_short_batches());
-    if let Some(names) = list(correlated.map(|it| &it.name)) {
         writeln!(
             f,
-            "  Batches are correlated, so intervals may be too narrow, for {names}."
+            "  Precision {target} {verdict} in {count} replications{remark}."
         )?;
     }
+    let correlated = measures.iter().filter(|it| it.has_short_batches());
+    correlation(f, correlated.map(|it| &it.name))?;
     if let Some(warm_up) = &scenario.warm_up {
         suggestion(f, warm_up)?;
     }
@@ -175,6 +253,18 @@ fn notes(
         )?;
     }
     Ok(())
+}
+
+fn correlation<'a>(
+    f: &mut Formatter<'_>,
+    measures: impl IntoIterator<Item = &'a String>,
+) -> fmt::Result {
+    list(measures).map_or(Ok(()), |names| {
+        writeln!(
+            f,
+            "  Batches are correlated, so intervals may be too narrow, for {names}."
+        )
+    })
 }
 
 fn suggestion(f: &mut Formatter<'_>, warm_up: &WarmUp) -> fmt::Result {
@@ -198,21 +288,4 @@ fn suggestion(f: &mut Formatter<'_>, warm_up: &WarmUp) -> fmt::Result {
         writeln!(f, "  Not settled halfway through the run: {names}.")?;
     }
     Ok(())
-}
-
-fn list<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {
-    let names: Vec<_> = names.map(|it| printable(it)).collect();
-    (!names.is_empty()).then(|| names.join(", "))
-}
-
-/// A name on one line, with nothing in it that a terminal would obey.
-pub(super) fn printable(name: &str) -> String {
-    let shown = |it: char| {
-        if it.is_control() {
-            it.escape_default().to_string()
-        } else {
-            it.into()
-        }
-    };
-    name.chars().map(shown).collect()
 }

@@ -128,6 +128,19 @@ impl Batch {
         }
     }
 
+    /// Adds its files to those that are `known`, and gives the first that is known otherwise.
+    pub fn changed_file(&self, known: &mut Files) -> Option<&str> {
+        let differs = |(path, digest): &&(String, String)| {
+            known.entry(path.clone()).or_insert_with(|| digest.clone()) != digest
+        };
+        self.files.iter().find(differs).map(|it| &*it.0)
+    }
+
+    /// Whether a study of this many scenarios could have made it. A manifest may have been edited.
+    pub fn fits(&self, scenarios: usize) -> bool {
+        self.runs.iter().all(|it| it.scenario < scenarios)
+    }
+
     fn done(&mut self, figures: Figures, replication: usize) -> Outcome {
         let histograms = figures
             .histograms

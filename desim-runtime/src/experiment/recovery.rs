@@ -59,9 +59,9 @@ impl<'a> Recovery<'a> {
             0
         };
         if shard.is_none() {
-            for (share, path) in journals(folder, manifest)? {
+            for (shard, path) in journals(folder, manifest)? {
                 if path != own {
-                    recovery.read(&path, share, false)?;
+                    recovery.read(&path, shard, false)?;
                 }
             }
         }
@@ -74,28 +74,28 @@ impl<'a> Recovery<'a> {
         })
     }
 
-    /// The shares, if they are each there once and complete.
+    /// The shards, if they are each there once and complete.
     pub fn merge(folder: &'a Path, manifest: &'a Manifest) -> Result<Self> {
         let found = journals(folder, manifest)?.into_iter();
-        let shares: Vec<_> = found
+        let shards: Vec<_> = found
             .filter_map(|(shard, path)| Some((shard?, path)))
             .collect();
-        let count = count_shares(folder, &shares)?;
+        let count = count_shards(folder, &shards)?;
         let mut recovery = Self::new(folder, manifest, true);
-        for (shard, path) in &shares {
+        for (shard, path) in &shards {
             recovery.read(path, Some(*shard), true)?;
         }
         let is_missing =
             |(scenario, row): Job| recovery.table.sheets[scenario].state(row) == State::Missing;
         let lacking = (1..=count).filter_map(|index| {
             let shard = Shard { count, index };
-            if shares.binary_search_by_key(&shard, |it| it.0).is_err() {
-                return Some(format!("share {shard} is missing"));
+            if shards.binary_search_by_key(&shard, |it| it.0).is_err() {
+                return Some(format!("shard {shard} is missing"));
             }
             let left = jobs(manifest, Some(shard))
                 .filter(|&job| is_missing(job))
                 .count();
-            (left > 0).then(|| format!("share {shard} is missing {left} of its replications"))
+            (left > 0).then(|| format!("shard {shard} is missing {left} of its replications"))
         });
         let lacking: Vec<_> = lacking.take(1_000).collect();
         if !lacking.is_empty() {
@@ -119,15 +119,12 @@ impl<'a> Recovery<'a> {
             )));
         }
         reader.replay(|mut batch| {
-            for (path, digest) in std::mem::take(&mut batch.files) {
-                if *self
-                    .files
-                    .entry(path.clone())
-                    .or_insert_with(|| digest.clone())
-                    != digest
-                {
-                    return Err(self.changed(&path));
-                }
+            if !batch.fits(self.manifest.scenarios.len()) {
+                let path = path.display();
+                return Err(conflict(format!("{path} does not fit the manifest")));
+            }
+            if let Some(path) = batch.changed_file(&mut self.files) {
+                return Err(self.changed(path));
             }
             batch
                 .runs
@@ -172,24 +169,24 @@ fn first_done(batch: &Batch) -> Option<(Job, Vec<u64>)> {
     })
 }
 
-/// How many shares the study was divided into. They are sorted.
-fn count_shares(folder: &Path, shares: &[(Shard, PathBuf)]) -> Result<usize> {
-    for ((a, first), (b, second)) in shares.iter().zip(shares.iter().skip(1)) {
+/// How many shards the study was divided into. They are sorted.
+fn count_shards(folder: &Path, shards: &[(Shard, PathBuf)]) -> Result<usize> {
+    for ((a, first), (b, second)) in shards.iter().zip(shards.iter().skip(1)) {
         let (first, second) = (first.display(), second.display());
         if a == b {
-            let message = format!("cannot merge: share {a} is doubled, in {first} and {second}");
+            let message = format!("cannot merge: shard {a} is doubled, in {first} and {second}");
             return Err(conflict(message));
         }
         if a.count != b.count {
             return Err(conflict(format!(
                 "cannot merge: replications are doubled, since the study was divided into {} \
-                 shares ({first}) and into {} ({second}).\nMove one set out of the folder.",
+                 shards ({first}) and into {} ({second}).\nMove one set out of the folder.",
                 a.count, b.count
             )));
         }
     }
-    let none = || conflict(format!("{} has no shares to merge", folder.display()));
-    shares
+    let none = || conflict(format!("{} has no shards to merge", folder.display()));
+    shards
         .first()
         .map(|(shard, _)| shard.count)
         .ok_or_else(none)

@@ -1,16 +1,42 @@
 //! What a study found, as plain data.
 
-use super::manifest::Manifest;
-use super::precision::{CONFIDENCE, Precision};
-use crate::stats::{Histogram, Summary, Truncation};
+use std::collections::BTreeMap;
 
-/// What a study found. It prints as the study program's table.
+use super::estimate::Estimate;
+use super::manifest::Manifest;
+use super::precision::Precision;
+use crate::stats::{Histogram, Truncation};
+
+/// What a study found. It prints as the study program's table, or in full with `{:#}`.
+///
+/// ```
+/// use desim_runtime::experiment::ScenarioResults;
+/// use desim_runtime::prelude::*;
+///
+/// #[derive(Parameters)]
+/// struct Bakery {
+///     #[param(default = 10)]
+///     loaves: u32,
+/// }
+///
+/// fn build(env: &mut Env, bakery: &Bakery) {
+///     let sold = bakery.loaves.min(env.uniform(0..40));
+///     let profit = 2.0 * f64::from(sold) - f64::from(bakery.loaves);
+///     env.tally("profit").record(env, profit);
+/// }
+///
+/// let results = Study::new(build).sweep("loaves", [10, 20, 30]).replications(500).run()?;
+/// assert_eq!(results.failures().count(), 0);
+/// let profit = |it: &&ScenarioResults| it.measure("profit").unwrap().summary.mean.unwrap();
+/// let best = results.scenarios.iter().max_by(|a, b| profit(a).total_cmp(&profit(b))).unwrap();
+/// assert_eq!(results.parameters(best)["loaves"], "20");
+/// # Ok::<(), desim_runtime::experiment::StudyError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Results {
-    /// What the study was.
-    pub manifest: Manifest,
-    /// In the manifest's order, with the base first.
+    pub(super) manifest: Manifest,
+    /// The base comes first.
     pub scenarios: Vec<ScenarioResults>,
 }
 
@@ -34,6 +60,8 @@ pub struct ScenarioResults {
     pub failures: Vec<FailedRun>,
     /// If a suggestion was asked for.
     pub warm_up: Option<WarmUp>,
+    /// Its place among the study's scenarios.
+    pub(super) index: usize,
 }
 
 /// One measure in one scenario.
@@ -56,26 +84,12 @@ pub struct MeasureResults {
     pub(super) values: Vec<f64>,
 }
 
-/// A mean and its 95% interval (Student's t). The mean needs one value, and the rest two.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
-    /// How many values it rests on.
-    pub n: u64,
-    /// Their mean.
-    pub mean: Option<f64>,
-    /// Their standard deviation.
-    pub sd: Option<f64>,
-    /// The interval's lower end.
-    pub low: Option<f64>,
-    /// The interval's upper end.
-    pub high: Option<f64>,
-}
-
 /// When each step of a time series starts, and the mean over it.
 pub type Points = Vec<(f64, Option<f64>)>;
 
 /// A histogram or time series, drawn from several runs.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Pooled<T> {
     /// The measure that it belongs to.
     pub name: String,
@@ -87,6 +101,7 @@ pub struct Pooled<T> {
 
 /// A replication that ended in an error or a panic, and so gave no values.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct FailedRun {
     /// The scenario's name.
     pub scenario: String,
@@ -98,6 +113,7 @@ pub struct FailedRun {
 
 /// What MSER-5 makes of the first replications, cut into slices from their start.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct WarmUp {
     /// How many replications were averaged.
     pub replications: usize,
@@ -109,6 +125,7 @@ pub struct WarmUp {
 
 /// How one measure approaches its steady state.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct WarmUpCurve {
     /// The measure's name.
     pub name: String,
@@ -131,6 +148,13 @@ impl Results {
     #[must_use]
     pub fn scenario(&self, name: &str) -> Option<&ScenarioResults> {
         self.scenarios.iter().find(|it| it.name == name)
+    }
+
+    /// Every parameter of one of these scenarios, with its value as `--set` takes it.
+    #[must_use]
+    pub fn parameters(&self, scenario: &ScenarioResults) -> BTreeMap<&str, &str> {
+        let values = self.manifest.values(scenario.index);
+        values.map(|(it, value)| (&*it.name, value)).collect()
     }
 
     /// The replications that failed, in every scenario. The estimates leave them out.
@@ -170,39 +194,9 @@ impl PartialEq for MeasureResults {
     }
 }
 
-impl Estimate {
-    /// How far the interval reaches on each side of the mean.
-    #[must_use]
-    pub fn half_width(&self) -> Option<f64> {
-        Some((self.high? - self.low?) / 2.0)
-    }
-
-    /// Whether the interval lies wholly on one side of zero.
-    #[must_use]
-    pub fn excludes_zero(&self) -> bool {
-        self.low.is_some_and(|it| it > 0.0) || self.high.is_some_and(|it| it < 0.0)
-    }
-}
-
-impl From<Summary> for Estimate {
-    fn from(values: Summary) -> Self {
-        let interval = values.interval(CONFIDENCE);
-        // Values near the limit of `f64` can overflow.
-        let finite = |number: Option<f64>| number.filter(|it| it.is_finite());
-        Self {
-            n: values.count(),
-            mean: finite(values.mean()),
-            sd: finite(values.sd()),
-            low: finite(interval.map(|it| it.low())),
-            high: finite(interval.map(|it| it.high())),
-        }
-    }
-}
-
 impl FailedRun {
     /// What repeats it alone, when given to the program after the study's own arguments.
-    #[must_use]
-    pub fn rerun_argument(&self) -> String {
+    pub(super) fn rerun_argument(&self) -> String {
         format!("--rerun={}:{}", self.scenario, self.replication)
     }
 }

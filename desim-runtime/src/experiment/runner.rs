@@ -25,8 +25,8 @@ const STRETCH: Duration = Duration::from_millis(20);
 /// A scenario and a row.
 pub(super) type Job = (usize, usize);
 
-/// The jobs of one share, or all of them, in order. Those that may branch from one warm-up go to
-/// one share, unless they are all that there is.
+/// The jobs of one shard, or all of them, in order. Those that may branch from one warm-up go to
+/// one shard, unless they are all that there is.
 pub(super) fn jobs(manifest: &Manifest, shard: Option<Shard>) -> impl Iterator<Item = Job> + Send {
     let scenarios = manifest.scenarios.len();
     let Shard { index, count } = shard.unwrap_or(Shard { index: 1, count: 1 });
@@ -168,17 +168,9 @@ impl<J: Iterator<Item = Job>> Queue<'_, J> {
     }
 
     fn store(&mut self, batch: &mut Batch, frame: Option<&[u8]>) -> Result<()> {
-        for (path, digest) in &batch.files {
-            if self
-                .files
-                .entry(path.clone())
-                .or_insert_with(|| digest.clone())
-                != digest
-            {
-                return Err(conflict(format!(
-                    "the input file {path} changed during the study"
-                )));
-            }
+        if let Some(path) = batch.changed_file(self.files) {
+            let message = format!("the input file {path} changed during the study");
+            return Err(conflict(message));
         }
         if let Some((journal, frame)) = self.journal.zip(frame) {
             journal.append(frame)?;

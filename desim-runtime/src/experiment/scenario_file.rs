@@ -1,49 +1,69 @@
-//! Scenario files: a TOML table of changes for each scenario.
+//! Scenario files: a TOML table of changes for each scenario, or a row of a CSV file.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
 use super::error::{Result, bad_input};
-use super::scenarios::{BASE, Change, Recipe};
+use super::parameters::Field;
+use super::recipe::{BASE, Change, Recipe};
 use super::value::join;
+use super::wording::brief;
 
+/// Twice what the most scenarios take with ten parameters each.
+const MOST_MEGABYTES: usize = 64;
 const FORM: &str = "a scenario is a line `[its_name]`, and then lines `parameter = value`; \
     put quotes around text values, and around a name with spaces or dots";
 
-/// The file's scenarios in its order. Values above the first table belong to the base.
-pub(super) fn read(path: &Path) -> Result<Vec<Recipe>> {
-    let name = path.display();
-    let bytes = std::fs::read(path)
+/// The file's scenarios in its order.
+pub(super) fn read(path: &Path, _fields: &[Field]) -> Result<Vec<Recipe>> {
+    let (name, most) = (path.display().to_string(), MOST_MEGABYTES * 1_000_000);
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes))
         .map_err(|why| bad_input(format!("cannot read the scenarios in {name}: {why}")))?;
-    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-    if is_garbled {
-        let line = text
-            .lines()
-            .take_while(|it| !it.contains('\u{fffd}'))
-            .count()
-            + 1;
+    if bytes.len() > most {
         return Err(bad_input(format!(
-            "{name}, line {line}: this is not UTF-8, which TOML is"
+            "{name} has over {MOST_MEGABYTES} MB, which is the limit for a file of scenarios"
         )));
     }
-    let document =
-        DeTable::parse(&text).map_err(|why| bad_input(format!("{name}: {why}note: {FORM}")))?;
+    from_toml(&name, &bytes)
+}
+
+/// Values above the first table belong to the base.
+fn from_toml(name: &str, bytes: &[u8]) -> Result<Vec<Recipe>> {
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
     let ends: Vec<_> = text.match_indices('\n').map(|it| it.0).collect();
+    let origin = |at| format!("{name}, line {}", ends.partition_point(|&end| end < at) + 1);
+    if is_garbled {
+        let origin = origin(text.find('\u{fffd}').unwrap_or(0));
+        return Err(bad_input(format!(
+            "{origin}: this is not UTF-8, which TOML is"
+        )));
+    }
+    let document = DeTable::parse(&text).map_err(|why| {
+        let origin = why
+            .span()
+            .map_or_else(|| name.to_owned(), |it| origin(it.start));
+        bad_input(format!("{origin}: {}\nnote: {FORM}", why.message()))
+    })?;
     let change = |(key, value): Entry| {
-        let line = ends.partition_point(|&end| end < key.span().start) + 1;
-        let origin = format!("{name}, line {line}");
-        let unfit = || bad_input(format!("{origin}: `{key}` holds a table, but {FORM}"));
+        let (origin, key) = (origin(key.span().start), key.get_ref());
+        let unfit = || {
+            bad_input(format!(
+                "{origin}: `{}` holds a table, but {FORM}",
+                brief(key)
+            ))
+        };
         let text = as_text(value.get_ref()).ok_or_else(unfit)?;
-        Ok(Change::new(key.get_ref(), &text, origin))
+        Ok(Change::new(key, &text, &origin))
     };
     let mut recipes = Vec::new();
     for (key, value) in in_order(document.get_ref()) {
         let (name, entries) = match value.get_ref() {
-            DeValue::Table(table) if key.get_ref().trim().eq_ignore_ascii_case(BASE) => {
-                (BASE, in_order(table))
-            }
             DeValue::Table(table) => (&**key.get_ref(), in_order(table)),
             _ => (BASE, vec![(key, value)]),
         };

@@ -1,57 +1,47 @@
 //! From `--set`, `--sweep` and `--scenarios` to a list of named parameter values.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
-use super::error::{Result, bad_input, check_name};
-use super::manifest::Manifest;
+use super::error::{Result, bad_input};
+use super::grid::Grid;
+use super::manifest::{Manifest, Scenario};
 use super::options::Options;
 use super::parameters::{Field, Parameters};
+use super::recipe::{BASE, Change, Recipe, check_count, make};
 use super::scenario_file;
+use super::wording::brief;
 
-pub(super) const BASE: &str = "base";
-const MOST_SCENARIOS: usize = 100_000;
-
-#[derive(Clone)]
-pub(super) struct Change {
-    name: String,
-    text: String,
-    /// The option or the line that asked for it.
-    origin: String,
-}
-
-impl Change {
-    pub fn new(name: &str, text: &str, origin: String) -> Self {
-        let (name, text) = (name.to_owned(), text.to_owned());
-        Self { name, text, origin }
-    }
-}
-
-/// A scenario, as its differences from the base.
-pub(super) struct Recipe {
-    name: String,
-    changes: Vec<Change>,
-}
-
-impl Recipe {
-    pub fn new(name: &str, changes: Vec<Change>) -> Self {
-        let name = name.to_owned();
-        Self { name, changes }
-    }
-}
+/// Of the scenarios' names, and the names and values of all their parameters.
+const MOST_MEGABYTES: usize = 100;
+const MOST_MISTAKES_SHOWN: usize = 10;
 
 /// A scenario that a program gives in code.
 pub(super) type Variation<'a, P> = (String, Box<dyn Fn(&mut P) + 'a>);
 
-/// The study's scenarios, with the base first.
+/// A study's scenarios, with the base first.
+pub(super) struct Scenarios<P> {
+    pub base: Vec<Field>,
+    pub entries: Vec<Scenario>,
+    pub parameters: Vec<P>,
+    /// The paths among their parameters.
+    pub files: BTreeSet<PathBuf>,
+}
+
+/// The base, and the other scenarios that are `wanted`.
 pub(super) fn expand<P: Parameters>(
     options: &Options,
     variations: &[Variation<P>],
-) -> Result<Vec<(String, P)>> {
-    let file = options.scenarios.as_deref().map(scenario_file::read);
-    let recipes = file.transpose()?.unwrap_or_default().into_iter();
-    let (of_base, from_file): (Vec<_>, Vec<_>) = recipes.partition(|it| it.name == BASE);
+    wanted: impl Fn(&P) -> bool,
+) -> Result<Scenarios<P>> {
+    let defaults = P::default().fields();
+    let file = options.scenarios.as_deref();
+    let file = file.map(|it| scenario_file::read(it, &defaults));
+    let recipes = file.transpose()?.unwrap_or_default();
+    check_values::<P>(&recipes)?;
+    let (of_base, from_file): (Vec<_>, Vec<_>) = recipes.into_iter().partition(Recipe::is_base);
     let mut base: Vec<_> = of_base.into_iter().flat_map(|it| it.changes).collect();
-    let set = |(name, text): &(String, String)| Change::new(name, text, "--set".to_owned());
+    let set = |(name, text): &(String, String)| Change::new(name, text, "--set");
     base.extend(options.set.iter().map(set));
 
     let mut recipes = vec![Recipe::new(BASE, Vec::new())];
@@ -59,132 +49,92 @@ pub(super) fn expand<P: Parameters>(
         recipes.push(as_recipe(name, make(&base)?, vary));
     }
     recipes.extend(from_file);
-    if !options.sweep.is_empty() {
-        recipes = crossed::<P>(&recipes, options, &make::<P>(&base)?.fields())?;
-    }
-    realise(&base, recipes)
+    let grid = Grid::new::<P>(&options.sweep, &recipes)?;
+    realise(
+        &base,
+        grid.cross(&recipes, &make::<P>(&base)?.fields()),
+        wanted,
+    )
 }
 
 /// The scenarios of an earlier study.
-pub(super) fn recall<P: Parameters>(manifest: &Manifest) -> Result<Vec<(String, P)>> {
-    let change = |(name, text): (&String, &String)| Change::new(name, text, "--repeat".to_owned());
+pub(super) fn recall<P: Parameters>(manifest: &Manifest) -> Result<Scenarios<P>> {
+    let change = |(name, text): (&String, &String)| Change::new(name, text, "the manifest");
     let base = manifest.parameters.iter();
     let base: Vec<_> = base.map(|it| change((&it.name, &it.value))).collect();
     let recipes = manifest.scenarios.iter();
     let recipes = recipes.map(|it| Recipe::new(&it.name, it.changes.iter().map(change).collect()));
-    realise(&base, recipes.collect())
+    realise(&base, recipes, |_| true)
 }
 
-fn realise<P: Parameters>(base: &[Change], recipes: Vec<Recipe>) -> Result<Vec<(String, P)>> {
-    check_count(recipes.len())?;
-    let mut names = HashSet::new();
-    let scenario = |Recipe { name, changes }| {
+/// A file's mistakes come together, so that they are not mended one run at a time.
+fn check_values<P: Parameters>(recipes: &[Recipe]) -> Result<()> {
+    let mistakes = recipes.iter().filter_map(|it| make::<P>(&it.changes).err());
+    let mistakes = mistakes.take(MOST_MISTAKES_SHOWN).map(|it| it.to_string());
+    match mistakes.collect::<Vec<_>>() {
+        none if none.is_empty() => Ok(()),
+        some => Err(bad_input(some.join("\nerror: "))),
+    }
+}
+
+fn realise<P: Parameters>(
+    base: &[Change],
+    recipes: impl Iterator<Item = Recipe>,
+    wanted: impl Fn(&P) -> bool,
+) -> Result<Scenarios<P>> {
+    let mut all = Scenarios {
+        base: make::<P>(base)?.fields(),
+        entries: Vec::new(),
+        parameters: Vec::new(),
+        files: BTreeSet::new(),
+    };
+    // A file may set the base many times over.
+    let settled = |it: &Field| Change::new(it.name, &it.value, "the base");
+    let is_set = |field: &&Field| base.iter().any(|it| it.name == field.name);
+    let base: Vec<_> = all.base.iter().filter(is_set).map(settled).collect();
+    let (mut names, mut bytes) = (HashSet::new(), 0);
+    for (index, Recipe { name, changes }) in recipes.enumerate() {
+        check_count(index)?;
         if name.trim().is_empty() {
             return Err(bad_input("a scenario has an empty name"));
         }
         if !names.insert(name.clone()) {
+            let name = brief(&name);
             return Err(bad_input(format!("two scenarios are named `{name}`")));
         }
-        Ok((name, make(base.iter().chain(&changes))?))
-    };
-    recipes.into_iter().map(scenario).collect()
-}
-
-fn make<'a, P: Parameters>(changes: impl IntoIterator<Item = &'a Change>) -> Result<P> {
-    let mut parameters = P::default();
-    let known: Vec<_> = parameters.fields().iter().map(|it| it.name).collect();
-    for Change { name, text, origin } in changes {
-        let refuse = |why| bad_input(format!("{origin}: {why}"));
-        check_name("parameter", name, &known).map_err(refuse)?;
-        let outcome = parameters.set(name, text);
-        outcome.map_err(|why| refuse(format!("`{name}` cannot be `{text}`: {why}")))?;
+        let parameters: P = make(base.iter().chain(&changes))?;
+        let fields = parameters.fields();
+        let sizes = fields.iter().map(|it| it.name.len() + it.value.len());
+        bytes += name.len() + sizes.sum::<usize>();
+        if bytes > MOST_MEGABYTES * 1_000_000 {
+            return Err(bad_input(format!(
+                "the scenarios' names and parameters make over {MOST_MEGABYTES} MB of text, which \
+                 is the limit; keep long values in a file that a parameter names"
+            )));
+        }
+        if index == 0 || wanted(&parameters) {
+            let changes = changed(&fields, &all.base);
+            let changes = changes.map(|it| (it.name.to_owned(), it.value.clone()));
+            let changes = changes.collect();
+            all.entries.push(Scenario { name, changes });
+            all.files.extend(fields.into_iter().flat_map(|it| it.files));
+            all.parameters.push(parameters);
+        }
     }
-    Ok(parameters)
+    Ok(all)
 }
 
 /// By way of text, so that the values are checked, and are exactly those in the manifest.
 fn as_recipe<P: Parameters>(name: &str, mut parameters: P, vary: &dyn Fn(&mut P)) -> Recipe {
     let before = parameters.fields();
     vary(&mut parameters);
-    let after = parameters.fields().into_iter().zip(before);
-    let changed = after.filter(|(new, old)| new.value != old.value);
-    let change =
-        |(it, _): (Field, _)| Change::new(it.name, &it.value, format!("scenario `{name}`"));
-    Recipe::new(name, changed.map(change).collect())
+    let origin = format!("scenario `{}`", brief(name));
+    let change = |it: &Field| Change::new(it.name, &it.value, &origin);
+    let changes = changed(&parameters.fields(), &before).map(change).collect();
+    Recipe::new(name, changes)
 }
 
-/// Each scenario at each point of the grid. A point that equals the base takes its place.
-fn crossed<P: Parameters>(
-    recipes: &[Recipe],
-    options: &Options,
-    base: &[Field],
-) -> Result<Vec<Recipe>> {
-    let sizes = options.sweep.iter().map(|(_, values)| values.len());
-    check_count(sizes.fold(recipes.len(), usize::saturating_mul))?;
-    let mut points = vec![Vec::<Change>::new()];
-    for (name, values) in &options.sweep {
-        let mut rivals = recipes.iter().flat_map(|it| &it.changes).chain(&points[0]);
-        if let Some(Change { origin, .. }) = rivals.find(|it| it.name == *name) {
-            return Err(bad_input(format!(
-                "`{name}` is swept, and also set by {origin}"
-            )));
-        }
-        let axis = axis::<P>(name, values)?;
-        let extend = |point: &Vec<Change>, step: &Change| [point, &[step.clone()][..]].concat();
-        let pairs = points
-            .iter()
-            .flat_map(|point| axis.iter().map(move |step| (point, step)));
-        points = pairs.map(|(point, step)| extend(point, step)).collect();
-    }
-    let is_unchanged = |it: &Change| {
-        base.iter()
-            .any(|old| (old.name, &old.value) == (&it.name, &it.text))
-    };
-    let mut all = vec![Recipe::new(BASE, Vec::new())];
-    for (index, recipe) in recipes.iter().enumerate() {
-        for point in &points {
-            let prefix = (index > 0).then(|| recipe.name.clone());
-            let steps = point.iter().map(|it| format!("{}={}", it.name, it.text));
-            let name = prefix
-                .into_iter()
-                .chain(steps)
-                .collect::<Vec<_>>()
-                .join(" ");
-            let crossed = Recipe::new(&name, [&recipe.changes[..], point].concat());
-            if index == 0 && point.iter().all(is_unchanged) {
-                all[0] = crossed;
-            } else {
-                all.push(crossed);
-            }
-        }
-    }
-    Ok(all)
-}
-
-/// One sweep's values, each in its plainest spelling.
-fn axis<P: Parameters>(name: &str, values: &[String]) -> Result<Vec<Change>> {
-    if values.is_empty() {
-        return Err(bad_input(format!("--sweep: `{name}` has no values")));
-    }
-    let mut seen = HashSet::new();
-    let step = |text: &String| {
-        let mut change = Change::new(name, text, "--sweep".to_owned());
-        let mut fields = make::<P>([&change])?.fields().into_iter();
-        change.text = fields
-            .find(|it| it.name == name)
-            .map_or(change.text, |it| it.value);
-        if !seen.insert(change.text.clone()) {
-            return Err(bad_input(format!("--sweep: `{name}` is `{text}` twice")));
-        }
-        Ok(change)
-    };
-    values.iter().map(step).collect()
-}
-
-fn check_count(scenarios: usize) -> Result<()> {
-    if scenarios > MOST_SCENARIOS {
-        let message = format!("that makes {scenarios} scenarios; the limit is {MOST_SCENARIOS}");
-        return Err(bad_input(message));
-    }
-    Ok(())
+fn changed<'a>(new: &'a [Field], old: &[Field]) -> impl Iterator<Item = &'a Field> {
+    let pairs = new.iter().zip(old);
+    pairs.filter_map(|(new, old)| (new.value != old.value).then_some(new))
 }

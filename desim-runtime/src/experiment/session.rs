@@ -1,4 +1,4 @@
-//! The ways to carry a plan out: whole, as one share, or by merging the shares.
+//! The ways to carry a plan out: whole, as one shard, or by merging the shards.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -40,11 +40,9 @@ impl<'a> Session<'a> {
         let pool = pool(options.threads)?;
         let targets = plan.manifest.runs.targets().iter().map(|it| &it.measure);
         let named: Vec<_> = targets
-            .chain(options.suggest_warm_up.iter().flatten())
+            .chain(&plan.manifest.measures)
+            .chain(plan.manifest.suggest_warm_up.iter().flatten())
             .collect();
-        if options.suggest_warm_up.is_some() && plan.manifest.run_length.is_none() {
-            return Err(bad_input("--suggest-warm-up needs a --run-length"));
-        }
         let is_recorded = options.out.is_some() || options.repeat.is_some();
         let trials = pool.install(|| try_out(&plan, is_recorded || !named.is_empty()))?;
         pool.install(|| check_measures(&plan, &named, &trials))?;
@@ -77,7 +75,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    pub fn share(&self, shard: Shard, bar: &ProgressBar) -> Result<Vec<FailedRun>> {
+    pub fn shard(&self, shard: Shard, bar: &ProgressBar) -> Result<Vec<FailedRun>> {
         let path = self.divisible()?;
         let (_, table) = self.pool.install(|| self.fill(path, Some(shard), bar))?;
         let scenarios = self.plan.manifest.scenarios.iter().zip(table.sheets);
@@ -97,7 +95,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// The folder that the shares have in common, if the study can be divided.
+    /// The folder that the shards have in common, if the study can be divided.
     pub fn divisible(&self) -> Result<&'a Path> {
         if let Runs::Precision { .. } = self.plan.manifest.runs {
             return Err(bad_input(
@@ -127,7 +125,7 @@ impl<'a> Session<'a> {
     fn conclude(&self, table: Table, folder: Option<&Folder>) -> Result<Results> {
         let results = analyse(&self.plan.manifest, table);
         let mut results = results.expect("every replication has been run or read");
-        if let Some(named) = &self.options.suggest_warm_up {
+        if let Some(named) = &self.plan.manifest.suggest_warm_up {
             let scenarios = results.scenarios.par_iter_mut().enumerate();
             scenarios.for_each(|(index, it)| {
                 it.warm_up = Some(warm_up::suggest(&self.plan, index, it, named));
@@ -136,6 +134,7 @@ impl<'a> Session<'a> {
         if let Some(folder) = folder {
             csv::write_all(folder, &results)?;
             folder.write("report.html", |out| report::write(out, &results))?;
+            folder.settle(&self.plan.manifest)?;
         }
         Ok(results)
     }
@@ -150,13 +149,21 @@ impl Results {
         let folder = folder.as_ref();
         let manifest = Manifest::read(&folder.join(MANIFEST))?;
         let table = Recovery::everything(folder, &manifest)?.table;
-        let unfinished = || conflict(format!("the study in {} is not finished", folder.display()));
+        let unfinished = || {
+            let folder = folder.display();
+            conflict(format!(
+                "the study in {folder} is not finished; give it --resume"
+            ))
+        };
         analyse(&manifest, table).ok_or_else(unfinished)
     }
 }
 
 fn check_measures(plan: &Plan, named: &[&String], trials: &[Trial]) -> Result<()> {
-    let mut known: BTreeSet<_> = trials.iter().flat_map(|it| it.measures.clone()).collect();
+    let mut known: BTreeSet<_> = trials
+        .iter()
+        .flat_map(|it| it.measures.iter().cloned())
+        .collect();
     let mut later = later_measures(plan);
     while !named.iter().all(|&it| known.contains(it))
         && let Some(more) = later.next()

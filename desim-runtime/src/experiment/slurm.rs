@@ -1,4 +1,4 @@
-//! The scripts that run a study on Slurm: an array of shares, and a merge that waits for them.
+//! The scripts that run a study on Slurm: an array of shards, and a merge that waits for them.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,6 +14,9 @@ use super::session::Session;
 
 /// One less than Slurm's default `MaxArraySize`.
 const USUAL_LAST_INDEX: usize = 1_000;
+const SHARDS: &str = "slurm/shards.sbatch";
+const MERGE: &str = "slurm/merge.sbatch";
+const SUBMIT: &str = "slurm/submit.sh";
 
 /// In both templates, a text is either quoted for the shell or has only safe characters.
 #[derive(Template)]
@@ -21,7 +24,7 @@ const USUAL_LAST_INDEX: usize = 1_000;
 struct Submit {
     here: String,
     logs: String,
-    shares: usize,
+    shards: usize,
 }
 
 #[derive(Template)]
@@ -32,13 +35,13 @@ struct Job<'a> {
     start: &'a str,
     command: &'a str,
     /// The merge has none.
-    shares: Option<usize>,
+    shards: Option<usize>,
 }
 
 /// Writes the scripts into the study's folder, and gives the command that submits them.
-pub(super) fn write(session: &Session, options: &Options, shares: usize) -> Result<String> {
+pub(super) fn write(session: &Session, options: &Options, shards: usize) -> Result<String> {
     let (path, manifest) = (session.divisible()?, &session.plan.manifest);
-    check_count(shares, options.max_array_index.unwrap_or(USUAL_LAST_INDEX))?;
+    check_count(shards, options.max_array_index.unwrap_or(USUAL_LAST_INDEX))?;
     let (out, start) = (whole_path(path)?, whole_path(Path::new("."))?);
     let logs = shell_command([&pattern(&format!("{out}/slurm/logs"))?]);
     let original = std::env::current_exe().map_err(cannot_read(Path::new("this program")))?;
@@ -50,12 +53,13 @@ pub(super) fn write(session: &Session, options: &Options, shares: usize) -> Resu
     words.extend(options.arguments());
     words.extend(["--out".to_owned(), out.clone()]);
 
+    check_earlier_scripts(path)?;
     let folder = Folder::claim(path, manifest, Role::Whole)?;
-    check_earlier_shares(path, manifest, shares)?;
+    check_earlier_shards(path, manifest, shards)?;
     for inner in ["slurm/bin", "slurm/logs"] {
         fs::create_dir_all(path.join(inner)).map_err(cannot_write(path))?;
     }
-    // Shares refuse another build, and the next `cargo build` may come while they are queued.
+    // Shards refuse another build, and the next `cargo build` may come while they are queued.
     folder.write(&program, |copy| {
         let mut file = File::open(&original)?;
         io::copy(&mut file, copy)?;
@@ -67,43 +71,52 @@ pub(super) fn write(session: &Session, options: &Options, shares: usize) -> Resu
         shell_command([&start]),
         shell_command(&words),
     );
-    for (file, shares) in [
-        ("slurm/shares.sbatch", Some(shares)),
-        ("slurm/merge.sbatch", None),
-    ] {
+    for (file, shards) in [(SHARDS, Some(shards)), (MERGE, None)] {
         let job = Job {
             name: &name,
             threads: options.threads,
             start: &start,
             command: &command,
-            shares,
+            shards,
         };
         folder.write(file, |out| writeln!(out, "{job}"))?;
     }
     let here = shell_command([&format!("{out}/slurm")]);
-    let submit = Submit { here, logs, shares };
-    folder.write("slurm/submit.sh", |out| writeln!(out, "{submit}"))?;
+    let submit = Submit { here, logs, shards };
+    folder.write(SUBMIT, |out| writeln!(out, "{submit}"))?;
     Ok(format!("sh {}/submit.sh", submit.here))
 }
 
-fn check_count(shares: usize, last_index: usize) -> Result<()> {
-    match shares {
-        0 => Err(bad_input("--slurm needs at least 1 share")),
-        _ if shares > last_index => Err(bad_input(format!(
-            "--slurm cannot be {shares}, since job arrays stop at index {last_index}. Take fewer \
-             shares, or give --max-array-index if the cluster's MaxArraySize allows more"
+fn check_count(shards: usize, last_index: usize) -> Result<()> {
+    match shards {
+        0 => Err(bad_input("--slurm needs at least 1 shard")),
+        _ if shards > last_index => Err(bad_input(format!(
+            "--slurm cannot be {shards}, since job arrays stop at index {last_index}. Take fewer \
+             shards, or give --max-array-index if the cluster's MaxArraySize allows more"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// A folder of the user's may well have scripts of these names.
+fn check_earlier_scripts(path: &Path) -> Result<()> {
+    let scripts = [SHARDS, MERGE, SUBMIT].map(|it| path.join(it));
+    match scripts.iter().find(|it| it.exists()) {
+        Some(own) if !path.join("slurm/bin").exists() => Err(conflict(format!(
+            "{} is not from an earlier --slurm, and would be overwritten. Give another --out.",
+            own.display()
         ))),
         _ => Ok(()),
     }
 }
 
 /// The merge would refuse two divisions of a study, but only after all of the work.
-fn check_earlier_shares(path: &Path, manifest: &Manifest, shares: usize) -> Result<()> {
+fn check_earlier_shards(path: &Path, manifest: &Manifest, shards: usize) -> Result<()> {
     let found = journals(path, manifest)?;
     let mut counts = found.iter().filter_map(|it| Some(it.0?.count));
-    counts.find(|&it| it != shares).map_or(Ok(()), |count| {
+    counts.find(|&it| it != shards).map_or(Ok(()), |count| {
         Err(conflict(format!(
-            "{} is already divided into {count} shares. Give --slurm {count}, or another --out.",
+            "{} is already divided into {count} shards. Give --slurm {count}, or another --out.",
             path.display()
         )))
     })

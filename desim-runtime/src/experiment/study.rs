@@ -1,18 +1,19 @@
 //! Setting a study up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
 
-use super::error::{Result, StudyError, StudyErrorKind, bad_input, check_name};
-use super::manifest::{FORMAT, Fingerprint, Manifest, Parameter, Runs, Scenario};
-use super::observing;
+use super::error::{Result, bad_input, check_name};
+use super::manifest::{Manifest, Scenario};
 use super::options::{Options, Shard};
 use super::parameters::{Field, Parameters};
 use super::plan::{Branch, Handles, Model, Plan};
 use super::precision::Precision;
+use super::recipe::MOST_SCENARIOS;
+use super::rerun::{find_scenario, rerun};
 use super::results::{FailedRun, Results};
 use super::scenarios::{self, Variation};
 use super::session::Session;
@@ -49,10 +50,12 @@ pub struct Study<'a, P> {
     /// The parameters that wait for the end of the warm-up, and what applies them.
     branching: Option<(Vec<String>, Apply<'a, P>)>,
     variations: Vec<Variation<'a, P>>,
+    filters: Vec<Filter<'a, P>>,
     pub(super) options: Options,
 }
 
 type Build<'a, P> = Box<dyn Fn(&mut Env, &P) -> Result<Handles, String> + Sync + 'a>;
+type Filter<'a, P> = Box<dyn Fn(&P) -> bool + 'a>;
 type Apply<'a, P> = Box<dyn Fn(&mut Env, &Handles, &P) -> Result<(), String> + Sync + 'a>;
 
 /// What a build function returns: nothing, or a `Result<(), E>`. In a study that
@@ -81,7 +84,8 @@ impl<H, E: Display> Built<H> for Result<H, E> {
 impl<'a, P: Parameters + 'a> Study<'a, P> {
     /// A study of the model that `build` puts into a fresh, seeded `Env`, without running it.
     ///
-    /// It is called for every replication, and beforehand as a trial.
+    /// It is called for every replication, and beforehand as a trial. A `build` that runs the clock
+    /// or changes the seed is refused.
     pub fn new<B: Built>(build: impl Fn(&mut Env, &P) -> B + Sync + 'a) -> Self {
         Self::of::<(), B>(build)
     }
@@ -137,7 +141,7 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
             change(env, handles.clone(), parameters).outcome()
         });
         Self {
-            branching: Some((on.iter().map(|&it| it.to_owned()).collect(), apply)),
+            branching: Some((owned(on), apply)),
             ..Self::of::<H, B>(build)
         }
     }
@@ -147,6 +151,7 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
             build: Box::new(move |env, it| Ok(Box::new(build(env, it).outcome()?))),
             branching: None,
             variations: Vec::new(),
+            filters: Vec::new(),
             options: Options::default(),
         }
     }
@@ -165,19 +170,33 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
 
     /// Adds a scenario for each value. Several sweeps make a grid.
     pub fn sweep(self, name: &str, values: impl IntoIterator<Item: Display>) -> Self {
-        let values = values.into_iter().map(|it| it.to_string()).collect();
+        // So many are refused, and the values may have no end.
+        let values = values.into_iter().take(MOST_SCENARIOS + 2);
+        let values = values.map(|it| it.to_string()).collect();
         self.with(|it| it.sweep.push((name.to_owned(), values)))
     }
 
     /// Adds a scenario: the base's parameters, after `change`.
-    pub fn scenario(mut self, name: &str, change: impl Fn(&mut P) + 'a) -> Self {
-        self.variations.push((name.to_owned(), Box::new(change)));
+    pub fn scenario(mut self, name: impl Into<String>, change: impl Fn(&mut P) + 'a) -> Self {
+        self.variations.push((name.into(), Box::new(change)));
         self
     }
 
-    /// Adds a scenario for each table of a TOML file.
-    pub fn scenarios(self, file: impl Into<PathBuf>) -> Self {
-        self.with(|it| it.scenarios = Some(file.into()))
+    /// Adds a scenario for each table of a `.toml` file, or each row of a `.csv` file.
+    pub fn scenario_file(self, path: impl Into<PathBuf>) -> Self {
+        self.with(|it| it.scenarios = Some(path.into()))
+    }
+
+    /// Leaves out the scenarios that fail this test, such as a grid's overloaded corners. The base
+    /// always runs.
+    pub fn filter(mut self, is_wanted: impl Fn(&P) -> bool + 'a) -> Self {
+        self.filters.push(Box::new(is_wanted));
+        self
+    }
+
+    /// Gives each scenario its own random numbers, as a regression over them needs.
+    pub fn independent(self) -> Self {
+        self.with(|it| it.independent = true)
     }
 
     /// Runs each scenario this many times, and not 10.
@@ -226,13 +245,18 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
         self.with(|it| it.out = Some(folder.into()))
     }
 
-    /// Also suggests a warm-up from these measures, or from the headline means if none is named.
-    pub fn suggest_warm_up(self, measures: &[&str]) -> Self {
-        let measures = measures.iter().map(|&it| it.to_owned()).collect();
-        self.with(|it| it.suggest_warm_up = Some(measures))
+    /// Makes these the headline measures, which the table and the report show.
+    pub fn measures(self, names: &[&str]) -> Self {
+        self.with(|it| it.measures = owned(names))
     }
 
-    /// Takes the scenarios, runs, times and seed from an earlier study's manifest.
+    /// Also suggests a warm-up from these measures, or from the headline means if none is named.
+    pub fn suggest_warm_up(self, measures: &[&str]) -> Self {
+        self.with(|it| it.suggest_warm_up = Some(owned(measures)))
+    }
+
+    /// Takes the scenarios, runs, times and seed from an earlier study's manifest. A count that is
+    /// set after this replaces the manifest's.
     pub fn repeat(self, manifest: impl Into<PathBuf>) -> Self {
         self.with(|it| it.repeat = Some(manifest.into()))
     }
@@ -245,19 +269,19 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
         Session::start(self.plan()?, &self.options)?.whole(&ProgressBar::hidden())
     }
 
-    /// Runs share `index` of `count`, from 1, into the folder. Gives the runs that failed.
+    /// Runs shard `index` of `count`, from 1, into the folder. Gives the runs that failed.
     ///
     /// # Errors
     /// As [`run`](Self::run). Also a study that has a precision, or no folder.
     pub fn run_shard(&self, index: usize, count: usize) -> Result<Vec<FailedRun>> {
         let shard = Shard::new(index, count).map_err(bad_input)?;
-        Session::start(self.plan()?, &self.options)?.share(shard, &ProgressBar::hidden())
+        Session::start(self.plan()?, &self.options)?.shard(shard, &ProgressBar::hidden())
     }
 
-    /// Joins the folder's shares, to the results and files that [`run`](Self::run) would give.
+    /// Joins the folder's shards, to the results and files that [`run`](Self::run) would give.
     ///
     /// # Errors
-    /// As [`run_shard`](Self::run_shard). Also a share that is missing, doubled or foreign.
+    /// As [`run_shard`](Self::run_shard). Also a shard that is missing, doubled or foreign.
     pub fn merge(&self) -> Result<Results> {
         Session::start(self.plan()?, &self.options)?.merge()
     }
@@ -267,7 +291,9 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
     /// # Errors
     /// A bad setting, an unknown scenario or replication, or the replication's own failure.
     pub fn rerun(&self, scenario: &str, replication: usize) -> Result<Vec<Figures>> {
-        rerun(&self.plan()?, scenario, replication, &self.options)
+        let plan = self.plan()?;
+        let scenario = find_scenario(&plan.manifest, scenario)?;
+        rerun(&plan, scenario, replication, &self.options)
     }
 
     pub(super) fn plan(&self) -> Result<Plan<'_>> {
@@ -277,28 +303,23 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
             .as_deref()
             .map(Manifest::read)
             .transpose()?;
-        let scenarios = match &earlier {
-            Some(manifest) => scenarios::recall(manifest)?,
-            None => scenarios::expand(&self.options, &self.variations)?,
+        let is_wanted = |it: &P| self.filters.iter().all(|test| test(it));
+        let (scenarios, options) = match &earlier {
+            Some(it) => (scenarios::recall(it)?, &it.options(&self.options)?),
+            None => (
+                scenarios::expand(&self.options, &self.variations, is_wanted)?,
+                &self.options,
+            ),
         };
-        let base = scenarios[0].1.fields();
-        let (mut entries, mut all, mut files) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for (name, parameters) in scenarios {
-            let fields = parameters.fields();
-            entries.push(entry(name, &fields, &base));
-            files.extend(fields.into_iter().flat_map(|it| it.files));
-            all.push(parameters);
-        }
-        let mut manifest = describe(&self.options, P::ABOUT, &base, entries)?;
+        let (base, mut all) = (scenarios.base, scenarios.parameters);
+        let mut manifest = Manifest::new(options, P::ABOUT, &base, scenarios.entries)?;
         if let Some(earlier) = earlier {
-            (manifest.seed, manifest.runs) = (earlier.seed, earlier.runs);
-            (manifest.warm_up, manifest.run_length) = (earlier.warm_up, earlier.run_length);
-            manifest.arguments = earlier.arguments;
+            manifest.arguments = earlier.arguments_for(&manifest.runs);
         }
         manifest.check()?;
         let mut branches = Vec::new();
         if let Some((on, apply)) = &self.branching {
-            check_branching(on, &base)?;
+            check_branching(on, &base, &manifest)?;
             manifest.branch_on.clone_from(on);
             let (trunks, warming) = trunks(&manifest)?;
             let branch = |(parameters, trunk)| Branch {
@@ -314,12 +335,21 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
             manifest,
             models: all.into_iter().map(model).collect(),
             branches,
-            files: files.into_iter().collect(),
+            files: scenarios.files.into_iter().collect(),
         })
     }
 }
 
-fn check_branching(on: &[String], base: &[Field]) -> Result<()> {
+fn owned(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&it| it.to_owned()).collect()
+}
+
+fn check_branching(on: &[String], base: &[Field], manifest: &Manifest) -> Result<()> {
+    if manifest.independent {
+        return Err(bad_input(
+            "scenarios that branch from one warm-up cannot be --independent",
+        ));
+    }
     if on.is_empty() {
         return Err(bad_input("a study must branch on at least one parameter"));
     }
@@ -337,75 +367,5 @@ fn trunks<P: Parameters>(manifest: &Manifest) -> Result<(Vec<usize>, Vec<P>)> {
         changes.retain(|name, _| !manifest.branch_on.contains(name));
         trunks.push(*firsts.entry(changes.clone()).or_insert(index));
     }
-    let scenarios = scenarios::recall(&warming)?.into_iter();
-    Ok((trunks, scenarios.map(|it| it.1).collect()))
-}
-
-pub(super) fn rerun(
-    plan: &Plan,
-    scenario: &str,
-    replication: usize,
-    options: &Options,
-) -> Result<Vec<Figures>> {
-    let names: Vec<_> = plan.manifest.scenarios.iter().map(|it| &*it.name).collect();
-    let index = check_name("scenario", scenario, &names).map_err(bad_input)?;
-    if replication == 0 {
-        return Err(bad_input("replications count from 1"));
-    }
-    if replication > 1 && matches!(plan.manifest.runs, Runs::Batches(_)) {
-        return Err(bad_input("with --batches there is only replication 1"));
-    }
-    let figures = match &options.observe {
-        Some(folder) => observing::replicate(plan, index, replication, folder, options)?,
-        None => plan.replicate(index, replication),
-    };
-    figures.map_err(|why| {
-        let message = format!("replication {replication} of {scenario:?} failed: {why}");
-        StudyError::new(StudyErrorKind::Failed, message)
-    })
-}
-
-fn entry(name: String, fields: &[Field], base: &[Field]) -> Scenario {
-    let differing = fields
-        .iter()
-        .zip(base)
-        .filter(|(it, old)| it.value != old.value);
-    let changes = differing.map(|(it, _)| (it.name.to_owned(), it.value.clone()));
-    Scenario {
-        name,
-        changes: changes.collect(),
-    }
-}
-
-fn describe(
-    options: &Options,
-    about: &str,
-    base: &[Field],
-    scenarios: Vec<Scenario>,
-) -> Result<Manifest> {
-    let parameter = |field: &Field| Parameter {
-        name: field.name.to_owned(),
-        value: field.value.clone(),
-        about: field.about.to_owned(),
-    };
-    let program = std::env::current_exe().unwrap_or_default();
-    Ok(Manifest {
-        format: FORMAT,
-        id: String::new(),
-        program: program
-            .file_stem()
-            .unwrap_or_default()
-            .display()
-            .to_string(),
-        about: about.to_owned(),
-        arguments: options.arguments(),
-        seed: options.seed.unwrap_or(0),
-        warm_up: options.warm_up.unwrap_or(0.0),
-        run_length: options.run_length,
-        runs: Runs::from_options(options)?,
-        parameters: base.iter().map(parameter).collect(),
-        scenarios,
-        branch_on: Vec::new(),
-        model: Fingerprint::default(),
-    })
+    Ok((trunks, scenarios::recall(&warming)?.parameters))
 }

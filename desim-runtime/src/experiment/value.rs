@@ -1,7 +1,11 @@
 //! The values of parameters, and their form as text.
 
-use std::num::IntErrorKind;
 use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::decimal::{Decimal, without_separators};
+use super::wording::brief;
 
 /// A type that a parameter can have.
 ///
@@ -15,6 +19,9 @@ use std::path::PathBuf;
 pub trait Value: Sized {
     /// Every value, if there are few enough to list.
     const CHOICES: &'static [&'static str] = &[];
+
+    #[doc(hidden)]
+    const FORM: Form = Form::Text;
 
     /// Reads a value from the command line or a scenario file.
     ///
@@ -34,6 +41,15 @@ pub trait Value: Sized {
     fn is_infinite(&self) -> bool {
         false
     }
+}
+
+/// What a value is to a spreadsheet, a sweep's range and a plot.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    Number,
+    Truth,
+    Text,
 }
 
 /// The numbers in a value, which a parameter's range applies to.
@@ -61,12 +77,18 @@ macro_rules! numbers {
 }
 
 numbers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize => {
+    const FORM: Form = Form::Number;
+
     fn parse(text: &str) -> Result<Self, String> {
-        text.trim().parse::<Self>().map_err(|error| match error.kind() {
-            IntErrorKind::PosOverflow => format!("it must be at most {}", Self::MAX),
-            IntErrorKind::NegOverflow => format!("it must be at least {}", Self::MIN),
-            _ if text.trim().parse::<i128>().is_ok() => "it must not be negative".to_owned(),
-            _ => "it must be a whole number".to_owned(),
+        let whole = || Decimal::parse(text)?.in_units(0)?.to_string().parse().ok();
+        text.trim().parse().ok().or_else(whole).ok_or_else(|| {
+            let number = without_separators(text).parse::<f64>().unwrap_or(f64::NAN);
+            match number {
+                _ if number.fract() != 0.0 => "it must be a whole number".to_owned(),
+                0.0.. => format!("it must be a whole number, and at most {}", Self::MAX),
+                _ if Self::MIN == 0 => "it must not be negative".to_owned(),
+                _ => format!("it must be a whole number, and at least {}", Self::MIN),
+            }
         })
     }
 
@@ -76,8 +98,10 @@ numbers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize => {
 });
 
 numbers!(f32 f64 => {
+    const FORM: Form = Form::Number;
+
     fn parse(text: &str) -> Result<Self, String> {
-        let number = text.trim().parse().ok().filter(|it: &Self| !it.is_nan());
+        let number = without_separators(text).parse().ok().filter(|it: &Self| !it.is_nan());
         number.ok_or_else(|| "it must be a number, such as 2.5".to_owned())
     }
 
@@ -96,9 +120,18 @@ numbers!(f32 f64 => {
 
 impl Value for bool {
     const CHOICES: &'static [&'static str] = &["false", "true"];
+    const FORM: Form = Form::Truth;
 
     fn parse(text: &str) -> Result<Self, String> {
-        choose(text, [false, true])
+        match &*text.trim().to_lowercase() {
+            "no" => Ok(false),
+            "yes" => Ok(true),
+            // A design table from numpy has nothing but numbers.
+            _ => match u8::parse(text) {
+                Ok(number @ ..=1) => Ok(number == 1),
+                _ => choose(text, [false, true]),
+            },
+        }
     }
 
     fn show(&self) -> String {
@@ -157,6 +190,8 @@ macro_rules! collections {
 
 collections! {
     [] Option<T> {
+        const FORM: Form = T::FORM;
+
         fn parse(text: &str) -> Result<Self, String> {
             if text.trim().eq_ignore_ascii_case("none") {
                 return Ok(None);
@@ -173,7 +208,8 @@ collections! {
         fn parse(text: &str) -> Result<Self, String> {
             let inside = text.trim().strip_prefix('[').and_then(|it| it.strip_suffix(']'));
             let items = split(inside.ok_or("it must be a list in brackets, such as [1,2,3]")?)?;
-            let read = |item: &String| T::parse(item).map_err(|why| format!("of `{item}`, {why}"));
+            let refusal = |item: &str, why| format!("of `{}`, {why}", brief(item));
+            let read = |item: &String| T::parse(item).map_err(|why| refusal(item, why));
             items.iter().map(read).collect()
         }
 
@@ -229,7 +265,9 @@ pub(super) fn split(text: &str) -> Result<Vec<String>, String> {
     }
     let unquote = |piece: &str| match piece.chars().next() {
         None => Err("there is a comma with no value beside it".to_owned()),
-        Some('"') => serde_json::from_str(piece).map_err(|_| format!("{piece} is badly quoted")),
+        Some('"') => {
+            serde_json::from_str(piece).map_err(|_| format!("{} is badly quoted", brief(piece)))
+        }
         Some(_) => Ok(piece.to_owned()),
     };
     pieces.into_iter().map(unquote).collect()

@@ -175,6 +175,12 @@ impl Env {
         self.turn.running
     }
 
+    /// Whether a run has taken the clock beyond its start.
+    #[cfg(feature = "experiment")]
+    pub(crate) fn has_clock_moved(&self) -> bool {
+        self.now() != self.start
+    }
+
     /// Whether the model is still being set up: it is between runs, or its clock has not moved.
     pub(crate) fn is_setting_up(&self) -> bool {
         !self.turn.running || self.now() == self.start

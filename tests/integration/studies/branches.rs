@@ -47,7 +47,7 @@ fn study() -> Study<'static, Walk> {
 }
 
 fn positions(results: &Results) -> Vec<Vec<Option<f64>>> {
-    let names = results.manifest.scenarios.iter().map(|it| &it.name);
+    let names = results.scenarios.iter().map(|it| &it.name);
     names.map(|it| values(results, it, "position")).collect()
 }
 
@@ -63,7 +63,7 @@ fn a_branching_parameter_acts_after_the_warm_up_and_any_other_from_the_start() {
     ] {
         let position = results.scenario(name).unwrap().measure("position").unwrap();
         let difference = position.difference.unwrap();
-        assert_eq!((difference.low, difference.high), (Some(gain), Some(gain)));
+        assert_eq!((difference.mean, difference.sd), (Some(gain), Some(0.0)));
         let rerun = study().rerun(name, 2).unwrap();
         assert_eq!(rerun[0]["position"], values(&results, name, "position")[1]);
     }
@@ -75,7 +75,7 @@ fn a_branching_parameter_acts_after_the_warm_up_and_any_other_from_the_start() {
 }
 
 #[test]
-fn each_warm_up_is_run_once_on_any_number_of_threads_or_shares() {
+fn each_warm_up_is_run_once_on_any_number_of_threads_or_shards() {
     let warm_ups = AtomicUsize::new(0);
     let counted = |env: &mut Env, walk: &Walk| {
         // Only the first replication is built for trials as well.

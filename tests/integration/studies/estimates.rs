@@ -5,7 +5,7 @@ use desim_runtime::experiment::StudyErrorKind::{BadInput, Failed};
 use desim_runtime::extend::Kernel;
 use desim_runtime::prelude::*;
 
-use super::{assert_refused, noise, values};
+use super::{Noise, assert_refused, noise, values};
 
 /// Replications give these values, and then always 10. NaN stands for a failure.
 fn scripted(script: &'static [f64]) -> Study<'static, ()> {
@@ -14,6 +14,7 @@ fn scripted(script: &'static [f64]) -> Study<'static, ()> {
         let value = script.get(place).copied().unwrap_or(10.0);
         env.measure("x", move |_| value);
         env.measure("same", |_| 1.0);
+        env.measure("steady", move |_| 1.0 + value / 1e3);
         if value.is_nan() {
             Err("no luck")
         } else {
@@ -49,7 +50,7 @@ fn case_20_a_precision_stops_after_eight_runs() {
         let x = results.base().measure("x").unwrap().summary;
         assert_eq!((results.base().runs, x.n), (8, 8));
         assert!((x.mean.unwrap() - 10.0).abs() < 1e-12);
-        assert!((x.half_width().unwrap() - 0.894).abs() < 5e-4);
+        assert!((x.interval.unwrap().half_width - 0.894).abs() < 5e-4);
         assert!(results.base().missed.is_empty());
     }
 }
@@ -58,7 +59,7 @@ fn case_20_a_precision_stops_after_eight_runs() {
 fn a_precision_that_is_missed_says_so() {
     let (wanted, easy) = (
         Precision::percent("x", 10.0),
-        Precision::percent("same", 1.0),
+        Precision::percent("steady", 1.0),
     );
     let study = scripted(&[8.0, 12.0]).max_replications(7);
     let results = study
@@ -67,7 +68,7 @@ fn a_precision_that_is_missed_says_so() {
         .run()
         .unwrap();
     let x = results.base().measure("x").unwrap().summary;
-    assert!((x.half_width().unwrap() - 1.068).abs() < 5e-4);
+    assert!((x.interval.unwrap().half_width - 1.068).abs() < 5e-4);
     assert_eq!(results.base().missed, [wanted]);
     assert!(results.to_string().contains("x=10% MISSED"));
 }
@@ -82,8 +83,8 @@ fn a_precision_needs_five_values_and_may_be_absolute() {
             .base()
             .runs
     };
-    assert_eq!(runs(&[], Precision::percent("x", 1.0)), 5);
-    assert_eq!(runs(&[10.0, f64::NAN], Precision::percent("x", 1.0)), 6);
+    assert_eq!(runs(&[10.01], Precision::percent("x", 1.0)), 5);
+    assert_eq!(runs(&[10.01, f64::NAN], Precision::percent("x", 1.0)), 6);
     assert_eq!(runs(&[8.0, 12.0], Precision::absolute("x", 1.1)), 7);
 }
 
@@ -91,7 +92,7 @@ fn a_precision_needs_five_values_and_may_be_absolute() {
 fn what_was_run_beyond_the_stop_leaves_no_trace() {
     let study = |threads| {
         let study = Study::new(|env, ()| {
-            env.measure("x", |_| 1.0);
+            env.measure("x", |env| 1e3 + env.replication() as f64);
             if env.replication() > 5 {
                 env.counter("late");
                 env.reject(ErrorKind::Misuse, "too many");
@@ -114,7 +115,7 @@ fn an_unknown_measure_is_refused() {
     let study = scripted(&[]).precision(Precision::percent("sane", 5.0));
     assert_refused(study.run(), BadInput, "did you mean `same`");
     let study = scripted(&[]).run_length(1.0).suggest_warm_up(&["nothing"]);
-    assert_refused(study.run(), BadInput, "there are: same, x");
+    assert_refused(study.run(), BadInput, "there are: same, steady, x");
 }
 
 #[test]
@@ -180,7 +181,7 @@ fn failed_and_undefined_runs_are_left_out_and_never_zero() {
 
     let single = scripted(&[]).replications(1).run().unwrap();
     let x = single.base().measure("x").unwrap().summary;
-    assert_eq!((x.mean, x.sd, x.low), (Some(10.0), None, None));
+    assert_eq!((x.mean, x.sd, x.interval), (Some(10.0), None, None));
 }
 
 #[test]
@@ -319,4 +320,61 @@ fn a_precision_may_name_a_measure_that_the_first_runs_lack() {
         assert_eq!((results.base().runs, count.n), (10, 9));
         assert!(results.base().missed.is_empty());
     }
+}
+
+#[test]
+fn equal_values_meet_a_precision_only_after_a_hundred_and_zeros_no_percentage() {
+    let outcome = |script, precision| {
+        let study = scripted(script).precision(precision).max_replications(120);
+        let results = study.run().unwrap();
+        (results.base().runs, results.base().missed.is_empty())
+    };
+    let (relative, absolute) = (Precision::percent("x", 5.0), Precision::absolute("x", 0.1));
+    assert_eq!(outcome(&[], relative.clone()), (100, true));
+    assert_eq!(outcome(&[0.0; 120], absolute.clone()), (100, true));
+    assert_eq!(outcome(&[0.0; 120], relative), (120, false));
+    // An event that the first twenty runs lack.
+    assert_eq!(outcome(&[0.0; 20], absolute), (120, false));
+}
+
+#[test]
+fn errors_of_rounding_make_no_interval_and_no_difference() {
+    let study = Study::new(|env, it: &Noise| {
+        let arrival = it.shift + env.uniform(0.0..500.0);
+        env.measure("patience", move |_| (arrival + 2.1) - arrival);
+        env.measure("count", |env| 1e15 + env.replication() as f64);
+    });
+    let results = study.sweep("shift", [0, 700]).run().unwrap();
+    let stored = values(&results, "shift=700", "patience");
+    assert!(stored.iter().any(|it| *it != stored[0]));
+    let [patience, count] = &results.scenarios[1].measures[..] else {
+        panic!("{results}");
+    };
+    let (own, difference) = (patience.summary, patience.difference.unwrap());
+    assert_eq!(own.interval.unwrap().half_width, 0.0);
+    assert_eq!((difference.mean, difference.sd), (Some(0.0), Some(0.0)));
+    // The deviation of 1 to 10.
+    assert!((count.summary.sd.unwrap() - 3.028).abs() < 0.1);
+}
+
+#[test]
+fn a_build_that_reseeds_or_runs_the_model_is_refused() {
+    let study = Study::new(|env, ()| *env = Env::new().with_seed(42));
+    assert_refused(study.run(), BadInput, "replaced or seeded afresh");
+    let study = Study::new(|env, ()| env.run_until(480.0));
+    assert_refused(study.run(), BadInput, "was run while it was being set up");
+
+    let late = Study::new(|env, ()| {
+        *env = std::mem::take(env).starting_at(8.0);
+        env.measure("end", Env::now);
+    });
+    let results = late.run_length(2.0).run().unwrap();
+    assert_eq!(values(&results, "base", "end"), [Some(10.0); 10]);
+}
+
+#[test]
+fn chosen_measures_are_the_only_ones_in_the_table() {
+    let table = scripted(&[]).measures(&["same"]).run().unwrap().to_string();
+    assert!(table.contains("\n  same ") && !table.contains("\n  x "));
+    assert_refused(scripted(&[]).measures(&["sane"]).run(), BadInput, "`same`");
 }

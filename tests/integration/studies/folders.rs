@@ -74,22 +74,36 @@ fn a_raised_count_runs_only_what_is_new() {
 }
 
 #[test]
-fn a_finished_study_comes_back_if_its_raised_count_is_given_up() {
+fn a_finished_study_keeps_its_files_until_a_larger_one_has_its_own() {
     let folder = tempdir().unwrap();
     let (path, of) = (folder.path(), |count| {
         study(folder.path()).replications(count)
     });
-    of(10).run().unwrap();
+    let results = of(10).run().unwrap();
     let finished = files(path);
     of(30).run_shard(1, 3).unwrap();
     of(40).run_shard(2, 3).unwrap();
-    assert_refused(of(30).run(), Conflict, "it has 40 replications");
+    assert_eq!(files(path), finished);
+    assert_eq!(Results::open(path).unwrap(), results);
     assert_refused(of(10).run_shard(3, 3), Conflict, "it has 40 replications");
     of(10).run().unwrap();
     assert_eq!(files(path), finished);
 
     of(40).run().unwrap();
     assert_refused(of(10).run(), Conflict, "it has 40 replications");
+}
+
+#[test]
+fn an_unfinished_study_may_lower_its_count() {
+    let (lowered, fresh) = (tempdir().unwrap(), tempdir().unwrap());
+    study(lowered.path())
+        .replications(50)
+        .run_shard(1, 3)
+        .unwrap();
+    for folder in [&lowered, &fresh] {
+        study(folder.path()).replications(7).run().unwrap();
+    }
+    assert_eq!(files(lowered.path()), files(fresh.path()));
 }
 
 #[test]
@@ -110,6 +124,7 @@ fn another_study_is_refused_and_changes_nothing() {
             study(path).scenario("more", |_| ()),
             "the number of scenarios",
         ),
+        (study(path).independent(), "--independent was false"),
         (study(path).warm_up(1.0), "the warm-up"),
         (study(path).run_length(1.0), "the run length"),
         (study(path).replications(9), "it has 10 replications, not 9"),
@@ -129,11 +144,19 @@ fn another_study_is_refused_and_changes_nothing() {
 
 #[test]
 fn files_that_no_study_wrote_are_not_overwritten() {
-    for name in ["runs.csv", "manifest.json"] {
+    for name in [
+        "runs.csv",
+        "scenarios.csv",
+        "manifest.json",
+        "journal/whole.bin",
+    ] {
         let folder = tempdir().unwrap();
-        fs::write(folder.path().join(name), "{}").unwrap();
+        let own = folder.path().join(name);
+        fs::create_dir_all(own.parent().unwrap()).unwrap();
+        fs::write(&own, "{}").unwrap();
         assert_refused(study(folder.path()).run(), Conflict, name);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        assert_eq!(fs::read(own).unwrap(), b"{}");
     }
 }
 
@@ -262,7 +285,7 @@ fn a_failed_replication_is_tried_again() {
 }
 
 #[test]
-fn shares_merge_to_the_same_files_however_many_there_are() {
+fn shards_merge_to_the_same_files_however_many_there_are() {
     let whole = tempdir().unwrap();
     study(whole.path()).run().unwrap();
     for count in [1, 3, 23] {
@@ -276,21 +299,21 @@ fn shares_merge_to_the_same_files_however_many_there_are() {
 }
 
 #[test]
-fn a_merge_refuses_missing_doubled_and_foreign_shares() {
+fn a_merge_refuses_missing_doubled_and_foreign_shards() {
     let (folder, other) = (tempdir().unwrap(), tempdir().unwrap());
     let (path, study) = (folder.path(), study(folder.path()));
-    let (first, second) = (journal(path, "share-1-of-2"), journal(path, "share-2-of-2"));
-    assert_refused(study.merge(), Conflict, "no shares");
+    let (first, second) = (journal(path, "shard-1-of-2"), journal(path, "shard-2-of-2"));
+    assert_refused(study.merge(), Conflict, "no shards");
     study.run_shard(1, 2).unwrap();
-    assert_refused(study.merge(), Conflict, "share 2/2 is missing");
+    assert_refused(study.merge(), Conflict, "shard 2/2 is missing");
 
     fs::copy(&first, &second).unwrap();
-    assert_refused(study.merge(), Conflict, "share 1/2 is doubled");
+    assert_refused(study.merge(), Conflict, "shard 1/2 is doubled");
     assert_refused(study.run_shard(2, 2), Conflict, "a copy of another journal");
 
     self::study(other.path()).seed(1).run_shard(2, 2).unwrap();
-    fs::copy(journal(other.path(), "share-2-of-2"), &second).unwrap();
-    assert_refused(study.merge(), Conflict, "share-2-of-2.bin is foreign");
+    fs::copy(journal(other.path(), "shard-2-of-2"), &second).unwrap();
+    assert_refused(study.merge(), Conflict, "shard-2-of-2.bin is foreign");
     assert_refused(study.run_shard(2, 2), Conflict, "foreign");
 
     fs::remove_file(&second).unwrap();
@@ -302,12 +325,12 @@ fn a_merge_refuses_missing_doubled_and_foreign_shares() {
 
     study.run_shard(2, 2).unwrap();
     study.run_shard(1, 3).unwrap();
-    assert_refused(study.merge(), Conflict, "divided into 2 shares");
+    assert_refused(study.merge(), Conflict, "divided into 2 shards");
     assert!(!path.join("runs.csv").exists());
 
-    fs::remove_file(journal(path, "share-1-of-3")).unwrap();
+    fs::remove_file(journal(path, "shard-1-of-3")).unwrap();
     study.merge().unwrap();
-    assert_refused(study.replications(11).merge(), Conflict, "not 11");
+    assert_refused(study.replications(11).merge(), Conflict, "missing 1 of its");
 }
 
 #[test]
@@ -342,8 +365,12 @@ fn a_setting_replaces_an_earlier_one_in_the_saved_arguments() {
         .set("shift", 1)
         .set("spread", 2)
         .set("shift", -3);
-    let arguments = study.run().unwrap().manifest.arguments;
-    assert_eq!(arguments, ["--set", "spread=2", "--set", "shift=-3"]);
+    let folder = tempdir().unwrap();
+    study.out(folder.path()).run().unwrap();
+    let manifest: serde_json::Value =
+        serde_json::from_slice(&files(folder.path())["manifest.json"]).unwrap();
+    let expected = serde_json::json!(["--set", "spread=2", "--set", "shift=-3"]);
+    assert_eq!(manifest["arguments"], expected);
 }
 
 #[test]
@@ -373,6 +400,7 @@ fn names_stay_text_in_a_spreadsheet() {
         );
         assert_eq!(read("runs.csv"), runs);
         assert!(read("summary.csv").ends_with(&format!("\n{cell},{cell},1,-1.5,,,\n")));
+        assert!(read("scenarios.csv").ends_with(&format!("\n{cell},1,0\n")));
         assert!(read("differences.csv").ends_with(&format!("\n{cell},{cell},1,0,,,\n")));
     }
 }

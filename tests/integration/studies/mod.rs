@@ -3,7 +3,9 @@
 mod branches;
 mod estimates;
 mod folders;
+mod limits;
 mod scenarios;
+mod sweeps;
 
 use desim_runtime::experiment::{Results, StudyError, StudyErrorKind};
 use desim_runtime::prelude::*;

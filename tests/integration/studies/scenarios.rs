@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use desim_runtime::experiment::StudyErrorKind::BadInput;
-use desim_runtime::experiment::{Precision, Results, StudyError};
+use desim_runtime::experiment::{Precision, Results, StudyError, Value};
 use desim_runtime::prelude::*;
 
 use super::assert_refused;
@@ -24,13 +24,13 @@ struct Shop {
     /// Open tills.
     #[param(default = 1, range = 1..=9)]
     tills: u8,
-    #[param(default = 2.0, range = 0.0..)]
+    #[param(default = 2, range = 0.0..)]
     mean: f64,
     #[param(default = f64::INFINITY)]
     patience: f64,
     #[param(default = None, range = 0.0..=f64::INFINITY)]
     limit: Option<f64>,
-    #[param(default = [1.0, 2.0], range = 0.0..)]
+    #[param(default = [1, 2.0], range = 0.0..)]
     rates: [f64; 2],
     #[param(default = Order::FirstIn)]
     order: Order,
@@ -46,17 +46,20 @@ fn shop() -> Study<'static, Shop> {
 
 /// Each scenario's name, and how it differs from the base.
 fn listing(results: &Results) -> Vec<String> {
-    let scenarios = results.manifest.scenarios.iter();
-    scenarios
-        .map(|it| format!("{}: {:?}", it.name, it.changes).replace('"', ""))
-        .collect()
+    let base = results.parameters(results.base());
+    let line = |it| {
+        let mut changes = results.parameters(it);
+        changes.retain(|name, value| base[name] != *value);
+        format!("{}: {changes:?}", it.name).replace('"', "")
+    };
+    results.scenarios.iter().map(line).collect()
 }
 
 fn with_file(study: Study<Shop>, bytes: impl AsRef<[u8]>) -> Result<Results, StudyError> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("what-if.toml");
     std::fs::write(&path, bytes).unwrap();
-    study.scenarios(path).run()
+    study.scenario_file(path).run()
 }
 
 #[test]
@@ -152,6 +155,17 @@ fn settings_that_cannot_work_are_refused() {
         (shop().sweep("mean", ["1", "1.0"]), "twice"),
         (shop().scenario("base", |_| ()), "two scenarios"),
         (huge, "the limit is 100000"),
+        (shop().sweep("mean", 0_u64..), "the limit is 100000"),
+        (shop().sweep("mean", ["0..1e18"]), "the limit is 100000"),
+        (shop().sweep("mean", ["1:10"]), "write a range as 1..10"),
+        (shop().sweep("mean", ["1..inf"]), "write a range"),
+        (shop().sweep("mean", ["3..1"]), "must rise"),
+        (shop().sweep("mean", ["1..3:0"]), "steps above 0"),
+        (shop().sweep("mean", ["0.1..0.9"]), "give one"),
+        (shop().sweep("mean", ["1e-300..1"]), "too many digits"),
+        (shop().sweep("tills", ["1..2:0.5"]), "cannot be `1.5`"),
+        (shop().warm_up(1e308).run_length(1e308), "finite time"),
+        (shop().warm_up(1e17).run_length(1.0), "too short"),
     ] {
         assert_refused(study.run(), BadInput, words);
     }
@@ -173,7 +187,7 @@ fn a_scenario_that_cannot_be_built_is_refused() {
 fn set_changes_the_base_which_runs_alone() {
     let results = shop().set("tills", 2).run().unwrap();
     assert_eq!(listing(&results), ["base: {}"]);
-    assert_eq!(results.manifest.parameters[0].value, "2");
+    assert_eq!(results.parameters(results.base())["tills"], "2");
 }
 
 #[test]
@@ -209,8 +223,8 @@ fn a_file_gives_scenarios_in_its_order_however_it_was_saved() {
             "a b: {order: LastIn}",
         ];
         assert_eq!(listing(&results), expected);
-        let base = &results.manifest.parameters;
-        assert_eq!((&*base[1].value, &*base[6].value), ("5", "true"));
+        let base = results.parameters(results.base());
+        assert_eq!((base["mean"], base["loop"]), ("5", "true"));
     }
 }
 
@@ -263,4 +277,67 @@ fn a_huge_or_tiny_value_makes_a_short_name() {
         .map(|it| &it.name["patience=".len()..])
         .collect();
     assert_eq!(names, ["inf", "1e300", "2.5e-300", "1000"]);
+}
+
+#[test]
+fn a_whole_number_may_be_written_as_numpy_and_rust_write_it() {
+    for text in [
+        "100000",
+        "100_000",
+        "1e5",
+        "100000.0",
+        "1.000000000000000000e+05",
+    ] {
+        assert_eq!(u32::parse(text), Ok(100_000));
+    }
+    assert_eq!(u64::parse("18446744073709551615.0"), Ok(u64::MAX));
+    assert_eq!(i8::parse("-12.80e1"), Ok(-128));
+    for text in [
+        "1e-1",
+        "1.00000000000000000001",
+        "1e99999999999",
+        "1e",
+        "--1",
+        "1,5",
+    ] {
+        assert!(u64::parse(text).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn a_range_has_both_ends_and_no_error_of_rounding() {
+    let swept = |name: &str, text: &str| {
+        let results = shop().sweep(name, text.split(',')).run().unwrap();
+        let scenarios = results.scenarios.iter().filter(|it| it.name != "base");
+        let values: Vec<_> = scenarios.map(|it| results.parameters(it)[name]).collect();
+        values.join(" ")
+    };
+    assert_eq!(swept("tills", "1..3,5..=9:2"), "1 2 3 5 7 9");
+    assert_eq!(
+        swept("mean", "0..0.35:0.1,1e2..2e2:1e2"),
+        "0 0.1 0.2 0.3 100 200"
+    );
+    assert_eq!(swept("patience", "-0.05..0.05:.05"), "-0.05 0 0.05");
+    assert_eq!(swept("file", "../a,1..3"), "../a 1..3");
+}
+
+#[test]
+fn a_list_may_have_an_array_as_its_default() {
+    #[derive(Parameters)]
+    struct Lists {
+        #[param(default = [-1, 2.5])]
+        times: Vec<f32>,
+        #[param(default = [0; 2])]
+        counts: Vec<u8>,
+    }
+    let Lists { times, counts } = Lists::default();
+    assert_eq!((times, counts), (vec![-1.0, 2.5], vec![0, 0]));
+}
+
+#[test]
+fn a_filter_leaves_scenarios_out() {
+    let grid = shop().sweep("tills", 1..=2).sweep("mean", [1, 2]);
+    let results = grid.filter(|it| it.mean < f64::from(it.tills)).run();
+    let expected = ["tills=1 mean=2: {}", "tills=2 mean=1: {mean: 1, tills: 2}"];
+    assert_eq!(listing(&results.unwrap()), expected);
 }

@@ -11,7 +11,8 @@ use tempfile::{TempDir, tempdir};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_study-check");
 const LONG: &str = "--replications 1500 --sweep servers=1,2 --set unlucky=[7]";
-const OUTPUTS: [&str; 6] = [
+const OUTPUTS: [&str; 7] = [
+    "scenarios.csv",
     "runs.csv",
     "summary.csv",
     "differences.csv",
@@ -104,7 +105,11 @@ fn bad_input_is_refused_and_nothing_is_written() {
         ("--set servers", "no `=`"),
         ("--sweep servers=1,,2", "no value"),
         ("--sweep servers=", "no values"),
-        ("--sweep servers=1 --sweep servers=2", "is swept"),
+        ("--sweep servers=1 --sweep servers=2", "is swept twice"),
+        ("--resume", "that holds a study"),
+        ("--replications 1e18", "at most 100000000"),
+        ("--threads 1000000000000000000", "from 1 to 4096"),
+        ("--sweep service_mean=1,NaN", "must be a number"),
         ("--scenarios nowhere.toml", "nowhere.toml"),
         ("--replications -1", "--replications"),
         ("--warm-up -1", "not negative"),
@@ -115,7 +120,7 @@ fn bad_input_is_refused_and_nothing_is_written() {
         ),
         ("--precision wait=5% --shard 1/2", "cannot be divided"),
         ("--shard 0/2", "count from 1"),
-        ("--shard 3/2", "no share 3 of 2"),
+        ("--shard 3/2", "no shard 3 of 2"),
         ("--shard 1/2 --merge", "cannot be used with"),
         ("--rerun other:1", "no scenario `other`"),
     ] {
@@ -167,7 +172,70 @@ fn a_rerun_says_if_it_is_not_of_the_stored_study() {
     let folder = done("--seed 5");
     let warning = |arguments| finish(&mut command(arguments, folder.path())).2;
     assert_eq!(warning("--seed 5 --rerun 4"), "");
-    assert!(warning("--rerun 4").contains("the seed was 5 and is now 0"));
+    assert!(warning("--seed 6 --rerun 4").contains("the seed was 5 and is now 6"));
+}
+
+#[test]
+fn the_folder_is_enough_to_resume_raise_merge_and_rerun() {
+    let study = "--seed 5 --sweep servers=1..2 --independent --measures wait --suggest-warm-up";
+    let folder = done(&format!("{study} --shard 1/2"));
+    let run = |arguments: &str| finish(&mut command(arguments, folder.path()));
+    let (status, _, refusal) = run("");
+    assert!(
+        status == Some(2) && refusal.contains("--resume"),
+        "{refusal}"
+    );
+    assert_eq!(run("--rerun 3"), run(&format!("{study} --rerun 3")));
+    assert_eq!(run("--resume").0, Some(0));
+    assert_same(folder.path(), &done(study));
+    for rest in [
+        "--resume --replications 1_2 --shard 1/2",
+        "--resume --shard 2/2",
+        "--merge",
+    ] {
+        assert_eq!(run(rest).0, Some(0), "{rest}");
+    }
+    assert_same(folder.path(), &done(&format!("{study} --replications 12")));
+}
+
+#[test]
+fn like_failures_are_told_once_with_a_short_command() {
+    let means: Vec<_> = (100..200).map(|it| format!("0.{it}")).collect();
+    let study = format!(
+        "--set unlucky=[1] --replications 1 --run-length 2 --sweep service_mean={} \
+         --sweep mishap=negative_delay,error_in_build",
+        means.join(",")
+    );
+    let folder = tempdir().unwrap();
+    let (_, _, errors) = finish(&mut command(&study, folder.path()));
+    let extent = "100 replications failed in this way, in 100 scenarios.";
+    assert!(errors.contains(extent) && errors.len() < 4_000, "{errors}");
+    let repeat = errors
+        .rsplit_once("To repeat it: ")
+        .unwrap()
+        .1
+        .lines()
+        .next();
+    let (status, _, again) = finish(Command::new("sh").args(["-c", repeat.unwrap()]));
+    assert!(
+        status == Some(1) && again.contains("failed: a gremlin"),
+        "{again}"
+    );
+}
+
+#[test]
+fn closed_pipes_cost_no_file_and_change_no_status() {
+    for (study, expected) in [
+        ("", 0),
+        ("--set unlucky=[2] --set mishap=panic_in_build", 1),
+    ] {
+        let (folder, (reader, writer)) = (tempdir().unwrap(), std::io::pipe().unwrap());
+        drop(reader);
+        let mut program = command(study, folder.path());
+        program.stdout(writer.try_clone().unwrap()).stderr(writer);
+        assert_eq!(program.status().unwrap().code(), Some(expected));
+        assert_same(folder.path(), &done(study));
+    }
 }
 
 #[test]
@@ -187,7 +255,7 @@ fn a_failure_is_named_with_a_command_that_repeats_it() {
         assert!(table.contains("FAILED: 2 of 10"), "{table}");
         let summary = read(folder.path(), "summary.csv");
         assert!(summary.contains("base,wait,10,") && summary.contains("HOME,wait,8,"));
-        assert!(summary.ends_with("HOME,failed_replications,2,,,,\n"));
+        assert!(summary.ends_with(",2\n"));
         assert_eq!(read(folder.path(), "failures.csv").lines().count(), 3);
 
         let (_, repeat) = errors.rsplit_once("To repeat it: ").unwrap();
@@ -261,7 +329,7 @@ fn a_second_program_is_kept_out_of_a_folder() {
         ("", "whole", ["", "--shard 1/2", "--merge"]),
         (
             "--shard 1/2",
-            "share-1-of-2",
+            "shard-1-of-2",
             ["", "--shard 1/2", "--merge"],
         ),
     ] {
@@ -279,7 +347,7 @@ fn a_second_program_is_kept_out_of_a_folder() {
         });
         child.kill().unwrap();
         child.wait().unwrap();
-        assert_eq!(statuses, [Some(1); 3]);
+        assert_eq!(statuses, [Some(2); 3]);
     }
 }
 
@@ -310,7 +378,7 @@ fn another_build_of_the_model_is_refused() {
             .args([&rebuilt, folder.path()]),
     );
     assert!(
-        status == Some(1) && error.contains("the model has changed"),
+        status == Some(2) && error.contains("the model has changed"),
         "{error}"
     );
     assert_same(folder.path(), &reference);

@@ -27,9 +27,9 @@ fn the_jobs_give_the_bytes_of_one_run() {
     let out = home.join(AWKWARD);
     assert!(!out.join("runs.csv").exists());
     for (script, index) in [
-        ("shares", "3"),
-        ("shares", "1"),
-        ("shares", "2"),
+        ("shards", "3"),
+        ("shards", "1"),
+        ("shards", "2"),
         ("merge", ""),
     ] {
         let mut job = Command::new("sh");
@@ -82,7 +82,7 @@ fn the_array_and_its_threads_are_as_asked() {
         "--out=a",
     ];
     assert!(study(home.path(), &arguments).status.success());
-    let script = fs::read_to_string(home.path().join("a/slurm/shares.sbatch")).unwrap();
+    let script = fs::read_to_string(home.path().join("a/slurm/shards.sbatch")).unwrap();
     assert!(script.contains("\n#SBATCH --cpus-per-task=3\n#SBATCH --array=1-5000\n"));
 }
 
@@ -99,4 +99,18 @@ fn a_folder_keeps_its_study_and_its_division() {
     }
     assert!(!home.path().join("a/slurm").exists());
     assert!(run("--slurm=3", "--seed=0").status.success());
+}
+
+#[test]
+fn scripts_and_logs_of_the_users_own_are_not_overwritten() {
+    for (own, arguments) in [
+        ("slurm/submit.sh", ["--slurm=2", "--out=."]),
+        ("slurm/events.csv", ["--observe", "slurm"]),
+    ] {
+        let home = tempdir().unwrap();
+        fs::create_dir(home.path().join("slurm")).unwrap();
+        fs::write(home.path().join(own), "mine").unwrap();
+        assert_eq!(study(home.path(), &arguments).status.code(), Some(2));
+        assert_eq!(fs::read(home.path().join(own)).unwrap(), b"mine");
+    }
 }

@@ -61,7 +61,7 @@ impl<'a> Palette<'a> {
 pub struct Chart {
     pub title: String,
     pub subtitle: String,
-    pub x_title: &'static str,
+    pub x_title: String,
     pub x: Scale,
     pub y: Scale,
     pub paths: Vec<Path>,
@@ -70,11 +70,11 @@ pub struct Chart {
 }
 
 impl Chart {
-    pub fn new(title: &str, x_title: &'static str, x: Scale, y: Scale) -> Self {
+    pub fn new(title: &str, x_title: &str, x: Scale, y: Scale) -> Self {
         Self {
             title: name(title),
             subtitle: String::new(),
-            x_title,
+            x_title: name(x_title),
             x,
             y: y.rounded_out(),
             paths: Vec::new(),

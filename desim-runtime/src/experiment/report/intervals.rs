@@ -1,29 +1,29 @@
 //! The tables of measures, whose rows are interval plots.
 
-use std::collections::HashMap;
-
 use super::Excerpt;
 use super::chart::{Chart, Palette};
+use super::overview::Overviews;
 use super::scale::{Place, Scale, Tick, range};
-use super::text::{grouped, half_width, name, number_within, percentage};
-use crate::experiment::results::{Estimate, MeasureResults, Results};
+use super::text::{grouped, half_width, name, number_within, percentage, prose};
+use crate::experiment::estimate::Estimate;
+use crate::experiment::ranking::{Across, MOST_LISTED, by_name, is_headline, is_target, ranked};
+use crate::experiment::results::{MeasureResults, Results};
 
-/// With more scenarios than this, a measure gets an overview, and rows for its extremes only.
-const MOST_LISTED: usize = 30;
+/// How many of the lowest means get a row, and of the highest, if the scenarios are too many.
 const EXTREMES: usize = 5;
 /// The most rows that the comparisons of the headline measures take, and those of the others.
 const MOST_ROWS: [usize; 2] = [1_800, 600];
 const MOST_COMPARISONS: usize = 150;
 const MOST_SINGLES: usize = 300;
-/// The most strokes in an overview, and how many rows it counts for.
-const MOST_STROKES: usize = 400;
-const OVERVIEW_ROWS: usize = 19;
+/// How many rows an overview counts for, by the bytes that it takes.
+const OVERVIEW_ROWS: usize = 8;
 /// About how many characters fit along an interval plot.
 const WIDTH: f64 = 26.0;
 
 pub struct Measures {
     pub headline: Group,
     pub others: Group,
+    pub has_curves: bool,
 }
 
 pub struct Group {
@@ -45,7 +45,9 @@ pub struct Single {
 /// One measure in several scenarios.
 pub struct Comparison {
     pub name: String,
-    pub overview: Option<Chart>,
+    pub overviews: Vec<Chart>,
+    /// Whether the rows are only the base and the extremes.
+    pub is_ranked: bool,
     pub ticks: Vec<Tick>,
     pub change_ticks: Vec<Tick>,
     pub base_mean: Option<Place>,
@@ -55,6 +57,8 @@ pub struct Comparison {
 
 pub struct Row {
     pub scenario: String,
+    /// Its parameters, where the list of scenarios may not have it.
+    pub changes: String,
     /// Its number, where names are many or cut short.
     pub number: Option<usize>,
     pub has_failed_whole: bool,
@@ -85,22 +89,22 @@ pub struct Figure {
     pub ends: Option<[Place; 2]>,
 }
 
-/// A measure in each scenario that has it, by the scenario's index.
-type Across<'a> = Vec<(usize, &'a MeasureResults)>;
-
 impl Measures {
     pub fn new(results: &Results, palette: &Palette) -> Self {
-        let targets = results.manifest.runs.targets();
-        let is_target = |all: &Across| targets.iter().any(|it| it.measure == all[0].1.name);
         let mut measures = by_name(results);
-        measures.sort_by_key(|it| !is_target(it));
+        measures.sort_by_key(|it| !is_target(results, it));
         let (headline, others) = measures
             .into_iter()
-            .partition(|all| is_target(all) || all.iter().any(|it| it.1.is_headline));
-        let tables = Tables { results, palette };
+            .partition(|it| is_headline(results, it));
+        let tables = Tables {
+            results,
+            palette,
+            overviews: Overviews::new(&results.manifest),
+        };
         Self {
             headline: tables.group(headline, MOST_ROWS[0]),
             others: tables.group(others, MOST_ROWS[1]),
+            has_curves: tables.overviews.has_curves(),
         }
     }
 }
@@ -111,24 +115,10 @@ impl Group {
     }
 }
 
-/// In the order in which the names first appear.
-fn by_name(results: &Results) -> Vec<Across<'_>> {
-    let (mut measures, mut places) = (Vec::<Across>::new(), HashMap::new());
-    for (index, scenario) in results.scenarios.iter().enumerate() {
-        for measure in &scenario.measures {
-            let place = *places.entry(&measure.name).or_insert_with(|| {
-                measures.push(Vec::new());
-                measures.len() - 1
-            });
-            measures[place].push((index, measure));
-        }
-    }
-    measures
-}
-
 struct Tables<'a> {
     results: &'a Results,
     palette: &'a Palette<'a>,
+    overviews: Overviews<'a>,
 }
 
 impl Tables<'_> {
@@ -143,8 +133,9 @@ impl Tables<'_> {
         let (singles, compared): (Vec<_>, Vec<_>) = measures.into_iter().partition(is_shared);
         let rows = match scenarios {
             ..=MOST_LISTED => scenarios,
-            _ => OVERVIEW_ROWS + 2 * EXTREMES + 1,
+            _ => 2 * EXTREMES + 1,
         };
+        let rows = rows + OVERVIEW_ROWS * self.overviews.count();
         let most = MOST_COMPARISONS.min(most_rows / rows);
         Group {
             compared: Excerpt::of(&compared, most, |it| self.comparison(it)),
@@ -154,7 +145,12 @@ impl Tables<'_> {
 
     fn single(&self, measure: &MeasureResults) -> Single {
         let extremes = range(measure.values().flatten()).map(<[f64; 2]>::from);
-        let scale = Scale::covering(reach(&measure.summary).chain(extremes.into_iter().flatten()));
+        let scale = Scale::covering(
+            measure
+                .summary
+                .reach()
+                .chain(extremes.into_iter().flatten()),
+        );
         let extreme = |value: f64| {
             // A count needs no decimals.
             let spread = measure
@@ -175,19 +171,24 @@ impl Tables<'_> {
     fn comparison(&self, all: &Across) -> Comparison {
         let scenarios = self.results.scenarios.len();
         let find = |index| Some(all[all.binary_search_by_key(&index, |it| it.0).ok()?].1);
-        let listed = listed(all, scenarios);
+        let (listed, is_ranked) = (listed(self.results, all), scenarios > MOST_LISTED);
         let shown = || listed.iter().filter_map(|it| find(it.0));
-        let scale = Scale::covering(shown().flat_map(|it| reach(&it.summary))).rounded_out();
+        let scale = Scale::covering(shown().flat_map(|it| it.summary.reach())).rounded_out();
         let changes = shown().filter_map(|it| it.difference.as_ref());
-        let changes: Vec<_> = changes.flat_map(reach).collect();
+        let changes: Vec<_> = changes.flat_map(Estimate::reach).collect();
         let change_scale = Scale::covering(changes.iter().copied().chain([0.0])).rounded_out();
         let base_mean = find(0).and_then(|it| it.summary.mean);
         let row = |&(index, skipped): &(usize, usize)| {
             let (scenario, measure) = (&self.results.scenarios[index], find(index));
             let shown = name(&scenario.name);
             Row {
-                number: (scenarios > MOST_LISTED || shown != scenario.name).then_some(index + 1),
+                number: (is_ranked || shown != scenario.name).then_some(index + 1),
                 scenario: shown,
+                changes: if is_ranked {
+                    prose(&self.results.manifest.unnamed_changes(index))
+                } else {
+                    String::new()
+                },
                 has_failed_whole: scenario.measures.is_empty() && !scenario.failures.is_empty(),
                 colour: self.palette.in_table(index),
                 is_clear: measure
@@ -209,7 +210,8 @@ impl Tables<'_> {
         };
         Comparison {
             name: name(&all[0].1.name),
-            overview: (scenarios > MOST_LISTED).then(|| overview(all, scenarios, base_mean)),
+            overviews: self.overviews.of(all, base_mean),
+            is_ranked,
             ticks: ticks(scale, shown().any(|it| it.summary.mean.is_some())),
             change_ticks: ticks(change_scale, !changes.is_empty()),
             base_mean: base_mean.map(|it| scale.place(it)),
@@ -224,8 +226,11 @@ impl Tables<'_> {
     }
 
     fn remark(&self, scenario: usize, measure: &MeasureResults) -> Option<&'static str> {
-        let mut missed = self.results.scenarios[scenario].missed.iter();
-        if missed.any(|it| it.measure == measure.name) {
+        let scenario = &self.results.scenarios[scenario];
+        if !scenario.failures.is_empty() {
+            return Some("some runs failed");
+        }
+        if scenario.missed.iter().any(|it| it.measure == measure.name) {
             return Some("precision missed");
         }
         measure.has_short_batches().then_some("correlated")
@@ -233,15 +238,12 @@ impl Tables<'_> {
 }
 
 /// The scenarios that get a row, each with the number that are skipped before it.
-fn listed(all: &Across, scenarios: usize) -> Vec<(usize, usize)> {
-    if scenarios <= MOST_LISTED {
-        return (0..scenarios).map(|it| (it, 0)).collect();
+fn listed(results: &Results, all: &Across) -> Vec<(usize, usize)> {
+    if let count @ ..=MOST_LISTED = results.scenarios.len() {
+        return (0..count).map(|it| (it, 0)).collect();
     }
-    let means = all.iter().filter(|it| it.0 > 0);
-    let mut means: Vec<_> = means
-        .filter_map(|it| Some((it.0, it.1.summary.mean?)))
-        .collect();
-    means.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let mut means = ranked(results, all);
+    means.retain(|it| it.0 > 0);
     let skipped = means.len().saturating_sub(2 * EXTREMES);
     let ranks = (0..means.len() - skipped).map(|rank| match rank {
         ..EXTREMES => (means[rank].0, 0),
@@ -251,48 +253,10 @@ fn listed(all: &Across, scenarios: usize) -> Vec<(usize, usize)> {
     [(0, 0)].into_iter().chain(ranks).collect()
 }
 
-/// Every scenario from left to right. Where they are too many, a stroke spans several.
-fn overview(all: &Across, scenarios: usize, base_mean: Option<f64>) -> Chart {
-    let x = Scale::covering([0.5, scenarios as f64 + 0.5]);
-    let y = Scale::covering(all.iter().flat_map(|it| reach(&it.1.summary)));
-    let mut chart = Chart::new(&all[0].1.name, "scenario number", x, y);
-    let size = scenarios.div_ceil(MOST_STROKES);
-    let mut strokes = |kind, values: fn(&Estimate) -> [Option<f64>; 2]| {
-        chart.draw(kind, Some("c1"), |path| {
-            for group in all.chunk_by(|a, b| a.0 / size == b.0 / size) {
-                let values = group.iter().flat_map(|it| values(&it.1.summary)).flatten();
-                for value in range(values).into_iter().flat_map(<[f64; 2]>::from) {
-                    path.to(group[0].0 as f64 + 1.0, value);
-                }
-                path.lift();
-            }
-        });
-    };
-    strokes("spans", |it| [it.low, it.high]);
-    strokes("dots", |it| [it.mean, None]);
-    if let Some(mean) = base_mean {
-        chart.draw("guide", None, |path| path.step(f64::MIN, f64::MAX, mean));
-    }
-    let undefined = scenarios - all.iter().filter(|it| it.1.summary.mean.is_some()).count();
-    let parts = [
-        Some(format!("in all {} scenarios", grouped(scenarios))),
-        (size > 1).then(|| format!("{size} to a stroke")),
-        (undefined > 0).then(|| format!("undefined in {}", grouped(undefined))),
-    ];
-    chart.subtitle = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    chart
-}
-
-fn reach(estimate: &Estimate) -> impl Iterator<Item = f64> + use<> {
-    [estimate.low, estimate.mean, estimate.high]
-        .into_iter()
-        .flatten()
-}
-
 impl Figure {
     fn new(estimate: &Estimate, scale: Scale) -> Self {
         let mean = |it| (number_within(it, estimate.half_width()), scale.place(it));
-        let ends = estimate.low.zip(estimate.high).map(<[f64; 2]>::from);
+        let ends = estimate.interval.map(|it| [it.low(), it.high()]);
         Self {
             n: grouped(estimate.n),
             mean: estimate.mean.map(mean),

@@ -10,6 +10,7 @@ mod text;
 mod chart;
 mod intervals;
 mod notices;
+mod overview;
 mod pooled;
 mod warm_up;
 
@@ -136,6 +137,9 @@ fn facts(manifest: &Manifest) -> Vec<String> {
         },
         format!("seed {}", manifest.seed),
     ];
+    if manifest.independent {
+        facts.push("independent scenarios".to_owned());
+    }
     if !manifest.branch_on.is_empty() {
         facts.push(format!("branching on {}", manifest.branch_on.join(" and ")));
     }

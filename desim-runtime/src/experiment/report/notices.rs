@@ -6,14 +6,16 @@ use super::Excerpt;
 use super::text::{
     command, exact, grouped, half_width, list, name, number, number_within, percentage, prose,
 };
+use crate::experiment::causes::{MOST_CAUSES, causes};
 use crate::experiment::manifest::Runs;
 use crate::experiment::precision::Precision;
-use crate::experiment::results::{Results, ScenarioResults};
+use crate::experiment::results::{FailedRun, Results, ScenarioResults};
 
 const MOST_ROWS: usize = 50;
 
 pub struct Notices {
-    pub failures: Excerpt<Failure>,
+    pub causes: Excerpt<Cause>,
+    pub failed: usize,
     /// In all scenarios.
     pub replications: usize,
     pub misses: Excerpt<Miss>,
@@ -26,6 +28,11 @@ pub struct Notices {
     pub longer_warm_up: Option<String>,
     /// The measures that MSER-5 found still drifting in some scenario.
     pub unsettled: String,
+}
+
+pub struct Cause {
+    pub examples: Vec<Failure>,
+    pub extent: Option<String>,
 }
 
 pub struct Failure {
@@ -46,11 +53,15 @@ pub struct Miss {
 impl Notices {
     pub fn new(results: &Results) -> Self {
         let (manifest, scenarios) = (&results.manifest, || results.scenarios.iter());
-        let failures = Excerpt::of(results.failures(), MOST_ROWS, |it| Failure {
+        let failure = |it: &FailedRun| Failure {
             scenario: name(&it.scenario),
             replication: it.replication,
             error: prose(&it.error),
             command: command(manifest, Some(it)),
+        };
+        let causes = Excerpt::of(causes(results.failures()), MOST_CAUSES, |it| Cause {
+            extent: it.extent(),
+            examples: it.examples.into_iter().map(failure).collect(),
         });
         let unmet = scenarios().flat_map(|it| it.missed.iter().map(move |target| (it, target)));
         let misses = Excerpt::of(unmet, MOST_ROWS, |(it, target)| miss(it, target));
@@ -63,7 +74,8 @@ impl Notices {
         let unsettled = curves.filter(|it| it.suggested.is_none());
         let replications = scenarios().map(|it| it.runs.min(manifest.runs.replications()));
         Self {
-            failures,
+            causes,
+            failed: results.failures().count(),
             replications: replications.sum(),
             reached: list(reached.map(ToString::to_string)),
             misses,

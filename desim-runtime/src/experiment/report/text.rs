@@ -2,40 +2,22 @@
 
 use std::fmt::Display;
 
+use crate::experiment::estimate::Estimate;
 use crate::experiment::manifest::Manifest;
 use crate::experiment::options::shell_command;
-use crate::experiment::printout::{printable, rounded};
-use crate::experiment::results::{Estimate, FailedRun};
+use crate::experiment::results::FailedRun;
+pub(super) use crate::experiment::wording::brief as name;
+use crate::experiment::wording::{self, rounded, shortened};
 
-const LONGEST_NAME: usize = 120;
 const LONGEST_PROSE: usize = 600;
 const LONGEST_COMMAND: usize = 4_000;
-const MOST_LISTED: usize = 8;
-
-pub fn name(text: &str) -> String {
-    shortened(text, LONGEST_NAME)
-}
 
 pub fn prose(text: &str) -> String {
     shortened(&text.replace('\n', " "), LONGEST_PROSE)
 }
 
-/// The cut is in the middle, since the names of a grid differ at their ends.
-fn shortened(text: &str, most: usize) -> String {
-    let letters: Vec<_> = printable(text).chars().collect();
-    if letters.len() <= most {
-        return letters.iter().collect();
-    }
-    let (start, end) = (&letters[..most / 2], &letters[letters.len() - most / 2..]);
-    start.iter().chain(&['…']).chain(end).collect()
-}
-
-pub fn list(items: impl IntoIterator<Item: AsRef<str>>) -> String {
-    let names = super::Excerpt::of(items, MOST_LISTED, |it| name(it.as_ref()));
-    match names.left_out {
-        0 => names.shown.join(", "),
-        more => format!("{} and {} more", names.shown.join(", "), grouped(more)),
-    }
+pub fn list(names: impl IntoIterator<Item: AsRef<str>>) -> String {
+    wording::list(names).unwrap_or_default()
 }
 
 /// What repeats the study or one failure. One that is too long is left out, and never cut.

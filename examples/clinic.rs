@@ -77,7 +77,7 @@ const ARRIVALS: [f64; 18] = [
 fn door(env: &mut Env, rates: RateTable, steps: [(Resource, Dist); 6], p: Clinic) {
     let (arrivals, needs) = (env.stream("arrivals"), env.stream("needs"));
     loop {
-        yield_!(until(arrivals.next_arrival(env, &rates)));
+        yield_!(timeout(arrivals.time_to_arrival(env, &rates)));
         env.counter("arrivals").increment(env);
         // All is drawn at the door, so that every scenario gets the very same patients.
         let has_trauma = needs.chance(env, p.trauma_chance);

@@ -73,11 +73,11 @@ fn patient(env: &mut Env, ward: Department) {
 #[process]
 fn door(env: &mut Env, ward: Department, rates: RateTable) {
     loop {
-        let arrival = env.next_arrival(&rates);
-        if arrival >= 28.0 * DAY {
+        let gap = env.time_to_arrival(&rates);
+        if env.now() + gap >= 28.0 * DAY {
             return;
         }
-        yield_!(until(arrival));
+        yield_!(timeout(gap));
         env.process(patient(ward));
     }
 }

@@ -36,7 +36,7 @@ struct Fab {
 
 fn route(layers: usize, exposure: f64) -> Result<Vec<Step>, InputError> {
     let layer = [
-        Step::new("clean").time(Dist::uniform(0.3, 0.5)?),
+        Step::new("clean").time(Dist::uniform(0.3..0.5)?),
         Step::new("oxidise").time(4.0),
         Step::new("litho").time(Dist::lognormal(exposure, exposure / 4.0)?),
         Step::new("etch").time(Dist::triangular(0.7, 1.0, 1.6)?),

@@ -137,12 +137,51 @@ fn a_file_without_the_table_is_refused_with_the_cause() {
         ),
         (b"arrival,service\nmin,min\n0,1", "a row of units"),
         (b"PK\x03\x04\xff\xfe", "not UTF-8"),
+        (b"a\0r\0r\0", "not UTF-8"),
+        (
+            b"arrival,service\n1,2\n3,\"4",
+            "line 3: a cell opens a quote",
+        ),
+        (b"arrival,service\n1,2\n\"", "line 3: a cell opens a quote"),
+        (
+            b"arrival,service,\"note\n0,1,\n2,3,\"x\"\n4,5,\n",
+            "line 1: a cell opens a quote",
+        ),
+        (
+            b"arrival,service,note\n1,25,a\n3,2",
+            "line 3: the file seems to be cut short",
+        ),
     ] {
         let error = jobs(text).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
     let error = read_csv::<Job>("no/such.csv").unwrap_err();
     assert!(error.to_string().starts_with("no/such.csv: "), "{error}");
+}
+
+#[test]
+fn a_row_or_a_file_beyond_its_limit_is_refused() {
+    let long = format!("arrival,service\n1,2\n3,{}\n5,6", "4".repeat(4 << 20));
+    let error = jobs(long).unwrap_err().to_string();
+    assert!(error.starts_with("line 3: the row is longer than 4 MiB"));
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len((1 << 30) + 1).unwrap();
+    let error = read_csv::<Job>(file.path()).unwrap_err().to_string();
+    assert!(error.ends_with("1 GiB at most"), "{error}");
+}
+
+#[test]
+fn a_study_refuses_to_read_what_it_could_not_read_again() {
+    #[derive(Parameters)]
+    struct Plain {
+        #[param(default = 0)]
+        unused: u8,
+    }
+
+    let study = Study::new(|_: &mut Env, _: &Plain| read_csv::<Job>("docs").map(drop));
+    let error = study.run_length(1.0).run().unwrap_err().to_string();
+    assert!(error.contains("it must be a file"), "{error}");
 }
 
 #[derive(Debug, PartialEq, FromCell)]

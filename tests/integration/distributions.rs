@@ -30,7 +30,7 @@ fn the_mean_and_deviation_are_those_of_the_values() -> Checked {
 
 #[test]
 fn bounded_families_have_their_moments() -> Checked {
-    assert_has(4.0, 3.0, Dist::uniform(1.0, 7.0)?);
+    assert_has(4.0, 3.0, Dist::uniform(1.0..7.0)?);
     assert_has(3.0, 57.0 / 18.0, Dist::triangular(0.0, 1.0, 8.0)?);
     assert_has(2.0, 2.0, Dist::triangular(0.0, 0.0, 6.0)?);
     assert_has(4.0, 3.0 * 8.0 / 7.0, Dist::pert(1.0, 2.75, 12.0)?);
@@ -75,7 +75,7 @@ fn truncation_keeps_the_shape_in_wide_ranges_narrow_ones_and_far_tails() {
         assert_density(rayleigh, range, |x| x * (-x * x / 100.0).exp());
     }
     for range in [[0.5, 3.0], [0.0, 0.1], [3.9, 4.0]] {
-        assert_density(Dist::uniform(0.0, 4.0), range, |_| 1.0);
+        assert_density(Dist::uniform(0.0..4.0), range, |_| 1.0);
         let triangle = |x: f64| x.min((4.0 - x) / 3.0);
         assert_density(Dist::triangular(0.0, 1.0, 4.0), range, triangle);
         assert_density(Dist::pert(0.0, 1.0, 4.0), range, |x| x * (4.0 - x).powi(3));
@@ -87,7 +87,7 @@ fn a_range_may_be_open_and_truncations_add_up() -> Checked {
     let half = Dist::normal(0.0, 1.0)?.truncated(0.0..)?;
     assert_has((2.0 / PI).sqrt(), 1.0 - 2.0 / PI, half);
     assert_has(52.0, 4.0, Dist::exp(2.0)?.truncated(50.0..)?);
-    let twice = Dist::uniform(0.0, 9.0)?
+    let twice = Dist::uniform(0.0..9.0)?
         .truncated(1.0..)?
         .truncated(..7.0)?;
     assert_has(4.0, 3.0, twice);
@@ -136,13 +136,14 @@ fn impossible_parameters_are_refused_with_their_values() -> Checked {
     let dists = [
         (Dist::constant(f64::NAN), "NaN"),
         (Dist::exp(-2.0), "the mean -2"),
-        (Dist::normal(1.0, -3.0), "the deviation -3"),
+        (Dist::normal(1.0, -3.0), "the sd -3"),
         (Dist::lognormal(0.0, 1.0), "the mean 0"),
-        (Dist::gamma(1.0, f64::INFINITY), "the deviation inf"),
+        (Dist::gamma(1.0, f64::INFINITY), "the sd inf"),
         (Dist::weibull(f64::NAN, 1.0), "the mean NaN"),
         (Dist::erlang(1.0, 0), "0 stages"),
-        (Dist::uniform(2.0, 1.0), "from 2 to 1"),
+        (Dist::uniform(2.0..1.0), "from 2 to 1"),
         (Dist::triangular(1.0, 4.0, 2.0), "not 1, 4 and 2"),
+        (Dist::triangular(0.0, 1.0, 1e200), "the width 1e200"),
         (Dist::pert(3.0, 2.0, 4.0), "not 3, 2 and 4"),
         (Dist::exp(1.0)?.truncated(..0.0), "from -inf to 0"),
         (Dist::normal(0.0, 1.0)?.truncated(99.0..), "from 99"),
@@ -187,7 +188,7 @@ fn inputs_fork_with_their_process_and_drawing_allocates_nothing() -> Checked {
     fn source(env: &mut Env, rates: RateTable, data: Empirical, dist: Dist, total: Shared<f64>) {
         let stream = env.stream("source");
         loop {
-            yield_!(until(stream.next_arrival(env, &rates)));
+            yield_!(timeout(stream.time_to_arrival(env, &rates)));
             env[total] += stream.sample(env, &data) + env.sample(dist) + env.lognormal(1.0, 1.0);
             env[total] += env
                 .stream("kind")
@@ -214,15 +215,15 @@ fn inputs_fork_with_their_process_and_drawing_allocates_nothing() -> Checked {
 
 #[test]
 fn an_erlang_has_the_whole_stages_that_its_deviation_allows() -> Checked {
-    assert_eq!(Dist::erlang_by_deviation(6.0, 3.2)?, Dist::erlang(6.0, 3)?);
+    assert_eq!(Dist::erlang_by_sd(6.0, 3.2)?, Dist::erlang(6.0, 3)?);
     for stages in 1..200 {
         let deviation = 7.3 / f64::from(stages).sqrt();
         assert_eq!(
-            Dist::erlang_by_deviation(7.3, deviation)?,
+            Dist::erlang_by_sd(7.3, deviation)?,
             Dist::erlang(7.3, stages)?
         );
     }
-    assert!(Dist::erlang_by_deviation(6.0, 6.1).is_err());
+    assert!(Dist::erlang_by_sd(6.0, 6.1).is_err());
     Ok(())
 }
 
@@ -245,13 +246,29 @@ fn a_hyperexponential_has_two_phases_of_equal_weight() -> Checked {
 }
 
 #[test]
+fn a_gamma_with_hardly_any_spread_has_the_tail_of_a_normal() -> Checked {
+    // Beyond three deviations, the mean of a normal is at 3.2831 of them, with a spread of 0.27.
+    for sd in [1e-4, 1e-10] {
+        let (tail, mut env) = (
+            Dist::gamma(1.0, sd)?.truncated(1.0 + 3.0 * sd..)?,
+            Env::new(),
+        );
+        let total: f64 = (0..2_000).map(|_| (env.sample(tail) - 1.0) / sd).sum();
+        assert!((total / 2e3 - 3.2831).abs() < 0.025, "{total}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_distribution_is_read_from_text() {
     let normal = Dist::normal(16.0, 8.0).unwrap();
     let forms = [
         (" 2.5 ", Dist::constant(2.5)),
+        ("uniform(3, 7.5)", Dist::uniform(3.0..7.5)),
+        ("uniform(3.0..7.5)", Dist::uniform(3.0..7.5)),
         ("Exp(3)", Dist::exp(3.0)),
         ("erlang(6, 3)", Dist::erlang(6.0, 3)),
-        ("erlang_by_deviation(6, 3.2)", Dist::erlang(6.0, 3)),
+        ("erlang_by_sd(6, 3.2)", Dist::erlang(6.0, 3)),
         ("HyperExponential(2, 3)", Dist::hyperexponential(2.0, 3.0)),
         ("pert (1,2, 1e1)", Dist::pert(1.0, 2.0, 10.0)),
         ("normal(16, 8).truncated(0..)", normal.truncated(0.0..)),
@@ -265,10 +282,12 @@ fn a_distribution_is_read_from_text() {
     }
     let slips = [
         ("exp(1,5)", "is not a distribution"),
-        ("exp(ten)", "`ten` is not a number"),
+        ("exp(ten)", "\"ten\" is not a number"),
         ("exp(-1)", "cannot have the mean -1"),
         ("erlang(6, 2.5)", "2.5 stages"),
-        ("exp(3) + 2", "not `+ 2`"),
+        ("exp(3) + 2", "not \"+ 2\""),
+        ("exp(3).truncated(0...30)", "only a range such as"),
+        ("exp(exp(3))", "is not a number"),
     ];
     for (text, words) in slips {
         let error = text.parse::<Dist>().unwrap_err().to_string();

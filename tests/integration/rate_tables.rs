@@ -8,7 +8,7 @@ type Checked = Result<(), InputError>;
 fn source(env: &mut Env, rates: RateTable, times: Shared<Vec<f64>>) {
     let stream = env.stream("arrivals");
     loop {
-        yield_!(until(stream.next_arrival(env, &rates)));
+        yield_!(timeout(stream.time_to_arrival(env, &rates)));
         env[times].push(env.now());
     }
 }
@@ -68,7 +68,8 @@ fn a_table_that_does_not_repeat_ends_or_keeps_its_last_rate() -> Checked {
     assert!((times.len() as f64 - 900.0).abs() < 120.0 && times[0] >= 100.0);
 
     let never = open.repeating(200.0)?.scaled(0.0)?;
-    assert_eq!(Env::new().next_arrival(&never), f64::INFINITY);
+    assert_eq!(Env::new().time_to_arrival(&never), f64::INFINITY);
+    assert_eq!(never.expected(0.0, f64::INFINITY), 0.0);
     Ok(())
 }
 
@@ -89,6 +90,22 @@ fn a_table_gives_its_rates_and_their_integral() -> Checked {
 }
 
 #[test]
+fn a_table_in_hours_keeps_its_day_in_a_model_in_minutes() -> Checked {
+    let hours = RateTable::new([(8.0, 30.0), (12.0, 15.0)])?.repeating(24.0)?;
+    let minutes = RateTable::new([(480.0, 0.5), (720.0, 0.25)])?.repeating(1440.0)?;
+    assert_eq!(hours.time_unit(60.0)?, minutes);
+    Ok(())
+}
+
+#[test]
+fn main_can_return_a_refused_input_as_a_sim_error() {
+    let main = || -> Result<RateTable, SimError> { Ok(RateTable::new([])?) };
+    let (error, line) = (main().unwrap_err(), line!() - 1);
+    let expected = format!("{}:{line}: a rate table needs at least one rate", file!());
+    assert_eq!(error.to_string(), expected);
+}
+
+#[test]
 fn an_impossible_table_is_refused() -> Checked {
     let table = RateTable::new([(0.0, 1.0), (30.0, 2.0)])?;
     for (made, words) in [
@@ -104,6 +121,9 @@ fn an_impossible_table_is_refused() -> Checked {
         ),
         (table.clone().repeating(24.0), "at time 30"),
         (table.clone().repeating(0.0), "every 0"),
+        (table.clone().repeating(1e-320), "every 1e-320"),
+        (table.clone().repeating(1e300), "1e15 arrivals at most"),
+        (RateTable::new([(-1e308, 9.0)]), "1e15 arrivals at most"),
         (table.scaled(-1.0), "by -1"),
     ] {
         let error = made.unwrap_err().to_string();

@@ -1,6 +1,6 @@
 //! Distributions in the forms that modellers have them.
 
-use std::ops::RangeBounds;
+use std::ops::{Range, RangeBounds};
 
 use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::{Distribution, Open01};
@@ -11,7 +11,7 @@ use super::error::{InputError, ensure};
 use super::range::{describe, ends};
 use super::shape::{Shape, bisect};
 
-/// A distribution of real numbers, given by the mean and standard deviation of the values
+/// A distribution of real numbers, given by the mean and standard deviation (`sd`) of the values
 /// themselves, or by their least, likeliest and greatest.
 ///
 /// Every draw takes exactly one number from its stream. So scenarios stay in step, even if they
@@ -59,20 +59,20 @@ impl Dist {
     }
 
     /// The normal. It can be negative, so a duration needs [`truncated`](Self::truncated).
-    pub fn normal(mean: f64, deviation: f64) -> Result<Self, InputError> {
+    pub fn normal(mean: f64, sd: f64) -> Result<Self, InputError> {
         ensure!(
-            mean.is_finite() && deviation.is_finite() && deviation >= 0.0,
-            "a normal cannot have the mean {mean} and the deviation {deviation}"
+            mean.is_finite() && sd.is_finite() && sd >= 0.0,
+            "a normal cannot have the mean {mean} and the sd {sd}"
         );
-        if deviation == 0.0 {
+        if sd == 0.0 {
             return Self::constant(mean);
         }
-        Ok(Self::of(Shape::Normal { mean, deviation }))
+        Ok(Self::of(Shape::Normal { mean, sd }))
     }
 
     /// The lognormal whose values (not their logarithms) have this mean and deviation.
-    pub fn lognormal(mean: f64, deviation: f64) -> Result<Self, InputError> {
-        Self::positive("a lognormal", mean, deviation, |spread| {
+    pub fn lognormal(mean: f64, sd: f64) -> Result<Self, InputError> {
+        Self::positive("a lognormal", mean, sd, |spread| {
             let variance = spread.ln_1p();
             let (mu, sigma) = (mean.ln() - variance / 2.0, variance.sqrt());
             Shape::LogNormal { mu, sigma }
@@ -80,8 +80,8 @@ impl Dist {
     }
 
     /// The gamma with this mean and deviation.
-    pub fn gamma(mean: f64, deviation: f64) -> Result<Self, InputError> {
-        Self::positive("a gamma", mean, deviation, |spread| Shape::Gamma {
+    pub fn gamma(mean: f64, sd: f64) -> Result<Self, InputError> {
+        Self::positive("a gamma", mean, sd, |spread| Shape::Gamma {
             shape: spread.recip(),
             scale: mean * spread,
         })
@@ -98,38 +98,38 @@ impl Dist {
 
     /// The Erlang with this mean and ⌊(mean / deviation)²⌋ stages, the most that leave it at least
     /// this deviation.
-    pub fn erlang_by_deviation(mean: f64, deviation: f64) -> Result<Self, InputError> {
+    pub fn erlang_by_sd(mean: f64, sd: f64) -> Result<Self, InputError> {
         ensure!(
-            (0.0..=mean).contains(&deviation),
-            "an Erlang's deviation is from 0 up to its mean, which is {mean}, and not {deviation}"
+            (0.0..=mean).contains(&sd),
+            "an Erlang's sd is from 0 up to its mean, which is {mean}, and not {sd}"
         );
-        if deviation == 0.0 {
+        if sd == 0.0 {
             return Self::constant(mean);
         }
         // A deviation that was worked out for whole stages must not lose one to rounding.
-        let stages = ((mean / deviation).powi(2) * (1.0 + 4.0 * f64::EPSILON)).floor();
+        let stages = ((mean / sd).powi(2) * (1.0 + 4.0 * f64::EPSILON)).floor();
         Self::gamma(mean, mean / stages.sqrt())
     }
 
     /// A choice between two exponentials that each make up half of the mean. Its deviation must be
     /// above its mean.
-    pub fn hyperexponential(mean: f64, deviation: f64) -> Result<Self, InputError> {
-        let spread = (deviation / mean).powi(2);
+    pub fn hyperexponential(mean: f64, sd: f64) -> Result<Self, InputError> {
+        let spread = (sd / mean).powi(2);
         // This is (1 - root) / 2, in a form that keeps its digits when the spread is large.
         let root = ((spread - 1.0) / (spread + 1.0)).sqrt();
         let chance = ((spread + 1.0) * (1.0 + root)).recip();
         ensure!(
-            mean > 0.0 && deviation > mean && (mean / chance).is_finite(),
-            "a hyperexponential needs a deviation above its mean, and both above 0; it cannot have \
-             the mean {mean} and the deviation {deviation}"
+            mean > 0.0 && sd > mean && (mean / chance).is_finite(),
+            "a hyperexponential needs an sd above its mean, and both above 0; it cannot have \
+             the mean {mean} and the sd {sd}"
         );
         Ok(Self::of(Shape::Hyperexponential { mean, chance }))
     }
 
     /// The Weibull with this mean and deviation. Finding its shape takes microseconds, so make it
     /// once and not for each draw.
-    pub fn weibull(mean: f64, deviation: f64) -> Result<Self, InputError> {
-        Self::positive("a Weibull", mean, deviation, |spread| {
+    pub fn weibull(mean: f64, sd: f64) -> Result<Self, InputError> {
+        Self::positive("a Weibull", mean, sd, |spread| {
             let log_moment = |order: f64, shape: f64| ln_gamma(1.0 + order / shape);
             let shape = bisect(1e-3, 1e9, |shape| {
                 log_moment(2.0, shape) - 2.0 * log_moment(1.0, shape) <= spread.ln_1p()
@@ -143,22 +143,23 @@ impl Dist {
     fn positive(
         name: &str,
         mean: f64,
-        deviation: f64,
+        sd: f64,
         fit: impl FnOnce(f64) -> Shape,
     ) -> Result<Self, InputError> {
-        if deviation == 0.0 && mean >= 0.0 {
+        if sd == 0.0 && mean >= 0.0 {
             return Self::constant(mean);
         }
-        let spread = (deviation / mean).powi(2);
+        let spread = (sd / mean).powi(2);
         ensure!(
-            mean > 0.0 && deviation > 0.0 && spread.is_normal() && (mean * spread).is_normal(),
-            "{name} cannot have the mean {mean} and the deviation {deviation}"
+            mean > 0.0 && sd > 0.0 && spread.is_normal() && (mean * spread).is_normal(),
+            "{name} cannot have the mean {mean} and the sd {sd}"
         );
         Ok(Self::of(fit(spread)))
     }
 
-    /// Evenly spread from `min` to `max`.
-    pub fn uniform(min: f64, max: f64) -> Result<Self, InputError> {
+    /// Evenly spread over a range, such as `3.0..7.0`.
+    pub fn uniform(range: Range<f64>) -> Result<Self, InputError> {
+        let (min, max) = (range.start, range.end);
         ensure!(
             min <= max && (max - min).is_finite(),
             "a uniform cannot run from {min} to {max}"
@@ -169,6 +170,12 @@ impl Dist {
     /// The triangular with these least, likeliest and greatest values.
     pub fn triangular(min: f64, mode: f64, max: f64) -> Result<Self, InputError> {
         ensure_in_order("a triangular", min, mode, max)?;
+        // Its draws and its tails square the width.
+        let width = max - min;
+        ensure!(
+            width == 0.0 || (1e-100..=1e100).contains(&width),
+            "a triangular cannot have the width {width:e}"
+        );
         Ok(Self::bounded(Shape::Triangular { min, mode, max }))
     }
 

@@ -4,11 +4,11 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::str::FromStr;
 
 use super::dist::Dist;
-use super::error::{InputError, ensure};
+use super::error::{InputError, ensure, quoted};
 
 const FORMS: &str = "write a number, exp(mean), erlang(mean, stages), uniform(min, max), \
     triangular or pert(min, mode, max), or normal, lognormal, gamma, weibull, \
-    hyperexponential or erlang_by_deviation(mean, deviation)";
+    hyperexponential or erlang_by_sd(mean, sd)";
 
 /// Reads a number, or a distribution as Rust would make it, in any letter case.
 ///
@@ -28,7 +28,10 @@ impl FromStr for Dist {
             return Self::constant(value);
         }
         let (family, arguments, rest) = call(&text)?;
-        let numbers: Vec<_> = arguments.split(',').map(number).collect::<Result<_, _>>()?;
+        let numbers = match range(arguments).filter(|_| family == "uniform") {
+            Some((min, max)) => vec![number(min)?, number(max)?],
+            None => arguments.split(',').map(number).collect::<Result<_, _>>()?,
+        };
         let whole = match (family, &numbers[..]) {
             ("constant", &[value]) => Self::constant(value),
             ("exp" | "exponential", &[mean]) => Self::exp(mean),
@@ -38,15 +41,13 @@ impl FromStr for Dist {
                     "an Erlang cannot have {stages} stages"
                 ))),
             },
-            ("normal", &[mean, deviation]) => Self::normal(mean, deviation),
-            ("lognormal", &[mean, deviation]) => Self::lognormal(mean, deviation),
-            ("gamma", &[mean, deviation]) => Self::gamma(mean, deviation),
-            ("weibull", &[mean, deviation]) => Self::weibull(mean, deviation),
-            ("hyperexponential", &[mean, deviation]) => Self::hyperexponential(mean, deviation),
-            ("erlang_by_deviation", &[mean, deviation]) => {
-                Self::erlang_by_deviation(mean, deviation)
-            }
-            ("uniform", &[min, max]) => Self::uniform(min, max),
+            ("normal", &[mean, sd]) => Self::normal(mean, sd),
+            ("lognormal", &[mean, sd]) => Self::lognormal(mean, sd),
+            ("gamma", &[mean, sd]) => Self::gamma(mean, sd),
+            ("weibull", &[mean, sd]) => Self::weibull(mean, sd),
+            ("hyperexponential", &[mean, sd]) => Self::hyperexponential(mean, sd),
+            ("erlang_by_sd", &[mean, sd]) => Self::erlang_by_sd(mean, sd),
+            ("uniform", &[min, max]) => Self::uniform(min..max),
             ("triangular", &[min, mode, max]) => Self::triangular(min, mode, max),
             ("pert", &[min, mode, max]) => Self::pert(min, mode, max),
             _ => Err(unknown(&text)),
@@ -63,7 +64,7 @@ fn truncated(whole: Dist, text: &str) -> Result<Dist, InputError> {
     let parts = call(text)
         .ok()
         .filter(|it| it.0 == ".truncated" && it.2.is_empty());
-    let Some((from, to)) = parts.and_then(|it| it.1.split_once("..")) else {
+    let Some((from, to)) = parts.and_then(|it| range(it.1)) else {
         let message = format!(
             "only a range such as `.truncated(5..30)` can follow, not {}",
             quoted(text)
@@ -83,6 +84,11 @@ fn truncated(whole: Dist, text: &str) -> Result<Dist, InputError> {
     whole.truncated((low, high))
 }
 
+/// What stands on each side of two points. `0...30` must not end at 0.3.
+fn range(text: &str) -> Option<(&str, &str)> {
+    text.split_once("..").filter(|it| !it.1.starts_with('.'))
+}
+
 /// The name before the first brackets, what is in them, and what follows.
 fn call(text: &str) -> Result<(&str, &str, &str), InputError> {
     let (name, rest) = text.split_once('(').ok_or_else(|| unknown(text))?;
@@ -98,8 +104,4 @@ fn number(text: &str) -> Result<f64, InputError> {
 
 fn unknown(text: &str) -> InputError {
     InputError::new(format!("{} is not a distribution; {FORMS}", quoted(text)))
-}
-
-fn quoted(text: &str) -> String {
-    format!("`{:.80}`", text.escape_debug().to_string())
 }

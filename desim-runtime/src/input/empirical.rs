@@ -74,7 +74,10 @@ impl Empirical {
             for value in [low, high] {
                 ensure!(value.is_finite(), "a distribution cannot hold {value}");
             }
-            ensure!(low <= high, "a bin cannot run from {low} to {high}");
+            ensure!(
+                low <= high && (high - low).is_finite(),
+                "a bin cannot run from {low} to {high}"
+            );
             ensure!(
                 weight >= 0.0 && weight.is_finite(),
                 "the value {low} cannot have the weight {weight}"

@@ -61,6 +61,15 @@ macro_rules! ensure {
 
 pub(crate) use ensure;
 
+/// A user's text as a message shows it: short, and with no control characters.
+#[cfg(any(feature = "csv", feature = "distributions"))]
+pub(super) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
 impl Display for InputError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.path, self.line) {

@@ -9,6 +9,8 @@ mod dist_text;
 mod empirical;
 pub(crate) mod error;
 mod files;
+#[cfg(feature = "experiment")]
+mod ledger;
 mod range;
 mod rates;
 #[cfg(feature = "distributions")]
@@ -20,5 +22,5 @@ pub use empirical::Empirical;
 pub use error::InputError;
 pub use files::read_file;
 #[cfg(feature = "experiment")]
-pub(crate) use files::{FileRead, digest_of, files_read, noting};
+pub(crate) use ledger::{FileRead, digest_of, files_read, noting};
 pub use rates::RateTable;

@@ -5,10 +5,16 @@ use std::sync::Arc;
 
 use super::error::{InputError, ensure};
 
+/// Arrivals are found by adding to the number expected so far, which must keep its fraction.
+const MOST_ARRIVALS: f64 = 1e15;
+
+/// The cycles before any time that a model reaches can then be counted.
+const LEAST_PERIOD: f64 = 1e-100;
+
 /// The rate of a Poisson process, in arrivals per unit of model time, as a step function of the
 /// clock. A clone shares the table.
 ///
-/// [`next_arrival`](crate::Env::next_arrival) inverts the integral of the rate. So it is exact
+/// [`time_to_arrival`](crate::Env::time_to_arrival) inverts the integral of the rate. So it is exact
 /// across any change of rate, and takes one draw however many quiet periods it skips.
 ///
 /// ```
@@ -17,7 +23,7 @@ use super::error::{InputError, ensure};
 /// let day = RateTable::new([(0.0, 0.0), (8.0, 2.0), (12.0, 0.5)])?.repeating(24.0)?;
 /// assert_eq!(day.rate_at(33.0), 2.0);
 /// assert_eq!(day.expected(0.0, 48.0), 28.0);
-/// assert!(Env::new().next_arrival(&day) > 8.0);
+/// assert!(Env::new().time_to_arrival(&day) > 8.0);
 /// # Ok::<(), InputError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +57,8 @@ impl RateTable {
     /// on. Before the first start nothing arrives.
     ///
     /// # Errors
-    /// The table is empty, the starts do not rise, or a rate is negative or not finite.
+    /// The table is empty, the starts do not rise, a rate is negative or not finite, or it expects
+    /// over 10^15 arrivals.
     pub fn new(rates: impl IntoIterator<Item = (f64, f64)>) -> Result<Self, InputError> {
         let mut steps = Vec::<Step>::new();
         for (start, rate) in rates {
@@ -75,11 +82,21 @@ impl RateTable {
                 before,
             });
         }
-        ensure!(!steps.is_empty(), "a rate table needs at least one rate");
-        Ok(Self {
-            steps: steps.into(),
-            period: None,
-        })
+        let Some(&Step { start: last, .. }) = steps.last() else {
+            return Err(InputError::new("a rate table needs at least one rate"));
+        };
+        let (steps, period) = (steps.into(), None);
+        Self { steps, period }.checked_until(last.max(0.0))
+    }
+
+    fn checked_until(self, end: f64) -> Result<Self, InputError> {
+        let expected = self.expected_by(end);
+        ensure!(
+            expected <= MOST_ARRIVALS,
+            "a rate table may expect {MOST_ARRIVALS:e} arrivals at most, but this has {expected:e} \
+             by time {end}"
+        );
+        Ok(self)
     }
 
     /// From the expected **number** of arrivals in each of a row of equal periods, the first of
@@ -117,8 +134,8 @@ impl RateTable {
     /// The period is not above zero, or a part of the table lies outside it.
     pub fn repeating(mut self, period: f64) -> Result<Self, InputError> {
         ensure!(
-            period > 0.0 && period.is_finite(),
-            "a rate table cannot repeat every {period}"
+            period >= LEAST_PERIOD && period.is_finite(),
+            "a rate table cannot repeat every {period:?}"
         );
         // A closing step may miss the period by rounding, as 3 * 0.1 misses 0.3.
         let closes = |step: &Step| step.rate == 0.0 && step.start <= period * (1.0 + 1e-12);
@@ -130,10 +147,11 @@ impl RateTable {
             );
         }
         self.period = Some(period);
-        Ok(self)
+        self.checked_until(period)
     }
 
-    /// Multiplies every rate, for a rise in demand or another unit of time.
+    /// Multiplies every rate, for a change in demand. For another unit of time, see
+    /// [`time_unit`](Self::time_unit).
     ///
     /// # Errors
     /// The factor is negative or not finite.
@@ -142,8 +160,29 @@ impl RateTable {
             factor >= 0.0 && factor.is_finite(),
             "rates cannot be scaled by {factor}"
         );
-        let steps = Self::new(self.steps.iter().map(|it| (it.start, it.rate * factor)))?.steps;
-        Ok(Self { steps, ..self })
+        self.converted(1.0, factor)
+    }
+
+    /// Converts the starts, the rates and the period from a unit of time that is this many of the
+    /// model's. A table in hours needs `.time_unit(60.0)` in a model that counts minutes.
+    ///
+    /// # Errors
+    /// The length is not above zero, or not finite.
+    pub fn time_unit(self, length: f64) -> Result<Self, InputError> {
+        ensure!(
+            length > 0.0 && length.is_finite(),
+            "a unit of time cannot have the length {length}"
+        );
+        self.converted(length, length.recip())
+    }
+
+    fn converted(self, times: f64, rates: f64) -> Result<Self, InputError> {
+        let steps = self.steps.iter();
+        let once = Self::new(steps.map(|it| (it.start * times, it.rate * rates)))?;
+        match self.period {
+            Some(period) => once.repeating(period * times),
+            None => Ok(once),
+        }
     }
 
     /// The rate at a time.
@@ -157,7 +196,9 @@ impl RateTable {
     pub fn expected(&self, from: f64, to: f64) -> f64 {
         let [(first, from), (last, to)] = [from, to].map(|time| self.split(time));
         let cycle = self.period.map_or(0.0, |period| self.expected_by(period));
-        (last - first) * cycle + self.expected_by(to) - self.expected_by(from)
+        // Zero times endless cycles would be NaN.
+        let cycles = if cycle == 0.0 { 0.0 } else { last - first };
+        cycles * cycle + self.expected_by(to) - self.expected_by(from)
     }
 
     /// The time by which `expected` more arrivals are due than by `time`, which may be infinite.

@@ -18,7 +18,7 @@ pub(super) enum Shape {
     Exponential { mean: f64 },
     // `chance` is that of the slower phase.
     Hyperexponential { mean: f64, chance: f64 },
-    Normal { mean: f64, deviation: f64 },
+    Normal { mean: f64, sd: f64 },
     LogNormal { mu: f64, sigma: f64 },
     Gamma { shape: f64, scale: f64 },
     Weibull { shape: f64, scale: f64 },
@@ -50,7 +50,7 @@ impl Shape {
                 let share = if is_slow { chance } else { 1.0 - chance };
                 mean / (2.0 * share) * rng.sample::<f64, _>(Exp1)
             }
-            Self::Normal { mean, deviation } => mean + deviation * normal(),
+            Self::Normal { mean, sd } => mean + sd * normal(),
             Self::LogNormal { mu, sigma } => (mu + sigma * normal()).exp(),
             Self::Gamma { shape, scale } => rng.sample(Gamma::new(shape, scale).expect(CHECKED)),
             Self::Weibull { shape, scale } => {
@@ -102,8 +102,14 @@ impl Shape {
                 });
                 (slow.0 + fast.0, slow.1 + fast.1)
             }
-            Self::Normal { mean, deviation } => normal((x - mean) / deviation),
+            Self::Normal { mean, sd } => normal((x - mean) / sd),
             Self::LogNormal { mu, sigma } => normal((x.ln() - mu) / sigma),
+            // The series for a gamma grows with its shape, and at 2^53 never ends. This is the form
+            // of Wilson and Hilferty, whose error falls with the shape and is below 1e-7 here.
+            Self::Gamma { shape, scale } if shape > 1e5 => {
+                let variance = (9.0 * shape).recip();
+                normal(((x / (shape * scale)).cbrt() - 1.0 + variance) / variance.sqrt())
+            }
             Self::Gamma { shape, scale } => {
                 let z = (x / scale).clamp(f64::MIN_POSITIVE, f64::MAX);
                 (gamma_lr(shape, z), gamma_ur(shape, z))

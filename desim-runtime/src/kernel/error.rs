@@ -7,6 +7,7 @@ use super::env::Env;
 use super::failure::Failure;
 use super::process::ProcessId;
 use super::schedule::{Id, NONE};
+use crate::input::InputError;
 use crate::machine::Site;
 
 /// What went wrong.
@@ -76,7 +77,7 @@ impl SimError {
         self.0.kind
     }
 
-    /// The simulated time.
+    /// The simulated time. It is NaN if this was made from an [`InputError`].
     #[must_use]
     pub fn time(&self) -> f64 {
         self.0.time
@@ -117,6 +118,9 @@ impl SimError {
 impl Display for SimError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let report = &self.0;
+        if report.time.is_nan() {
+            return write!(f, "{}:{}: {}", report.file, report.line, report.message);
+        }
         write!(f, "at time {}", report.time)?;
         if let Some(process) = &report.process {
             write!(f, ", in {process}")?;
@@ -132,6 +136,24 @@ impl fmt::Debug for SimError {
 }
 
 impl std::error::Error for SimError {}
+
+/// Lets a `main` that returns a `SimError` use `?` on its distributions and files.
+impl From<InputError> for SimError {
+    #[track_caller]
+    fn from(error: InputError) -> Self {
+        let site = Location::caller();
+        Self(Box::new(Report {
+            kind: ErrorKind::BadArgument,
+            time: f64::NAN,
+            process: None,
+            file: site.file().to_owned(),
+            line: site.line(),
+            message: error.to_string(),
+            failure: None,
+            processes: Vec::new(),
+        }))
+    }
+}
 
 impl Env {
     #[cold]

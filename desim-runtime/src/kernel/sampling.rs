@@ -257,11 +257,11 @@ macro_rules! draws {
         /// Draws from the normal distribution. The value may be negative.
         #[inline]
         #[track_caller]
-        pub fn normal($($receiver)*, mean: f64, deviation: f64) -> f64 {
-            $env.require(mean.is_finite() && deviation.is_finite() && deviation >= 0.0, || {
-                format!("a normal cannot have the mean {mean} and the deviation {deviation}")
+        pub fn normal($($receiver)*, mean: f64, sd: f64) -> f64 {
+            $env.require(mean.is_finite() && sd.is_finite() && sd >= 0.0, || {
+                format!("a normal cannot have the mean {mean} and the sd {sd}")
             });
-            mean + deviation * $rng.sample::<f64, _>(StandardNormal)
+            mean + sd * $rng.sample::<f64, _>(StandardNormal)
         }
 
         /// Draws from the lognormal whose values (not their logarithms) have this mean and
@@ -269,8 +269,8 @@ macro_rules! draws {
         #[cfg(feature = "distributions")]
         #[inline]
         #[track_caller]
-        pub fn lognormal($($receiver)*, mean: f64, deviation: f64) -> f64 {
-            let drawn = Dist::lognormal(mean, deviation).draw($rng);
+        pub fn lognormal($($receiver)*, mean: f64, sd: f64) -> f64 {
+            let drawn = Dist::lognormal(mean, sd).draw($rng);
             $env.drawn(drawn)
         }
 
@@ -283,12 +283,12 @@ macro_rules! draws {
             $env.drawn(drawn)
         }
 
-        /// Draws the **time** of the next Poisson arrival, to wait for with [`until`](crate::until).
+        /// Draws the time from now to the next Poisson arrival, for a [`timeout`](crate::timeout).
         /// It is infinite if no more will come.
         #[inline]
         #[track_caller]
-        pub fn next_arrival($($receiver)*, rates: &RateTable) -> f64 {
-            rates.advance($env.now(), $rng.sample(Exp1))
+        pub fn time_to_arrival($($receiver)*, rates: &RateTable) -> f64 {
+            rates.advance($env.now(), $rng.sample(Exp1)) - $env.now()
         }
 
         /// Draws evenly from a range of whole or real numbers, such as `1..=6` or `0.5..2.0`.

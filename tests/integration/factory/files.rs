@@ -54,7 +54,7 @@ fn a_slip_in_a_file_is_refused_with_its_name_and_line() {
         (
             "time = 70",
             r#"time = "expo(70)""#,
-            "`expo(70)` is not a distribution",
+            r#""expo(70)" is not a distribution"#,
         ),
         ("time = 70", r#"time = "normal(70, 9)""#, "can be negative"),
         ("time = 70", "time = nan", "`time` takes a number"),
@@ -87,6 +87,7 @@ fn empty_nested_and_endless_files_get_a_short_refusal() {
     for text in texts {
         assert!(refusal(&text).len() < 400);
     }
+    assert!(refusal(&"a.".repeat(2_000_001)).contains("2000000 of the marks"));
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(33 << 20).unwrap();
     assert!(
@@ -95,6 +96,16 @@ fn empty_nested_and_endless_files_get_a_short_refusal() {
             .to_string()
             .contains("32 MiB at most")
     );
+}
+
+#[test]
+fn a_file_that_is_cut_short_anywhere_is_a_smaller_plant_or_refused() {
+    let text = std::fs::read_to_string(SMALL_FACTORY).unwrap();
+    for end in 0..text.len() {
+        let built = Plant::from_toml(&text[..end]).and_then(|it| it.build(&mut Env::new()));
+        let is_in_steps = text[..end].matches('[').count() > text[..end].matches(']').count();
+        assert!(built.is_err() || !is_in_steps, "{end}");
+    }
 }
 
 #[test]

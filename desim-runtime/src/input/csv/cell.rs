@@ -1,7 +1,7 @@
 //! Turning one cell into a value.
 
+use super::names::same_name;
 use super::number::standard;
-use super::sheet::same_name;
 
 /// One cell of a table.
 #[derive(Clone, Copy, Debug)]

@@ -1,11 +1,15 @@
 //! Reads CSV files, as spreadsheets save them, into a model's own row type.
 //!
-//! `sheet` finds the table in the text, `number` decides what a point and a comma mean, `cell`
-//! turns a cell into a value, and `row` is what `#[derive(Row)]` is written against.
+//! `record` cuts the text into cells, `header` and `sheet` find the table among them, `number`
+//! decides what a point and a comma mean, and `cell` turns a cell into a value. `row` is what
+//! `#[derive(Row)]` is written against.
 
 mod cell;
+mod header;
+mod names;
 mod number;
 mod rates;
+mod record;
 mod row;
 mod sheet;
 
@@ -22,6 +26,24 @@ use super::{InputError, read_file};
 ///
 /// The columns are found by name, in any order and letter case, and others are ignored. The file
 /// may have commas, semicolons or tabs, decimal commas, a byte-order mark, empty rows and a title.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[derive(Row)]
+/// struct Job {
+///     #[row(ascending, min = 0)]
+///     arrival: f64,
+///     service: f64,
+/// }
+///
+/// # let path = std::env::temp_dir().join(format!("desim-jobs-{}.csv", std::process::id()));
+/// std::fs::write(&path, "Arrival;Service\n0;3\n2,5;1\n")?;
+/// let jobs: Vec<Job> = read_csv(&path)?;
+/// assert_eq!((jobs[1].arrival, jobs[1].service), (2.5, 1.0));
+/// # std::fs::remove_file(path)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// Names the line and the cause. A table with no rows is refused too, as a failed export leaves.
@@ -86,7 +108,13 @@ impl Csv {
     /// # Errors
     /// As for [`read_csv`].
     pub fn parse<T: Row>(self, contents: impl AsRef<[u8]>) -> Result<Vec<T>, InputError> {
-        let sheet = Sheet::find(contents.as_ref(), T::COLUMNS)?;
+        let (mut text, ..) = encoding_rs::UTF_8.decode(contents.as_ref());
+        for end in ["\r\n", "\r"] {
+            if text.contains(end) {
+                text = text.replace(end, "\n").into();
+            }
+        }
+        let sheet = Sheet::find(&text, T::COLUMNS)?;
         let decimal = match self.decimal {
             Some(mark) => Some(mark),
             None => decimal_mark(&sheet, T::COLUMNS)?,

@@ -54,8 +54,8 @@ pub(super) fn standard(text: &str, decimal: Option<char>) -> Result<Cow<'_, str>
         (Some(one), Some(other), None) if one == other => Ok(one),
         (Some(one), Some(other), None) => Err(format!(
             "which may be {one} or {other}; save the numbers without thousands separators and with \
-             another count of decimals than three, or have the program say `Csv::decimal_point` or \
-             `Csv::decimal_comma`"
+             another count of decimals than three, or have the program read its rows with \
+             `Csv::decimal_point` or `Csv::decimal_comma`"
         )),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Column, Csv, Fields, Row};
+use super::{Column, Fields, Row, read_csv};
 use crate::input::{InputError, RateTable};
 
 struct Period {
@@ -51,19 +51,9 @@ impl RateTable {
     /// there is a column `end`, nothing arrives between an end and the next start.
     ///
     /// # Errors
-    /// As for [`read_csv`](crate::read_csv), and for periods that are out of order or overlap.
+    /// As for [`read_csv`], and for periods that are out of order or overlap.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, InputError> {
-        Csv::new().read_rates(path)
-    }
-}
-
-impl Csv {
-    /// Reads a rate table.
-    ///
-    /// # Errors
-    /// As for [`RateTable::read`].
-    pub fn read_rates(self, path: impl AsRef<Path>) -> Result<RateTable, InputError> {
-        let periods: Vec<Period> = self.read(path)?;
+        let periods: Vec<Period> = read_csv(&path)?;
         let mut steps = Vec::new();
         for (index, period) in periods.iter().enumerate() {
             steps.push((period.start, period.rate));
@@ -71,6 +61,6 @@ impl Csv {
             let pause = period.end.filter(|&end| Some(end) != next);
             steps.extend(pause.map(|end| (end, 0.0)));
         }
-        RateTable::new(steps)
+        Self::new(steps).map_err(|error| error.in_file(path.as_ref()))
     }
 }

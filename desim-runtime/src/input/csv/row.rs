@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::cell::{Cell, FromCell};
+use crate::input::error::quoted;
 
 /// A struct with a field for each column of a table. Derive it, and read it with
 /// [`read_csv`](crate::read_csv).
@@ -80,7 +81,8 @@ impl<'a> Fields<'a> {
     ) -> Result<(), String> {
         match above {
             Some(above) if value < above => {
-                let why = format!("which is out of order: the row above has {above:?}");
+                let above = format!("{above:?}");
+                let why = format!("which is out of order: the row above has {above:.60}");
                 Err(self.refuse(index, &why))
             }
             _ => Ok(()),
@@ -90,13 +92,5 @@ impl<'a> Fields<'a> {
     fn refuse(&self, index: usize, why: &str) -> String {
         let (name, text) = (self.columns[index].name, self.cells[index]);
         format!("`{name}` is {}, {why}", quoted(text))
-    }
-}
-
-/// A cell as a message shows it: short, and with no control characters.
-pub(super) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
     }
 }

@@ -11,6 +11,7 @@ use super::log::Action;
 use super::origin::{Quoted, require};
 use super::outcome::{Counts, Outcome};
 use super::time::Move;
+use crate::extend::Line;
 use crate::{Env, ErrorKind, InputError};
 
 /// The number of a part. An unknown name is the caller's mistake.
@@ -87,27 +88,22 @@ impl Factory {
     /// The jobs in an operation's queue, in the order in which they joined it.
     #[track_caller]
     pub fn queue<'a>(self, env: &'a Env, operation: &str) -> impl Iterator<Item = Lot> + use<'a> {
-        let index = number_of(
-            env,
-            &env[self.0].layout.operation_numbers,
-            "operation",
-            operation,
-        );
-        let slots = env[self.0].queues[index].arrivals.iter();
+        let slots = self.arrivals(env, operation).iter();
         slots.map(move |&it| self.lot_at(env, it))
     }
 
     /// How many jobs are in an operation's queue.
     #[must_use]
     #[track_caller]
-    pub fn queue_length(self, env: &Env, operation: &str) -> usize {
-        let index = number_of(
-            env,
-            &env[self.0].layout.operation_numbers,
-            "operation",
-            operation,
-        );
-        env[self.0].queues[index].arrivals.len()
+    pub fn queue_len(self, env: &Env, operation: &str) -> usize {
+        self.arrivals(env, operation).len()
+    }
+
+    #[track_caller]
+    fn arrivals<'a>(self, env: &'a Env, operation: &str) -> &'a Line<u32> {
+        let floor = &env[self.0];
+        let index = number_of(env, &floor.layout.operation_numbers, "operation", operation);
+        &floor.queues[index].arrivals
     }
 
     /// How many jobs it has had, and what has become of them.
@@ -206,38 +202,6 @@ impl Machine {
     /// Has it ask its selectors again, later in this instant, after they have turned work down.
     pub fn pull(self, env: &mut Env) {
         self.attend_soon(env);
-    }
-
-    /// Keeps a port, or the next to come free, for the job of this name, which need not have been
-    /// released yet. That lasts until the job moves in here or ends. It does not steer the job
-    /// here, as a pin does.
-    ///
-    /// Says whether the job now has a port: it has not if all are reserved for others. Equipment
-    /// with unlimited ports always has one, and keeps no reservations.
-    pub fn reserve(self, env: &mut Env, job: &str) -> bool {
-        let (ports, reserved_for) = (self.tool(env).ports, &mut self.get_mut(env).reserved_for);
-        if ports == usize::MAX || reserved_for.iter().any(|it| it == job) {
-            return true;
-        }
-        let has_room = reserved_for.len() < ports;
-        if has_room {
-            reserved_for.push(job.to_owned());
-            env[self.factory.0].reservations += 1;
-            self.attend_soon(env);
-        }
-        has_room
-    }
-
-    /// Frees the port that is reserved for this job, and says whether there was one.
-    pub fn cancel_reservation(self, env: &mut Env, job: &str) -> bool {
-        let reserved_for = &mut self.get_mut(env).reserved_for;
-        let Some(place) = reserved_for.iter().position(|it| it == job) else {
-            return false;
-        };
-        reserved_for.swap_remove(place);
-        env[self.factory.0].reservations -= 1;
-        self.attend_soon(env);
-        true
     }
 
     /// Releases a job straight on to this equipment, past the queue and the selectors.

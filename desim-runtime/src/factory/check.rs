@@ -8,10 +8,11 @@ use std::collections::HashMap;
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 
-use self::equipment::{MOST_CHANNELS, queue_order, tool};
+use self::equipment::{queue_order, tool};
 use self::names::{check_name, find, number};
 use super::draw::key_of;
 use super::layout::{Layout, Link, Operation, Order};
+use super::limits::{MOST_AT_ONCE, MOST_CHANNELS};
 use super::measures;
 use super::origin::{Name, require};
 use super::plant::{Drain, Plant};
@@ -24,6 +25,7 @@ impl Layout {
         let mut layout = Self {
             policies: plant.policies.clone(),
             keeps_outcomes: plant.keeps_outcomes,
+            end: plant.end(),
             ..Self::default()
         };
         if let Some(name) = &plant.name {
@@ -52,6 +54,11 @@ impl Layout {
         layout
             .jobs
             .sort_by(|a, b| release(a).total_cmp(&release(b)));
+        require!(
+            plant,
+            (layout.jobs.get(MOST_AT_ONCE)).is_none_or(|it| it.release > start),
+            "the plant starts with more than {MOST_AT_ONCE} jobs"
+        );
         layout.add_times(plant, start)?;
         Ok(layout)
     }
@@ -88,6 +95,7 @@ impl Layout {
         let lanes = [&tools[..], &shared_lanes].concat();
         self.operations.push(Operation {
             name: name.value.clone(),
+            is_timed: tools.iter().all(|&it| self.tools[it].timing.is_some()),
             tools,
             lanes,
         });

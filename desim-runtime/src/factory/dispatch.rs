@@ -41,7 +41,10 @@ impl Lot {
         };
         let mut machines = tools.iter().map(|&it| factory.machine_at(it));
         let Some(selector) = &layout.policies.equipment_selector else {
-            return Ok(machines.find(|&it| fits(env, it)));
+            return Ok(match pin {
+                Some(pin) => Some(factory.machine_at(pin)).filter(|&it| fits(env, it)),
+                None => machines.find(|&it| fits(env, it)),
+            });
         };
         let mut offer = take(&mut env[factory.0].machine_offer);
         offer.reset(env.is_observed());
@@ -85,15 +88,9 @@ impl Machine {
             && state.batch != Batch::Running
     }
 
-    pub(super) fn has_unreserved_port(self, env: &Env) -> bool {
-        let state = self.get(env);
-        state.on_board + state.reserved_for.len() < self.tool(env).ports
-    }
-
     pub(super) fn can_load(self, env: &Env, job: &str) -> bool {
         self.is_open(env)
-            && (self.has_unreserved_port(env)
-                || self.get(env).reserved_for.iter().any(|it| it == job))
+            && (self.has_unreserved_port(env) || self.get(env).reserved_for.contains(job))
     }
 
     /// Loads jobs until it is full or gets none.
@@ -147,11 +144,8 @@ impl Machine {
     pub(super) fn move_in(self, env: &mut Env, lot: Lot, how: Action) {
         lot.dequeue(env);
         let (now, floor) = (env.now(), &mut env[self.factory.0]);
+        floor.use_reservation(self.index, lot.slot);
         let (machine, state) = (&mut floor.machines[self.index], &mut floor.lots[lot.slot]);
-        if let Some(place) = machine.reserved_for.iter().position(|it| *it == state.name) {
-            machine.reserved_for.swap_remove(place);
-            floor.reservations -= 1;
-        }
         machine.on_board += 1;
         let on_board = machine.on_board;
         let overrun = (now - state.window(Move::In).to).max(0.0);

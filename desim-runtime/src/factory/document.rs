@@ -13,6 +13,12 @@ use crate::{Dist, InputError};
 
 pub(super) type Read<T> = Result<T, InputError>;
 
+/// The parser keeps some tens of bytes for each byte.
+const MOST_MEBIBYTES: u64 = 32;
+
+/// It also keeps a kilobyte for each table, which a brace, a bracket or a dotted key can open.
+const MOST_TABLES: usize = 2_000_000;
+
 pub(super) struct Document {
     file: Option<Arc<Path>>,
     line_ends: Vec<usize>,
@@ -35,14 +41,37 @@ pub(super) struct Table<'a> {
     entries: &'a DeTable<'a>,
 }
 
+pub(super) fn check_size(bytes: u64) -> Read<()> {
+    if bytes <= MOST_MEBIBYTES << 20 {
+        return Ok(());
+    }
+    Err(too_large(format_args!("{MOST_MEBIBYTES} MiB")))
+}
+
+fn check_tables(text: &str) -> Read<()> {
+    if text.matches(['{', '[', '.']).nth(MOST_TABLES).is_none() {
+        return Ok(());
+    }
+    Err(too_large(format_args!(
+        "{MOST_TABLES} of the marks `{{`, `[` and `.`"
+    )))
+}
+
+fn too_large(limit: impl Display) -> InputError {
+    InputError::new(format!(
+        "a plant file may have {limit} at most; give like jobs one route, or a source"
+    ))
+}
+
 impl Document {
-    pub(super) fn new(text: &str, file: Option<&Path>, top: &'static [&'static str]) -> Self {
-        let line_ends = text.match_indices('\n').map(|it| it.0).collect();
-        Self {
+    pub(super) fn new(text: &str, file: Option<&Path>, top: &'static [&'static str]) -> Read<Self> {
+        let checked = check_size(text.len() as u64).and_then(|()| check_tables(text));
+        checked.map_err(|error| file.into_iter().fold(error, InputError::in_file))?;
+        Ok(Self {
             file: file.map(Arc::from),
-            line_ends,
+            line_ends: text.match_indices('\n').map(|it| it.0).collect(),
             top,
-        }
+        })
     }
 
     /// Where this byte is, or the whole file.

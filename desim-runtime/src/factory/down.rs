@@ -1,8 +1,10 @@
 //! Down times, and the state that they leave equipment in.
 
 use super::equipment::State;
-use super::floor::{Batch, Factory, Machine};
+use super::floor::{Batch, Machine};
+use super::limits::Pace;
 use super::log::Action;
+use super::standstill::Watch;
 use crate::{Class, DownTimes, Env, ErrorKind, process, yield_, yield_from_};
 
 impl Machine {
@@ -85,9 +87,16 @@ impl Machine {
             return;
         }
         (machine.busy_time, machine.processing_since) = (busy_time, is_processing.then_some(now));
-        let level = env[self.factory.0].measures.machines[self.index].1;
+        let floor = &mut env[self.factory.0];
+        if is_processing {
+            floor.processing += 1;
+        } else {
+            floor.processing -= 1;
+        }
+        let level = floor.measures.machines[self.index].1;
         level.set(env, f64::from(is_processing));
         self.set_wear_timers(env);
+        self.factory.watch_if_still(env);
     }
 
     /// They run only while it is processing.
@@ -118,6 +127,7 @@ impl Machine {
 pub(super) fn down_times(env: &mut Env, machine: Machine, state: State, mut times: DownTimes) {
     let is_by_busy_time = times.is_by_busy_time();
     let mut clock = if is_by_busy_time { 0.0 } else { env.now() };
+    let mut pace = Pace::new(env.now(), env[machine.factory.0].layout.end);
     while let Some((from, to)) = times.next_window(env, clock) {
         let mut end = to;
         clock = to;
@@ -125,26 +135,29 @@ pub(super) fn down_times(env: &mut Env, machine: Machine, state: State, mut time
             yield_from_!(wear(machine, from));
             (end, clock) = (env.now() + (to - from), from);
         } else if from > env.now() {
-            yield_from_!(await_change(machine.factory, from));
+            yield_from_!(await_change(from));
         }
         machine.take_down(env, state);
         if end == f64::INFINITY {
             return;
         }
         machine.get_mut(env).passing_downs += 1;
-        yield_from_!(await_change(machine.factory, end));
+        yield_from_!(await_change(end));
         machine.get_mut(env).passing_downs -= 1;
         machine.bring_up(env, state);
+        // A list has an end of its own.
+        if times.is_endless() {
+            pace.count(env, || format!("a down time of `{}`", machine.name(env)));
+        }
     }
 }
 
 /// Waits for the start or the end of a down time.
 #[process]
-fn await_change(env: &mut Env, factory: Factory, time: f64) {
-    env[factory.0].changes_due += 1;
+fn await_change(env: &mut Env, time: f64) {
+    Watch::of(env).changes_due += 1;
     yield_!(env.timer_at(time, Class::Urgent));
-    env[factory.0].changes_due -= 1;
-    factory.stop_if_stuck(env);
+    Watch::of(env).changes_due -= 1;
 }
 
 /// Waits until the machine has processed for this long in all.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::document::{Document, Read, Table, Value};
+use super::document::{Document, Read, Table, Value, check_size};
 use super::equipment::{Channel, Channels, Equipment, State};
 use super::job::{Job, Routing, Source, Step};
 use super::origin::{At, Name};
@@ -11,9 +11,6 @@ use super::plant::{Drain, Plant};
 use super::policy::{Pulling, Rule, Timing};
 use super::time::{Move, Time, Window};
 use crate::{DownTimes, InputError, read_file};
-
-/// Parsing takes up to about a hundred times a file's size in memory.
-const MOST_MEGABYTES: u64 = 32;
 
 const PLANT: &[&str] = &[
     "name",
@@ -85,22 +82,15 @@ impl Plant {
     /// [`build`](Self::build), which names the file's lines too.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, InputError> {
         let path = path.as_ref();
-        if path
-            .metadata()
-            .is_ok_and(|it| it.len() > MOST_MEGABYTES << 20)
-        {
-            let message = format!(
-                "a plant file may have {MOST_MEGABYTES} MiB at most; give like jobs one route, or a source"
-            );
-            return Err(InputError::new(message).in_file(path));
-        }
+        // To spare the reading, where the size is known.
+        let size = path.metadata().map_or(0, |it| it.len());
+        check_size(size).map_err(|error| error.in_file(path))?;
         let bytes = read_file(path)?;
         let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-        let document = Document::new(&text, Some(path), PLANT);
+        let document = Document::new(&text, Some(path), PLANT)?;
         if is_garbled {
-            return Err(document
-                .origin(text.find('\u{fffd}'))
-                .error("this is not UTF-8, which TOML is"));
+            let origin = document.origin(text.find(char::REPLACEMENT_CHARACTER));
+            return Err(origin.error("this is not UTF-8 text, which TOML is"));
         }
         plant(&document, &text)
     }
@@ -110,7 +100,7 @@ impl Plant {
     /// # Errors
     /// As `read`.
     pub fn from_toml(text: &str) -> Result<Self, InputError> {
-        plant(&Document::new(text, None, PLANT), text)
+        plant(&Document::new(text, None, PLANT)?, text)
     }
 }
 

@@ -1,28 +1,67 @@
 //! All that changes in a running factory, and the three handles to it.
 
 use std::any::Any;
-use std::collections::{HashMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::equipment::State;
-use super::layout::{Layout, Route, Stage, Tool};
+use super::layout::{Layout, Tool};
 use super::measures::Measures;
 use super::outcome::{Fate, Outcome, StepOutcome};
 use super::policy::Offer;
+use super::route::{Route, Stage};
+use super::standstill::Standstill;
 use super::time::{Move, Window};
 use super::work::Portion;
 use crate::extend::{Line, Waiter};
 use crate::{Env, ErrorKind, ProcessHandle, ProcessId, Shared, Stream, Timer, Visit};
 
 /// A [`Plant`](super::Plant) that has been built in an `Env`.
+///
+/// ```
+/// # use desim_runtime::factory::{Plant, Job};
+/// # use desim_runtime::prelude::*;
+/// # let plant = Plant::from_toml(r#"
+/// #     equipment = [{ name = "saw" }]
+/// #     operation = [{ name = "cut", equipment = ["saw"] }]
+/// #     route = [{ name = "plank", steps = [{ operation = "cut", time = 5 }] }]
+/// #     job = [{ name = "J1", route = "plank" }]"#)?;
+/// # let mut env = Env::new();
+/// let factory = plant.build(&mut env)?; // J1 takes the saw for 5
+/// env.run_until(2.0)?;
+/// factory.release(&mut env, &Job::new("J2").route("plank"))?;
+/// env.run_until(3.0)?;
+/// assert_eq!(factory.queue_len(&env, "cut"), 1);
+/// env.run()?;
+/// assert_eq!((env.now(), factory.counts(&env).done), (10.0, 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Factory(pub(super) Shared<Floor>);
 
 crate::handle!(Factory, |factory| factory.0.key());
 
 /// A piece of [`Equipment`](super::Equipment) in a [`Factory`].
+///
+/// ```
+/// # use desim_runtime::factory::{Plant, State};
+/// # use desim_runtime::prelude::*;
+/// # let plant = Plant::from_toml(r#"
+/// #     equipment = [{ name = "saw" }]
+/// #     operation = [{ name = "cut", equipment = ["saw"] }]
+/// #     route = [{ name = "plank", steps = [{ operation = "cut", time = 5 }] }]
+/// #     job = [{ name = "J1", route = "plank" }]"#)?;
+/// # let mut env = Env::new();
+/// let saw = plant.build(&mut env)?.machine(&env, "saw"); // J1 takes it for 5
+/// env.call_after(2.0, move |env| saw.take_down(env, State::UnscheduledDown));
+/// env.call_after(6.0, move |env| saw.bring_up(env, State::UnscheduledDown));
+/// env.run()?;
+/// assert_eq!((env.now(), saw.time_in(&env, State::Productive)), (9.0, 5.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Machine {
     pub(super) factory: Factory,
@@ -31,6 +70,24 @@ pub struct Machine {
 
 /// A [`Job`](super::Job) that has been released. Once it is done or held, only
 /// [`status`](Self::status) may be asked of it.
+///
+/// ```
+/// # use desim_runtime::factory::{Plant, Job, Status};
+/// # use desim_runtime::prelude::*;
+/// # let plant = Plant::from_toml(r#"
+/// #     equipment = [{ name = "saw" }]
+/// #     operation = [{ name = "cut", equipment = ["saw"] }]
+/// #     route = [{ name = "plank", steps = [{ operation = "cut", time = 5 }] }]
+/// #     job = [{ name = "J1", route = "plank" }]"#)?;
+/// # let mut env = Env::new();
+/// let factory = plant.build(&mut env)?; // J1 takes the saw for 5
+/// let lot = factory.release(&mut env, &Job::new("J2").route("plank"))?;
+/// env.run_until(1.0)?;
+/// assert_eq!((lot.status(&env), lot.operation(&env)), (Some(Status::Queued), "cut"));
+/// env.run()?;
+/// assert_eq!(lot.status(&env), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Lot {
     pub(super) factory: Factory,
@@ -79,14 +136,16 @@ pub(super) struct Floor {
     /// Counts the joinings of any queue, so that several queues have one order.
     pub(super) joinings: u64,
     pub(super) portions: u64,
-    pub(super) reservations: usize,
+    /// By job, the machines that keep a port for it.
+    pub(super) reserving: HashMap<String, BTreeSet<usize>>,
     pub(super) outcomes: Vec<Outcome>,
     pub(super) is_in_policy: bool,
     pub(super) is_checking_empty: bool,
-    /// How many starts and ends of down times are on the schedule.
-    pub(super) changes_due: usize,
-    /// Something else was seen to be scheduled for this time or later.
-    pub(super) lively_until: f64,
+    /// How many jobs wait for their steps to be over.
+    pub(super) lots_waiting: usize,
+    /// How many machines are up and have a portion.
+    pub(super) processing: usize,
+    pub(super) standstill: Standstill,
     pub(super) machine_offer: Offer<Machine>,
     pub(super) lot_offer: Offer<Lot>,
     pub(super) channel_offer: Vec<usize>,
@@ -104,11 +163,10 @@ pub(super) struct Queue {
 pub(super) struct MachineState {
     pub(super) is_enabled: bool,
     pub(super) on_board: usize,
-    pub(super) reserved_for: Vec<String>,
+    pub(super) reserved_for: BTreeSet<String>,
     /// The jobs on board that need a channel.
     pub(super) waiting: Line<Lot>,
-    /// In rising order.
-    pub(super) free_channels: VecDeque<usize>,
+    pub(super) free_channels: BinaryHeap<Reverse<usize>>,
     pub(super) portions: Line<Option<(Portion, ProcessHandle)>>,
     pub(super) batch: Batch,
     /// How many batches it has started.

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use chrono::NaiveDateTime;
 
 use super::equipment::Channel;
-use super::job::{Source, Step};
+use super::job::Source;
 use super::policy::{Policies, Pulling, Rule, Timing};
+use super::route::{Route, Stage};
 use super::time::Time;
 
 pub(super) type Numbers = HashMap<Arc<str>, usize>;
@@ -34,6 +35,8 @@ pub(super) struct Layout {
     pub(super) keeps_outcomes: bool,
     pub(super) dates: Option<(NaiveDateTime, f64)>,
     pub(super) stop_when_empty: Option<f64>,
+    /// The time by which a rule stops the run, which is infinite if none must.
+    pub(super) end: f64,
 }
 
 /// A piece of equipment.
@@ -45,6 +48,7 @@ pub(super) struct Tool {
     pub(super) kind: Kind,
     pub(super) timing: Option<Timing>,
     pub(super) pulling: Pulling,
+    /// In order of operation.
     pub(super) links: Vec<Link>,
 }
 
@@ -69,17 +73,9 @@ pub(super) struct Operation {
     /// For each lane, a tool whose order it keeps. The first are for the jobs that are pinned to
     /// each of `tools`. The rest are for all other jobs: one for each order that a tool wants.
     pub(super) lanes: Vec<usize>,
+    /// Whether all its tools have times of their own.
+    pub(super) is_timed: bool,
 }
-
-/// A step.
-pub(super) struct Stage {
-    pub(super) step: Step,
-    pub(super) operation: usize,
-    /// A place among the operation's tools, which is also a lane.
-    pub(super) pin: Option<usize>,
-}
-
-pub(super) type Route = Arc<[Arc<Stage>]>;
 
 /// A job.
 #[derive(Clone)]
@@ -103,6 +99,11 @@ impl Tool {
         }
     }
 
+    pub(super) fn link_to(&self, operation: usize) -> Option<Link> {
+        let place = (self.links).binary_search_by_key(&operation, |it| it.operation);
+        place.ok().map(|it| self.links[it])
+    }
+
     pub(super) fn is_batch(&self) -> bool {
         matches!(self.kind, Kind::Batch { .. })
     }
@@ -111,11 +112,7 @@ impl Tool {
 impl Layout {
     /// The link by which a tool may take a job at this stage, if it may.
     pub(super) fn link(&self, tool: usize, stage: &Stage) -> Option<Link> {
-        let mut links = self.tools[tool].links.iter();
-        let link = links.find(|it| it.operation == stage.operation)?;
-        stage
-            .pin
-            .is_none_or(|it| it == link.pinned)
-            .then_some(*link)
+        let link = self.tools[tool].link_to(stage.operation)?;
+        stage.pin.is_none_or(|it| it == link.pinned).then_some(link)
     }
 }

@@ -6,6 +6,7 @@ use std::mem::take;
 use super::draw::{Purpose, key_of};
 use super::floor::{Factory, Lot, LotState, Progress, Status};
 use super::layout::Order;
+use super::limits::MOST_AT_ONCE;
 use super::log::{Action, Log};
 use super::outcome::{Fate, Outcome, StepOutcome};
 use super::time::{Move, Window};
@@ -74,6 +75,8 @@ impl Wait for StepOver {
 
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self {
         self.0.get_mut(env).waiter = Some(waiter);
+        env[self.0.factory.0].lots_waiting += 1;
+        self.0.factory.watch_if_still(env);
         self
     }
 }
@@ -89,7 +92,7 @@ impl Armed for StepOver {
     }
 
     fn withdraw(self, env: &mut Env, _: Waiter) {
-        self.0.get_mut(env).waiter = None;
+        self.0.take_waiter(env);
     }
 
     fn describe(&self, env: &Env, _: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -128,6 +131,13 @@ impl Factory {
                 ErrorKind::BadArgument,
                 format!("a job called `{name}` is in progress already"),
             );
+        }
+        if floor.lots_by_name.len() == MOST_AT_ONCE {
+            let message = format!(
+                "with `{name}`, more than {MOST_AT_ONCE} jobs are in progress; they are released \
+                 far faster than they are done"
+            );
+            env.raise(ErrorKind::BadArgument, message);
         }
         let slot = floor.free_slots.pop().unwrap_or_else(|| {
             floor.lots.push(LotState::default());
@@ -212,11 +222,16 @@ impl Lot {
 
     /// Lets its process go on from the present step.
     pub(super) fn finish_step(self, env: &mut Env) {
-        let state = self.get_mut(env);
-        state.progress.is_over = true;
-        if let Some(waiter) = state.waiter.take() {
+        self.get_mut(env).progress.is_over = true;
+        if let Some(waiter) = self.take_waiter(env) {
             env.wake(waiter);
         }
+    }
+
+    fn take_waiter(self, env: &mut Env) -> Option<Waiter> {
+        let waiter = self.get_mut(env).waiter.take()?;
+        env[self.factory.0].lots_waiting -= 1;
+        Some(waiter)
     }
 
     /// Starts the queue limits and minimum waits that count from this step.
@@ -224,8 +239,7 @@ impl Lot {
         let (now, state) = (env.now(), self.get_mut(env));
         let route = state.route.clone();
         for (target, gap) in &route[state.step].step.gaps {
-            let mut later = state.step + 1..route.len();
-            if let Some(step) = later.find(|&it| route[it].step.name() == &*target.value) {
+            if let Some(step) = route.find(target, state.step + 1) {
                 state.window_mut(step, Move::In).narrow(Window {
                     from: now + gap.from,
                     to: now + gap.to,
@@ -328,11 +342,7 @@ impl Lot {
             measures.held.increment(env);
         }
         measures.wip.add(env, -1.0);
-        if env[factory.0].reservations > 0 {
-            for index in 0..env[factory.0].machines.len() {
-                factory.machine_at(index).cancel_reservation(env, &name);
-            }
-        }
+        factory.cancel_reservations(env, &name);
         env[factory.0].spare_names.push(name);
         factory.check_if_empty(env);
     }

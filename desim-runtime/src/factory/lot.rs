@@ -127,7 +127,13 @@ impl Lot {
     /// Keeps only the part of a window that is also in `range`. If none is, the job is held when
     /// it gets there.
     #[track_caller]
-    pub fn narrow(self, env: &mut Env, step: usize, side: Move, range: impl RangeBounds<f64>) {
+    pub fn narrow_window(
+        self,
+        env: &mut Env,
+        step: usize,
+        side: Move,
+        range: impl RangeBounds<f64>,
+    ) {
         let (mut window, range) = (self.window(env, step, side), Window::of(&range));
         if range.from.is_nan() || range.from == f64::INFINITY || range.to.is_nan() {
             let message = format!(

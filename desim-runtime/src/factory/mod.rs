@@ -36,6 +36,8 @@ mod check;
 mod document;
 mod file;
 mod layout;
+mod limits;
+mod route;
 
 // The run.
 mod dispatch;
@@ -44,6 +46,8 @@ mod draw;
 mod floor;
 mod life;
 mod queue;
+mod reservations;
+mod standstill;
 mod start;
 mod stop;
 mod work;

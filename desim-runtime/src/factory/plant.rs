@@ -27,6 +27,21 @@ pub struct Drain {
 ///
 /// Parts refer to each other by name, and may be given in any order. A policy is a closure that
 /// forks share, so whatever it changes belongs in the `Env`.
+///
+/// ```
+/// use desim_runtime::factory::{Equipment, Job, Plant, Step};
+/// use desim_runtime::prelude::*;
+///
+/// let plant = Plant::new()
+///     .equipment(Equipment::new("saw"))
+///     .operation("cut", ["saw"])
+///     .job(Job::new("J1").steps([Step::new("cut").time(5.0)]));
+/// let mut env = Env::new();
+/// plant.build(&mut env)?;
+/// env.run()?;
+/// assert_eq!(env.figures()["makespan"], Some(5.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a plant does nothing until it is built"]
 pub struct Plant {
@@ -208,7 +223,7 @@ impl Plant {
         self
     }
 
-    /// Is called at each move-in and move-out, and may [narrow](Lot::narrow) the job's windows.
+    /// Is called at each move-in and move-out, and may [narrow](Lot::narrow_window) the job's windows.
     pub fn window_update(
         mut self,
         policy: impl Fn(&mut Env, Lot, Move) + Send + Sync + 'static,
@@ -247,7 +262,8 @@ impl Plant {
     /// Checks this often whether any job is in progress or still to come from the plant's own jobs
     /// and sources, and stops the run if none is. With 0, it stops the moment that is so.
     ///
-    /// If jobs are stuck and only down times are left to happen, it stops at the next of those.
+    /// If jobs are stuck and only down times are left to happen, it stops then. If other processes
+    /// go on for ever, or down times leave no time for the work, the run ends with an error.
     #[track_caller]
     pub fn stop_when_empty(mut self, check_every: f64) -> Self {
         self.stop_when_empty = Some(here(check_every));
@@ -270,7 +286,12 @@ impl Plant {
             (self.sources.iter()).any(|it| it.limit.is_none() && it.end() == f64::INFINITY);
         let mut down_times = self.equipment.iter().flat_map(|it| &it.down_times);
         let is_ticking = down_times.any(|it| it.1.is_endless() && !it.1.is_by_busy_time());
-        let has_deadline = self.stop_at.is_some() || self.drain.is_some();
-        !has_deadline && (is_fed || is_ticking && self.stop_when_empty.is_none())
+        self.end() == f64::INFINITY && (is_fed || is_ticking && self.stop_when_empty.is_none())
+    }
+
+    /// The time by which a rule stops the run, which is infinite if none must.
+    pub(super) fn end(&self) -> f64 {
+        let deadline = self.drain.as_ref().map_or(f64::INFINITY, |it| it.deadline);
+        (self.stop_at.as_ref()).map_or(deadline, |it| it.min(deadline))
     }
 }

@@ -1,6 +1,7 @@
 //! Building a factory, opening it, and feeding it with the jobs of its description.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::down::down_times;
@@ -8,9 +9,11 @@ use super::equipment::{Equipment, State};
 use super::floor::{Batch, Factory, Floor, MachineState, Queue};
 use super::layout::{Layout, Tool};
 use super::life::Release;
+use super::limits::{MOST_AT_ONCE, Pace};
 use super::measures::Measures;
 use super::plant::Plant;
 use super::policy::Offer;
+use super::standstill::{Standstill, Watch};
 use super::stop::{drain, stop_at};
 use crate::extend::Line;
 use crate::{Env, Handle, InputError, Stream, process, until, yield_};
@@ -27,10 +30,14 @@ impl Plant {
         let (prefix, now) = (&layout.prefix, env.now());
         let floor = Floor::new(env, self, layout.clone());
         let factory = Factory(env.shared(floor).keep(env));
+        Watch::of(env).factories.push(factory);
         if let Some(time) = &self.stop_at {
             env.process(stop_at(time.value));
         }
         for (index, equipment) in self.equipment.iter().enumerate() {
+            for job in &equipment.reserved_for {
+                factory.machine_at(index).reserve(env, job);
+            }
             let mut counts = [0; 6];
             for (state, times) in &equipment.down_times {
                 let (name, count) = (&equipment.name.value, &mut counts[state.value as usize]);
@@ -89,12 +96,13 @@ impl Floor {
             feeders: layout.sources.len() + 1,
             joinings: 0,
             portions: 0,
-            reservations: plant.equipment.iter().map(|it| it.reserved_for.len()).sum(),
+            reserving: HashMap::new(),
             outcomes: Vec::new(),
             is_in_policy: false,
             is_checking_empty: false,
-            changes_due: 0,
-            lively_until: start,
+            lots_waiting: 0,
+            processing: 0,
+            standstill: Standstill::default(),
             machine_offer: Offer::default(),
             lot_offer: Offer::default(),
             channel_offer: Vec::new(),
@@ -108,13 +116,9 @@ impl MachineState {
         Self {
             is_enabled: equipment.is_enabled,
             on_board: 0,
-            reserved_for: equipment
-                .reserved_for
-                .iter()
-                .map(|it| it.value.to_string())
-                .collect(),
+            reserved_for: BTreeSet::new(),
             waiting: Line::fifo(),
-            free_channels: (0..tool.channels.len()).collect(),
+            free_channels: (0..tool.channels.len()).map(Reverse).collect(),
             portions: Line::fifo(),
             batch: Batch::Empty,
             batches: 0,
@@ -176,6 +180,7 @@ fn source(env: &mut Env, factory: Factory, index: usize, gaps: Stream) {
     let (order, given) = &layout.sources[index];
     let (mut next, mut number) = (order.release.max(env.now()), 0);
     let (limit, end) = (given.limit.unwrap_or(u64::MAX), given.end_from(next));
+    let mut pace = Pace::new(next, end.min(layout.end));
     while number < limit && next < end {
         yield_!(until(next));
         number += 1;
@@ -185,6 +190,10 @@ fn source(env: &mut Env, factory: Factory, index: usize, gaps: Stream) {
             lot.get_mut(env).due = next + time.value;
         }
         lot.start(env);
+        // Fewer may even come in one instant.
+        if limit > MOST_AT_ONCE as u64 {
+            pace.count(env, || format!("the source `{}`", order.name));
+        }
         next += given.every.draw(|| gaps.rng(env));
     }
     env[factory.0].feeders -= 1;

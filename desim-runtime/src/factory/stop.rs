@@ -1,6 +1,7 @@
 //! The rules that end a run.
 
-use super::floor::{Batch, Factory, Machine};
+use super::floor::Factory;
+use super::limits::Pace;
 use super::log::{Action, Log};
 use super::plant::Drain;
 use crate::{Class, Env, process, yield_};
@@ -21,26 +22,7 @@ impl Factory {
         {
             env.process(stop_if_empty(self, period));
         }
-    }
-
-    /// Down times keep the clock running for ever, even if the plant will never be empty. It will
-    /// not if nothing else is scheduled, and none of them keeps a job waiting.
-    pub(super) fn stop_if_stuck(self, env: &mut Env) {
-        let floor = &env[self.0];
-        if floor.layout.stop_when_empty.is_none()
-            || floor.feeders > 0
-            || floor.lots_by_name.is_empty()
-            || env.now() < floor.lively_until
-            || self.machines(env).any(|it| it.has_work_ahead(env))
-        {
-            return;
-        }
-        // Listing the schedule is slow, so its answer is kept for as long as it holds.
-        let schedule = env.scheduled();
-        match schedule.iter().nth_back(floor.changes_due) {
-            Some(entry) => env[self.0].lively_until = entry.time,
-            None => env.stop(),
-        }
+        self.watch_if_still(env);
     }
 
     /// Has each job that has queued for longer than `limit` skip its step.
@@ -61,23 +43,6 @@ impl Factory {
                 lot.finish_step(env);
             }
         }
-    }
-}
-
-impl Machine {
-    /// Whether it is processing, or will go on with a job when its calendars bring it up.
-    fn has_work_ahead(self, env: &Env) -> bool {
-        let (tool, state) = (self.tool(env), self.get(env));
-        if !state.state.is_down() {
-            return !state.portions.is_empty();
-        }
-        let may_start = match state.batch {
-            Batch::Collecting(_) => state.waiting.len() == tool.channels.len(),
-            _ => !state.waiting.is_empty() || !state.portions.is_empty(),
-        };
-        let may_load = state.is_enabled && state.on_board < tool.ports;
-        state.passing_downs == state.downs.iter().sum::<u32>()
-            && (may_start || may_load && self.first_in_line(env).is_some())
     }
 }
 
@@ -105,9 +70,15 @@ fn stop_if_empty(env: &mut Env, factory: Factory, period: f64) {
 
 #[process]
 pub(super) fn drain(env: &mut Env, factory: Factory, rule: Drain) {
-    let mut checks = 0.0;
+    // Of the checks before the factory was built, only the last is made up for.
+    let late = (env.now() - rule.from).max(0.0);
+    let first = rule.from.max(env.now() - late % rule.every);
+    let (mut checks, mut pace) = (
+        0.0,
+        Pace::new(env.now().max(first), env[factory.0].layout.end),
+    );
     loop {
-        let time = (rule.from + checks * rule.every).min(rule.deadline);
+        let time = (first + checks * rule.every).min(rule.deadline);
         yield_!(env.timer_at(time.max(env.now()), Class::Late));
         if time < rule.deadline {
             factory.force_on(env, rule.max_queue_time);
@@ -118,5 +89,6 @@ pub(super) fn drain(env: &mut Env, factory: Factory, rule: Drain) {
             return env.stop();
         }
         checks += 1.0;
+        pace.count(env, || "the drain's check");
     }
 }

@@ -1,10 +1,12 @@
 //! Work on board: channels, portions and batches.
 
+use std::cmp::Reverse;
 use std::mem::take;
 
 use super::draw::Purpose;
 use super::floor::{Batch, Lot, Machine};
 use super::layout::Kind;
+use super::limits::MOST_AT_ONCE;
 use super::log::{Action, Log};
 use super::policy::Timing;
 use crate::extend::Rank;
@@ -93,29 +95,31 @@ impl Machine {
     fn take_channel(self, env: &mut Env, lot: Lot) -> Option<usize> {
         let floor = self.factory.0;
         let Some(selector) = env[floor].layout.policies.channel_selector.clone() else {
-            return self.get_mut(env).free_channels.pop_front();
+            return self.get_mut(env).free_channels.pop().map(|it| it.0);
         };
         let mut free = take(&mut env[floor].channel_offer);
         free.clear();
-        free.extend(&self.get(env).free_channels);
+        free.extend(self.get(env).free_channels.iter().map(|it| it.0));
+        free.sort_unstable();
         let chosen = self
             .factory
             .consult(env, |env| selector.0(env, self, lot, &free));
+        let is_free = chosen.is_some_and(|it| free.contains(&it));
         env[floor].channel_offer = free;
         let channel = chosen?;
-        let Ok(place) = self.get(env).free_channels.binary_search(&channel) else {
+        if !is_free {
             let name = self.name(env);
             let message = format!(
                 "the channel selector chose channel {channel} of `{name}`, which is not free"
             );
             env.raise(ErrorKind::Misuse, message);
-        };
-        self.get_mut(env).free_channels.remove(place)
+        }
+        (self.get_mut(env).free_channels).retain(|it| it.0 != channel);
+        chosen
     }
 
     fn free_channel(self, env: &mut Env, channel: usize) {
-        let free = &mut self.get_mut(env).free_channels;
-        free.insert(free.partition_point(|&it| it < channel), channel);
+        self.get_mut(env).free_channels.push(Reverse(channel));
     }
 
     /// The time of a job's next portion, with no extras.
@@ -146,6 +150,14 @@ impl Machine {
     }
 
     fn start_portion(self, env: &mut Env, lot: Lot, channel: usize) {
+        if self.get(env).portions.len() == MOST_AT_ONCE {
+            let name = self.name(env);
+            let message = format!(
+                "more than {MOST_AT_ONCE} portions are inside `{name}`; give it a longer first step \
+                 or a larger batch size"
+            );
+            env.raise(ErrorKind::BadArgument, message);
+        }
         let own = self.tool(env).channels[channel];
         let (time, now) = (self.process_time(env, lot) + own.extra_time, env.now());
         let floor = &mut env[self.factory.0];

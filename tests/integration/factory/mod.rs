@@ -3,6 +3,7 @@
 mod down_times;
 mod equipment;
 mod files;
+mod limits;
 mod policies;
 mod random_plants;
 mod reference;

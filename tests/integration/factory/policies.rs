@@ -70,7 +70,7 @@ fn a_queued_job_moves_when_its_priority_or_deadline_changes() {
         run.env.run_until(0.5).unwrap();
         let lot = run.factory.lot(&run.env, "a").unwrap();
         lot.set_priority(&mut run.env, 1);
-        lot.narrow(&mut run.env, 0, Move::Out, ..=60.0);
+        lot.narrow_window(&mut run.env, 0, Move::Out, ..=60.0);
         run.env.run().unwrap();
         assert_eq!(run.order(), order);
     }
@@ -119,7 +119,7 @@ fn an_equipment_selector_orders_a_push_and_a_job_refused_by_all_is_held() {
         Action::Denied,
         Action::Hold
     ]));
-    assert_eq!(run.factory.queue_length(&run.env, "work"), 0);
+    assert_eq!(run.factory.queue_len(&run.env, "work"), 0);
 }
 
 #[test]
@@ -195,8 +195,8 @@ fn a_window_update_only_narrows_until_it_is_reset() {
         .job(Job::new("a").steps(steps()))
         .window_update(|env, lot, side| {
             if (lot.step(env), side) == (0, Move::Out) {
-                lot.narrow(env, 1, Move::In, 500.0..);
-                lot.narrow(env, 1, Move::In, 20.0..);
+                lot.narrow_window(env, 1, Move::In, 500.0..);
+                lot.narrow_window(env, 1, Move::In, 20.0..);
             }
         });
     assert_eq!(run(plant.clone()).end("a").1, 520.0);

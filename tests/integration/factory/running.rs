@@ -56,7 +56,7 @@ fn a_model_releases_jobs_or_loads_them_past_the_queue() {
     assert_eq!(
         (
             factory.counts(&run.env).released,
-            factory.queue_length(&run.env, "work")
+            factory.queue_len(&run.env, "work")
         ),
         (3, 1)
     );
@@ -128,7 +128,7 @@ fn down_times_do_not_keep_a_stuck_plant_running() {
         nightly(|it| it.batch(3, f64::INFINITY), |_| {}),
         nightly(|it| it.job_selector(|_, _, _| None), |_| {}),
     ];
-    assert_eq!(ends, [(20.0, 2), (20.0, 2), (110.0, 2), (210.0, 1)]);
+    assert_eq!(ends, [(15.0, 2), (15.0, 2), (20.0, 2), (170.0, 1)]);
 }
 
 #[test]

@@ -5,11 +5,10 @@ use std::collections::HashSet;
 use super::Checked;
 use crate::factory::equipment::{Channel, Channels, Equipment};
 use crate::factory::layout::{Kind, Tool};
+use crate::factory::limits::MOST_CHANNELS;
 use crate::factory::origin::require;
 use crate::factory::plant::Plant;
 use crate::factory::policy::{Pulling, Rule, Timing};
-
-pub(super) const MOST_CHANNELS: usize = 1_000_000;
 
 /// `room` is the number of channels that the plant may still have.
 pub(super) fn tool(plant: &Plant, equipment: &Equipment, room: &mut usize) -> Checked<Tool> {

@@ -1,19 +1,18 @@
 //! Checking routes, jobs and sources.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
 use super::Checked;
 use super::names::{check_name, find, number, unknown};
 use crate::factory::job::{Job, Routing, Source, Step};
-use crate::factory::layout::{Layout, Order, Route, Stage};
+use crate::factory::layout::{Layout, Order};
+use crate::factory::limits::MOST_AT_ONCE;
 use crate::factory::origin::{Quoted, require};
 use crate::factory::plant::Plant;
+use crate::factory::route::{Route, Stage};
 use crate::factory::time::Window;
-
-/// How many jobs a source may release in one instant.
-const MOST_AT_ONCE: u64 = 10_000_000;
 
 impl Layout {
     pub(super) fn add_work(&mut self, plant: &Plant) -> Checked {
@@ -90,8 +89,8 @@ impl Layout {
         );
         let mut entry = 0;
         if let Some(step) = &job.entry {
-            let mut matches = (0..route.len()).filter(|&it| route[it].step.name() == &*step.value);
-            let (first, second) = (matches.next(), matches.next());
+            let first = route.find(step, 0);
+            let second = first.and_then(|it| route.find(step, it + 1));
             require!(
                 step,
                 first.is_some(),
@@ -136,21 +135,19 @@ impl Layout {
     }
 
     fn route(&self, steps: &[Step], owner: &dyn Display) -> Checked<Route> {
-        let route = steps
+        let route: Route = steps
             .iter()
             .map(|it| self.stage(it, owner))
             .collect::<Checked<_>>()?;
-        let mut later = HashSet::new();
-        for step in steps.iter().rev() {
+        for (place, step) in steps.iter().enumerate() {
             for (target, _) in &step.gaps {
                 let own = Quoted(step.name());
                 require!(
                     target,
-                    later.contains(&*target.value),
+                    route.find(target, place + 1).is_some(),
                     "{owner} limits the time from {own} to {target}, which is not a later step"
                 );
             }
-            later.insert(step.name());
         }
         Ok(route)
     }
@@ -165,22 +162,21 @@ impl Layout {
         if let Some(name) = &step.name {
             check_name(name, "step")?;
         }
-        let (mut tools, mut pin) = (&self.operations[operation].tools[..], None);
+        let (mut is_timed, mut pin) = (self.operations[operation].is_timed, None);
         if let Some(name) = &step.pin {
-            let tool = find(&self.tool_numbers, name, "equipment", what)?;
-            let Some(place) = tools.iter().position(|&it| it == tool) else {
+            let tool = &self.tools[find(&self.tool_numbers, name, "equipment", what)?];
+            let Some(link) = tool.link_to(operation) else {
                 let message = format!(
                     "{what} is pinned to {name}, which does not serve {}",
                     step.operation
                 );
                 return Err(name.origin.error(message));
             };
-            (tools, pin) = (&tools[place..=place], Some(place));
+            (is_timed, pin) = (tool.timing.is_some(), Some(link.pinned));
         }
         if let Some(time) = &step.time {
             time.check(format_args!("the time of {what}"))?;
         } else {
-            let is_timed = tools.iter().all(|&it| self.tools[it].timing.is_some());
             require!(step.operation, is_timed, "{what} has no time");
         }
         for (window, side) in step.windows.iter().zip(["in", "out"]) {
@@ -221,8 +217,8 @@ impl Layout {
 fn check_source(source: &Source) -> Checked {
     let (name, every) = (&source.job.name, &source.every);
     every.check(format_args!("the time between jobs of the source {name}"))?;
-    let is_bounded =
-        every.can_be(f64::MIN_POSITIVE..) || source.limit.is_some_and(|it| it <= MOST_AT_ONCE);
+    let is_bounded = every.can_be(f64::MIN_POSITIVE..)
+        || source.limit.is_some_and(|it| it <= MOST_AT_ONCE as u64);
     require!(
         every,
         is_bounded,

@@ -36,10 +36,15 @@ const ENV_BITS: u32 = 20;
 const STEP: NonZeroU64 = NonZeroU64::new(1 << ENV_BITS).unwrap();
 const ENV_MASK: u64 = STEP.get() - 1;
 
+/// A fork knows the handles of this many of its ancestors, and takes older ones on trust, so that
+/// a line of forks does not grow for ever.
+const ANCESTORS: usize = 1_000;
+
 /// Issues stamps. The high bits count up, and the low bits tell one `Env` from another.
 pub(super) struct Stamps {
     last: u64,
-    /// The last stamp of each `Env` that this one descends from, at the time of the fork.
+    /// The last stamp of each `Env` that this one descends from, at the time of the fork. The
+    /// oldest is first.
     inherited: Vec<u64>,
 }
 
@@ -53,9 +58,10 @@ impl Stamps {
     }
 
     pub(super) fn branch(&self) -> Self {
+        let known = &self.inherited[self.inherited.len().saturating_sub(ANCESTORS)..];
         Self {
             last: self.last & !ENV_MASK | Self::new().last,
-            inherited: [&self.inherited[..], &[self.last]].concat(),
+            inherited: [known, &[self.last]].concat(),
         }
     }
 
@@ -68,8 +74,12 @@ impl Stamps {
     }
 
     fn has_issued(&self, stamp: Stamp) -> bool {
-        let (stamp, mut lasts) = (stamp.bits(), self.inherited.iter().chain([&self.last]));
-        lasts.any(|&last| last & ENV_MASK == stamp & ENV_MASK && stamp <= last)
+        let stamp = stamp.bits();
+        let has_reached = |last: u64| last | ENV_MASK >= stamp;
+        let issuer = self.inherited.partition_point(|&it| !has_reached(it));
+        let last = *self.inherited.get(issuer).unwrap_or(&self.last);
+        let is_forgotten = issuer == 0 && self.inherited.len() > ANCESTORS;
+        is_forgotten || has_reached(last) && last & ENV_MASK == stamp & ENV_MASK
     }
 }
 
@@ -129,7 +139,7 @@ impl Env {
 
     /// Whether this `Env`, or one that it was forked from, made the handle.
     pub(super) fn is_own(&self, key: Key) -> bool {
-        self.stamps.has_issued(key.stamp)
+        self.stamps.has_issued(key.stamp) && self.nodes.get(key.id).is_some()
     }
 
     /// The error for a handle that names nothing here.
@@ -280,5 +290,58 @@ impl Key {
     #[must_use]
     pub fn serial(self) -> u64 {
         self.stamp.bits() >> ENV_BITS
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::event::EventLike;
+
+    fn env_that_has_made(things: u64) -> Env {
+        let mut env = Env::new();
+        env.stamps.last += things << ENV_BITS;
+        env
+    }
+
+    #[test]
+    fn a_handle_stays_stale_however_many_come_after_it() {
+        let mut env = Env::new();
+        let old = env.shared(1);
+        old.discard(&mut env);
+        env.stamps.last += ((1 << 32) - 1) << ENV_BITS;
+        let new = env.shared(2);
+        assert_eq!(new.key().id, old.key().id);
+        assert_eq!(new.key().serial() - old.key().serial(), 1 << 32);
+        env.call_after(0.0, move |env| env[old] += 1);
+        assert_eq!(env.run().unwrap_err().kind(), ErrorKind::StaleHandle);
+        assert_eq!(env[new], 2);
+    }
+
+    #[test]
+    fn the_last_stamp_works_and_one_more_is_refused() {
+        let mut env = env_that_has_made((1 << 44) - 4);
+        let last = env.event::<()>();
+        env.call_after(1.0, move |env| {
+            assert!(!last.is_triggered(env));
+            _ = env.event::<()>();
+        });
+        let error = env.run().unwrap_err();
+        assert_eq!(error.time(), 1.0);
+        assert!(error.message().contains("at most 2^44"), "{error}");
+    }
+
+    #[test]
+    fn a_long_line_of_forks_knows_its_own_handles_in_bounded_memory() {
+        let (mut stamps, mut own, mut foreign) = (Stamps::new(), Vec::new(), Vec::new());
+        for generation in 0..3 * ANCESTORS {
+            own.extend((generation % 3 > 0).then(|| stamps.next()));
+            let fork = stamps.branch();
+            foreign.push(std::mem::replace(&mut stamps, fork).next());
+        }
+        assert_eq!(stamps.inherited.len(), ANCESTORS + 1);
+        assert!(own.iter().all(|&it| stamps.has_issued(it)));
+        let mut latest = foreign.iter().rev().take(ANCESTORS);
+        assert!(latest.all(|&it| !stamps.has_issued(it)));
     }
 }

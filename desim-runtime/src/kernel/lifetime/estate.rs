@@ -29,7 +29,7 @@ struct Estate {
     last_added_at: f64,
     /// A length of `keys`. Its capacity would do, but a fork does not copy that.
     sweep_at: usize,
-    /// Oldest first. Some may have been reclaimed already.
+    /// Oldest first. Some may have been reclaimed already, or struck out with an id of `NONE`.
     keys: Vec<Key>,
 }
 
@@ -93,7 +93,13 @@ impl Env {
         }
         let now = self.now();
         let estate = self.estate(self.nodes[process].owner);
-        estate.keys.push(key);
+        if estate.keys.last().is_none_or(|it| it.stamp <= key.stamp) {
+            estate.keys.push(key);
+        } else {
+            // The arguments that a new process is lent come in any order.
+            let place = estate.keys.partition_point(|it| it.stamp < key.stamp);
+            estate.keys.insert(place, key);
+        }
         estate.last_added_at = now;
     }
 
@@ -170,8 +176,18 @@ impl Env {
     /// Takes `key` out of an estate, and says whether it was in it.
     fn strike(&mut self, estate: u32, key: Key) -> bool {
         let keys = &mut self.estate(estate).keys;
-        let position = keys.iter().rposition(|&it| it == key);
-        position.map(|it| keys.remove(it)).is_some()
+        if keys.pop_if(|last| *last == key).is_some() {
+            return true;
+        }
+        let start = keys.partition_point(|it| it.stamp < key.stamp);
+        let mut alike = (start..keys.len()).take_while(|&it| keys[it].stamp == key.stamp);
+        match alike.find(|&it| keys[it] == key) {
+            Some(place) if keys.len() - place <= FULL => _ = keys.remove(place),
+            // Closing the gap would take time in proportion to all that it has.
+            Some(place) => keys[place].id = NONE,
+            None => return false,
+        }
+        true
     }
 
     /// Makes a new process an heir of the active one's estate.

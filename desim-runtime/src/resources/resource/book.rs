@@ -91,6 +91,8 @@ pub(super) struct Claim {
     pub(super) shares: Vec<Share>,
     /// Otherwise it needs any one.
     pub(super) needs_all: bool,
+    /// The share that held it up last, and most likely still does.
+    pub(super) short_of: usize,
     pub(super) seniority: Seniority,
     pub(super) recovery: Recovery,
     pub(super) state: State,
@@ -180,6 +182,7 @@ impl Book {
             hold,
             shares: Vec::new(),
             needs_all: true,
+            short_of: 0,
             seniority,
             recovery: Recovery::Interrupt,
             state: State::Out,

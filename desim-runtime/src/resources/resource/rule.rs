@@ -26,7 +26,10 @@ impl Choice {
     fn rival(self, env: &mut Env) -> Option<Entry> {
         let shares = self.entry.get(env).shares.len();
         (0..shares).filter(|&it| self.covers(it)).find_map(|it| {
-            let first = self.entry.resource(env, it).first_servable(env);
+            let first = self
+                .entry
+                .resource(env, it)
+                .first_servable(env, Some(self.entry));
             first.filter(|&first| first != self.entry)
         })
     }
@@ -42,7 +45,7 @@ enum Room {
 impl Resource {
     /// The claim to grant next. It is for another resource if that must serve somebody first.
     pub(super) fn choose(self, env: &mut Env) -> Option<Choice> {
-        let mut choice = self.first_servable(env)?.choice(env);
+        let mut choice = self.first_servable(env, None)?.choice(env);
         let book = choice.entry.book;
         let search = env[book].count();
         // Several resources can be freed at once, and which scans first must not decide who wins.
@@ -58,8 +61,12 @@ impl Resource {
         Some(choice)
     }
 
-    pub(super) fn first_servable(self, env: &mut Env) -> Option<Entry> {
+    /// `known` can be served, which a long list would be slow to show for each of its resources.
+    fn first_servable(self, env: &mut Env, known: Option<Entry>) -> Option<Entry> {
         let (discipline, roster) = (env[self.0].discipline, self.roster(env));
+        if discipline != Discipline::Preemptive && self.shortfall(env, 1) > 0 {
+            return None;
+        }
         let (book, groups) = (roster.book, roster.groups.len());
         let own = roster.line.head().map(|it| roster.line[it]);
         let mut first: Option<ClaimId> = None;
@@ -68,7 +75,7 @@ impl Resource {
             let id = line[line.head().expect("an empty group is dissolved")];
             let order = |id| env[book][id].order(discipline);
             if first.or(own).is_none_or(|it| order(id) < order(it))
-                && self.can_serve(env, Entry { book, id })
+                && (known == Some(Entry { book, id }) || self.can_serve(env, Entry { book, id }))
             {
                 first = Some(id);
             }
@@ -78,11 +85,14 @@ impl Resource {
     }
 
     fn can_serve(self, env: &mut Env, entry: Entry) -> bool {
-        (0..entry.get(env).shares.len()).all(|index| {
-            let claim = entry.get(env);
-            let matters = claim.needs_all || claim.shares[index].resource == self;
-            !matters || entry.room(env, index) != Room::None
-        })
+        let claim = entry.get(env);
+        if !claim.needs_all {
+            return entry.room(env, entry.share_of(env, self)) != Room::None;
+        }
+        let mut shares = (claim.short_of..claim.shares.len()).chain(0..claim.short_of);
+        let short_of = shares.find(|&it| entry.room(env, it) == Room::None);
+        entry.get_mut(env).short_of = short_of.unwrap_or(0);
+        short_of.is_none()
     }
 
     /// The first request for this resource alone, if that stands ahead of `claim`.
@@ -179,6 +189,6 @@ impl Entry {
 
     pub(super) fn share_of(self, env: &Env, resource: Resource) -> usize {
         let mut shares = self.get(env).shares.iter();
-        (shares.position(|it| it.resource == resource)).expect("it is one of its users")
+        (shares.position(|it| it.resource == resource)).expect("it has a share in it")
     }
 }

@@ -8,6 +8,7 @@ mod distributions;
 mod events;
 mod examples;
 mod extending;
+mod extremes;
 mod factory;
 mod fork_state;
 mod forked_waits;

@@ -1,68 +1,165 @@
 //! Processes whose type is hidden, for recursion.
+//!
+//! If each resumed the one inside it, a deep recursion would overflow the stack, and each wake-up
+//! would cost its depth. So the outermost box of a process keeps the others in a list, and resumes
+//! only the last. An inner box hands its frame over when it is first resumed, and its caller is
+//! resumed again only when that frame has ended.
+
+use std::any::Any;
 
 use super::env::Env;
+use super::error::ErrorKind;
 use super::inspect::parts::Inspector;
 use super::process::{Process, Profile, Profiler};
+use super::schedule::{Id, NONE};
 use crate::machine::Step;
 use crate::machine::copy::{TryCopy, Uncopyable};
 
+/// A recursion with no end is stopped here, before it has used up the memory.
+const DEEPEST: usize = 1_000_000;
+
 /// A process of any type that returns a `T`. See [`Process::boxed`].
 pub struct Boxed<T> {
-    /// `None` once it has ended.
-    inner: Option<Box<dyn Erased<T>>>,
+    callees: Callees,
+    /// `None` once it has been handed over, or has ended.
+    frame: Option<Box<dyn Frame>>,
     profile: Profile<T>,
 }
 
-trait Erased<T>: Send {
-    fn resume(&mut self, env: &mut Env) -> Step<(), T>;
+/// The frames inside an outermost box, the innermost last.
+#[derive(Default)]
+struct Callees(Vec<Box<dyn Frame>>);
 
-    fn try_copy(&self) -> Result<Box<dyn Erased<T>>, Uncopyable>;
+/// The innermost goes first, as on a stack.
+impl Drop for Callees {
+    fn drop(&mut self) {
+        while self.0.pop().is_some() {}
+    }
+}
+
+/// What an outermost box shares with those inside it, while it runs.
+pub(super) struct Recursion {
+    process: Id,
+    depth: usize,
+    /// On its way out to be run, or back in once it has ended.
+    frame: Option<Box<dyn Frame>>,
+}
+
+impl Recursion {
+    pub(super) const NONE: Self = Self {
+        process: NONE,
+        depth: 0,
+        frame: None,
+    };
+}
+
+trait Frame: Send {
+    /// Says whether it has ended.
+    fn resume(&mut self, env: &mut Env) -> bool;
+
+    fn try_copy(&self) -> Result<Box<dyn Frame>, Uncopyable>;
 
     fn inspect(&self, inspector: &mut Inspector<'_>);
 
-    /// Drops the process and keeps the box.
-    fn recycle(self: Box<Self>, env: &mut Env);
+    /// Puts its last step into a `Step` of its type, and keeps the box for another.
+    fn finish(self: Box<Self>, env: &mut Env, into: &mut dyn Any);
 }
 
-type Spares<P> = Vec<Box<Option<P>>>;
+enum Call<P: Process> {
+    Running(P),
+    Ended(Step<(), P::Output>),
+}
 
-impl<P: Process> Erased<P::Output> for Option<P> {
-    fn resume(&mut self, env: &mut Env) -> Step<(), P::Output> {
-        self.as_mut().expect("only a spare is empty").resume(env)
+type Spares<P> = Vec<Box<Call<P>>>;
+
+impl<P: Process> Frame for Call<P> {
+    fn resume(&mut self, env: &mut Env) -> bool {
+        if let Self::Running(process) = self {
+            match process.resume(env) {
+                Step::Yielded(()) => return false,
+                last => *self = Self::Ended(last),
+            }
+        }
+        true
     }
 
-    fn try_copy(&self) -> Result<Box<dyn Erased<P::Output>>, Uncopyable> {
-        Ok(Box::new(self.as_ref().map(P::try_copy).transpose()?))
+    fn try_copy(&self) -> Result<Box<dyn Frame>, Uncopyable> {
+        let Self::Running(process) = self else {
+            unreachable!("a frame is finished as soon as it has ended");
+        };
+        Ok(Box::new(Self::Running(process.try_copy()?)))
     }
 
     fn inspect(&self, inspector: &mut Inspector<'_>) {
-        if let Some(process) = self {
+        if let Self::Running(process) = self {
             process.inspect(inspector);
         }
     }
 
-    fn recycle(mut self: Box<Self>, env: &mut Env) {
-        *self = None;
+    fn finish(mut self: Box<Self>, env: &mut Env, into: &mut dyn Any) {
+        if let Self::Ended(last) = &mut *self {
+            std::mem::swap(last, into.downcast_mut().expect("boxes are typed"));
+        }
         env.pools.get::<Spares<P>>().push(self);
     }
 }
 
-impl<T> Boxed<T> {
+impl<T: Send + 'static> Boxed<T> {
+    #[track_caller]
     pub(super) fn new<P: Process<Output = T>>(env: &mut Env, process: P) -> Self {
         let profile = process.profiler().profile();
-        let mut spare = env.pools.get::<Spares<P>>().pop().unwrap_or_default();
-        *spare = Some(process);
+        if env.turn.recursion.depth >= DEEPEST {
+            let message = format!(
+                "this call of `{}` is inside {DEEPEST} others, which is as deep as \
+                 `yield_from_!` goes; if the recursion is meant to have no end, write a loop",
+                profile.name
+            );
+            env.raise(ErrorKind::Misuse, message);
+        }
+        let frame = match env.pools.get::<Spares<P>>().pop() {
+            Some(mut spare) => {
+                *spare = Call::Running(process);
+                spare
+            }
+            None => Box::new(Call::Running(process)),
+        };
         Self {
-            inner: Some(spare),
+            callees: Callees::default(),
+            frame: Some(frame),
             profile,
+        }
+    }
+
+    /// Runs the frames of an outermost box until one waits, or gives its own once that has ended.
+    fn drive(&mut self, env: &mut Env) -> Option<Box<dyn Frame>> {
+        loop {
+            env.turn.recursion.depth = self.callees.0.len() + 1;
+            let innermost = self.callees.0.last_mut().or(self.frame.as_mut());
+            if !innermost.expect("it has not ended").resume(env) {
+                let callee = env.turn.recursion.frame.take()?;
+                if self.callees.0.capacity() == 0 {
+                    self.callees = env.pools.get::<Vec<Callees>>().pop().unwrap_or_default();
+                }
+                self.callees.0.push(callee);
+            } else if let Some(ended) = self.callees.0.pop() {
+                env.turn.recursion.frame = Some(ended);
+            } else {
+                if self.callees.0.capacity() > 0 {
+                    let spare = std::mem::take(&mut self.callees);
+                    env.pools.get::<Vec<Callees>>().push(spare);
+                }
+                return self.frame.take();
+            }
         }
     }
 }
 
 impl<T> TryCopy for Boxed<T> {
     fn try_copy(&self) -> Result<Self, Uncopyable> {
+        let callees = self.callees.0.iter().map(|it| it.try_copy());
         Ok(Self {
-            inner: self.inner.as_ref().map(|it| it.try_copy()).transpose()?,
+            callees: Callees(callees.collect::<Result<_, _>>()?),
+            frame: self.frame.as_ref().map(|it| it.try_copy()).transpose()?,
             profile: self.profile,
         })
     }
@@ -74,17 +171,32 @@ impl<T: Send + 'static> Process for Boxed<T> {
     type Profiler = Profile<T>;
 
     fn resume(&mut self, env: &mut Env) -> Step<(), T> {
-        let step = self.inner.as_mut().expect("it has not ended").resume(env);
-        if let Some(ended) = self.inner.take_if(|_| !matches!(step, Step::Yielded(()))) {
-            ended.recycle(env);
+        let (process, recursion) = (env.turn.active, &mut env.turn.recursion);
+        let ended = if recursion.process == process {
+            std::mem::replace(&mut recursion.frame, self.frame.take())
+        } else {
+            // Another process's is under way if that one is terminating this one.
+            let outer = std::mem::replace(recursion, Recursion::NONE);
+            recursion.process = process;
+            let ended = self.drive(env);
+            env.turn.recursion = outer;
+            ended
+        };
+        let mut step = Step::Yielded(());
+        if let Some(frame) = ended {
+            frame.finish(env, &mut step);
         }
         step
     }
 
     fn inspect(&self, inspector: &mut Inspector<'_>) {
-        if let Some(inner) = &self.inner {
-            inner.inspect(inspector);
-        }
+        let frames = self.frame.iter().chain(&self.callees.0);
+        let skipped = if inspector.skips_callers {
+            self.callees.0.len()
+        } else {
+            0
+        };
+        frames.skip(skipped).for_each(|it| it.inspect(inspector));
     }
 
     fn profiler(&self) -> Profile<T> {

@@ -6,6 +6,7 @@ use std::hint::cold_path;
 use std::panic::Location;
 
 use super::body::Body;
+use super::boxed::Recursion;
 use super::deadlock::Deadlocks;
 use super::error::{ErrorKind, SimError};
 use super::failure::{Failure, Thrown};
@@ -82,6 +83,7 @@ pub(super) struct Turn {
     pub(super) carried: Option<Interrupt>,
     /// A failure that nobody handled, which ends this run.
     pub(super) unhandled: Option<SimError>,
+    pub(super) recursion: Recursion,
 }
 
 impl Turn {
@@ -104,6 +106,7 @@ impl Turn {
         thrown: None,
         carried: None,
         unhandled: None,
+        recursion: Recursion::NONE,
     };
 }
 

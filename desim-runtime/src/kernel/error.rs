@@ -12,9 +12,9 @@ use crate::machine::Site;
 
 /// What went wrong.
 ///
-/// A run can be continued after `Unhandled`, `Deadlock`, `Unreached`, `Stranded`, `TooSlow` and
-/// `Observer`, and after an error about the arguments of `run_until` or `fork`. After any other,
-/// every run gives the same error again.
+/// A run can be continued after `Unhandled`, `Deadlock`, `Starved`, `Unreached`, `Stranded`,
+/// `TooSlow` and `Observer`, and after an error about the arguments of `run_until` or `fork`. After
+/// any other, every run gives the same error again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -42,6 +42,8 @@ pub enum ErrorKind {
     Unreached,
     /// Processes wait for each other's holds or ends, and nothing else can free them.
     Deadlock,
+    /// Only shifts and down times are left, and they never get a waiter anywhere.
+    Starved,
     /// The model took too many steps without the clock moving.
     Spinning,
     /// The run ended with messages in ports, which nothing is left to move.

@@ -178,7 +178,8 @@ offer! {
     /// Marks a granted hold as having lost its unit. Its process still releases it.
     fn revoke(&mut self, hold: Hold);
 
-    /// The holds on `facility` that have a unit, oldest first. It searches the whole model.
+    /// The holds on `facility` that have a unit, oldest first. A model's first call searches all
+    /// of it, and later ones take time in proportion to their answer.
     #[must_use]
     fn granted_holds[F: Facility](&self, facility: Shared<F>) -> Vec<Hold>;
 

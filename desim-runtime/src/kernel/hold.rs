@@ -4,6 +4,7 @@
 //! the macro ends the newest scoped one on every way out of a block.
 
 mod detours;
+pub(super) mod grants;
 
 use std::hint::cold_path;
 use std::panic::Location;
@@ -129,23 +130,7 @@ impl Env {
         debug_assert_eq!(node.phase, Phase::Pending);
         node.phase = Phase::Triggered;
         self.schedule.push_normal(Entry::of(hold.0.id));
-        let (now, is_observed) = (self.now(), self.is_observed());
-        match self.nodes.grants.get_mut(hold.0.id as usize) {
-            Some(time) if !is_observed => *time = now,
-            _ => self.note_grant(hold.0.id),
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn note_grant(&mut self, id: Id) {
-        self.nodes
-            .grants
-            .resize(self.nodes.capacity().max(self.nodes.grants.len()), 0.0);
-        self.nodes.grants[id as usize] = self.now();
-        if self.is_observed() {
-            self.note_hold(Kind::Grant, id, None);
-        }
+        self.record_grant(hold.0.id);
     }
 
     /// Processes a grant on the spot, if it is the next entry and nobody else waits for it.
@@ -172,16 +157,6 @@ impl Env {
             self.raise(ErrorKind::NotHeld, NOT_HELD);
         }
         &mut self.nodes[hold.0.id]
-    }
-
-    #[track_caller]
-    pub(crate) fn granted_holds<F: Facility>(&self, facility: Shared<F>) -> Vec<Hold> {
-        let facility = self.expect_live(facility.key());
-        let is_user = |&id: &Id| self.is_granted_hold(id) && self.nodes[id].source == facility;
-        let users = self.nodes.ids().filter(is_user);
-        let mut holds: Vec<_> = users.map(|id| Hold(self.nodes.key(id))).collect();
-        holds.sort_unstable_by_key(|hold| hold.0.stamp);
-        holds
     }
 
     /// Ends the innermost `with_!` of the active process.
@@ -335,11 +310,6 @@ impl Hold {
         env.describe_hold(self.expect_open(env))
     }
 
-    /// When a hold that is granted got its units.
-    pub(crate) fn granted_at(self, env: &Env) -> f64 {
-        env.nodes.grants[self.0.id as usize]
-    }
-
     /// It is greater for a later request.
     pub(crate) fn serial(self) -> u64 {
         self.0.serial()
@@ -453,6 +423,7 @@ impl Wait for Hold {
     #[inline]
     fn arm(self, env: &mut Env, waiter: Waiter) -> AwaitingGrant {
         let id = self.expect_open(env);
+        env.note_blocking(self);
         env.wait_for(id, waiter);
         AwaitingGrant
     }
@@ -461,6 +432,7 @@ impl Wait for Hold {
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<AwaitingGrant, ()> {
         let id = self.expect_open(env);
         if env.nodes[id].phase == Phase::Pending {
+            env.note_blocking(self);
             env.nodes.enqueue(id, waiter.0);
             return Begun::Armed(AwaitingGrant);
         }

@@ -12,6 +12,7 @@ use super::body::Body;
 use super::env::Env;
 use super::facility::Hooks;
 use super::handle::{Key, Stamp};
+use super::hold::grants::Grants;
 use super::pool::TypeMap;
 use super::schedule::{ID_LIMIT, Id, NONE};
 use crate::machine::copy::Uncopyable;
@@ -196,8 +197,7 @@ const RECENT_KINDS: usize = 32;
 
 pub(super) struct Nodes {
     arena: Vec<Node>,
-    /// By id, for holds: when each was last granted.
-    pub(super) grants: Vec<f64>,
+    pub(super) grants: Grants,
     pub(super) kinds: Vec<Kind>,
     /// The free list of [`BARE`], which every request and race goes to.
     free_bare: Id,
@@ -210,7 +210,7 @@ impl Default for Nodes {
     fn default() -> Self {
         Self {
             arena: Vec::new(),
-            grants: Vec::new(),
+            grants: Grants::default(),
             kinds: vec![Kind::new("request", BARE)],
             free_bare: NONE,
             kind_of_type: TypeMap::default(),

@@ -88,6 +88,7 @@ impl Env {
     pub(crate) fn cancel_wake(&mut self, waiter: Waiter) -> Option<f64> {
         let node = &mut self.nodes[waiter.0];
         node.flags = node.flags & !flag::PASSIVE | flag::PLACED;
+        self.suspect_owner(waiter.0);
         self.schedule.cancel(waiter.0)
     }
 

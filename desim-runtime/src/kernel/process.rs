@@ -58,7 +58,8 @@ pub trait Process: TryCopy + Send + 'static {
     /// Hides its type, in memory that is reused.
     ///
     /// Processes that run each other with `yield_from_!` need this on one of the calls, since
-    /// each would otherwise contain the other.
+    /// each would otherwise contain the other. Such calls can be a million deep.
+    #[track_caller]
     fn boxed(self, env: &mut Env) -> Boxed<Self::Output> {
         Boxed::new(env, self)
     }

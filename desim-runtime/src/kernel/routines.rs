@@ -2,14 +2,22 @@
 //!
 //! A run with no end of its own is over when only they are left and nobody waits for any. That is
 //! tested before each entry, in a loop that a model without them never enters.
+//!
+//! Whether a waiter will ever be served cannot be told in general, since down times may be random
+//! and tables may have any periods. So a run that they alone keep going is given up after a while.
 
 use std::marker::PhantomData;
 
 use super::env::{Env, Turn};
+use super::error::{ErrorKind, SimError};
 use super::handle::Key;
-use super::schedule::{Class, Moment};
+use super::node::{Role, flag};
+use super::schedule::{Class, Moment, NONE};
 use super::shared::Shared;
 use super::timer::Timer;
+
+/// A run is given up once this many of each routine's entries have passed in vain, on average.
+const PATIENCE: usize = 100_000;
 
 /// Says whether a process depends on the routines of this subject.
 type IsAwaited = fn(&Env, Key) -> bool;
@@ -21,6 +29,14 @@ pub(super) struct Routines {
     is_awaited: Option<IsAwaited>,
     /// The subject that kept the run going last, and most likely still does.
     awaited: Option<Key>,
+    /// How often they alone have kept a run going, since a waiter last got anywhere.
+    in_vain: usize,
+}
+
+impl Routines {
+    fn are_in_vain(&self) -> bool {
+        self.in_vain >= PATIENCE.saturating_mul(self.scheduled.max(1))
+    }
 }
 
 impl<T> Shared<T> {
@@ -64,13 +80,53 @@ impl Env {
         self.has_only_routines() && self.awaited_routine().is_none()
     }
 
-    /// As `is_dry`, for a loop: it remembers who waits, so that the next call need not search.
+    /// As `is_dry`, for a loop: it remembers who waits, so that the next call need not search. It
+    /// also ends the loop when that one starves.
     #[inline]
     pub(crate) fn has_run_dry(&mut self) -> bool {
         self.has_only_routines() && {
             self.routines.awaited = self.awaited_routine();
-            self.routines.awaited.is_none()
+            self.routines.in_vain += usize::from(self.routines.awaited.is_some());
+            self.routines.awaited.is_none() || self.routines.are_in_vain()
         }
+    }
+
+    /// Hears that a hold has ended, or work has got on, where there may be routines.
+    #[inline]
+    pub(crate) fn note_progress(&mut self) {
+        self.routines.in_vain = 0;
+    }
+
+    /// The error of a run that has been given up. A later run tries as long again.
+    pub(super) fn take_starvation(&mut self) -> Option<SimError> {
+        let subject = self
+            .routines
+            .awaited
+            .filter(|_| self.routines.are_in_vain())?;
+        let entries = std::mem::take(&mut self.routines.in_vain);
+        let mut starving = Vec::new();
+        for hold in self
+            .nodes
+            .ids()
+            .filter(|&id| self.nodes[id].role == Role::Hold)
+        {
+            let node = &self.nodes[hold];
+            if node.owner != NONE && !node.has(flag::RELEASED | flag::REVOKED) {
+                self.stakes(hold, |stake| {
+                    starving.extend((stake.facility == subject).then_some(node.owner));
+                });
+            }
+        }
+        starving.sort_unstable_by_key(|&id| self.nodes[id].stamp);
+        starving.dedup();
+        let message = format!(
+            "the run has no end: {entries} shifts and down times have passed with nothing else to \
+             do, and no request for {} has been seen through; look for work that restarts and is \
+             longer than the time that it gets, or for resources that are never there together, or \
+             give the run an end with `run_until`",
+            self.describe(subject.id)
+        );
+        Some(self.error_among(&starving, ErrorKind::Starved, message))
     }
 
     #[inline]

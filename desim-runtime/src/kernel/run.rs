@@ -139,7 +139,9 @@ impl Env {
     #[inline(never)]
     fn review(&mut self) {
         if self.turn.unhandled.is_none() {
-            self.turn.unhandled = self.find_deadlock().or_else(|| self.run_end_checks());
+            let starvation = self.take_starvation();
+            self.turn.unhandled =
+                (self.find_deadlock().or(starvation)).or_else(|| self.run_end_checks());
         }
     }
 

@@ -196,8 +196,7 @@ impl Resource {
         line.tickets().into_iter().map(|it| line[it].hold).collect()
     }
 
-    /// The holds that have a unit, oldest request first. It allocates, and may search the whole
-    /// model.
+    /// The holds that have a unit, oldest request first. It allocates.
     #[must_use]
     #[track_caller]
     pub fn users(self, env: &Env) -> Vec<Hold> {

@@ -1,19 +1,22 @@
 //! Finding processes that wait for each other for ever.
 //!
-//! Only a process that has had two holds at once, or has joined another, can be in such a cycle or
-//! lead to all of one. Those are noted as they arise, and only they are looked at when a run ends.
+//! A deadlock needs a cycle, in which each process is blocked on the next or on something that the
+//! next holds. A new cycle has a new link, so a process is noted as a *suspect* wherever it may get
+//! one: with a second hold, a join or an eviction, or when it waits for a hold while others can wait
+//! for it. When a run ends, only the suspects and those whom they wait for are looked at.
 
+mod dormant;
 mod explain;
 mod search;
 
 use self::search::Search;
 use super::env::Env;
 use super::error::SimError;
-use super::handle::Key;
+use super::handle::{Handle, Key};
 use super::hold::Hold;
 use super::inspect::parts::Part;
 use super::node::{Phase, Role};
-use super::schedule::Id;
+use super::schedule::{Id, NONE};
 use super::wait::Waiter;
 
 /// What a hold has of one facility, or wants of it. See
@@ -86,6 +89,34 @@ impl Env {
         self.deadlocks.search.add(process, self.nodes.capacity());
     }
 
+    /// Comes when the active process starts to wait for a hold that may be pending.
+    #[inline]
+    pub(crate) fn note_blocking(&mut self, hold: Hold) {
+        if self.deadlocks.search.has_had_suspects() {
+            self.suspect_if_awaitable(hold.0.id);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn suspect_if_awaitable(&mut self, hold: Id) {
+        let process = &self.nodes[self.turn.active];
+        let has_no_other = process.holds == hold && self.nodes[hold].is_alone_in_ring(hold);
+        if !has_no_other || process.waiters != NONE {
+            self.suspect(self.turn.active);
+        }
+    }
+
+    /// Notes the process of a waiter or a hold whose outlook has changed while it waits.
+    #[inline]
+    pub(super) fn suspect_owner(&mut self, id: Id) {
+        if self.deadlocks.search.has_had_suspects()
+            && let Some(owner) = self.process_at(self.owner_of(id))
+        {
+            self.suspect(owner.key().id);
+        }
+    }
+
     pub(super) fn find_deadlock(&mut self) -> Option<SimError> {
         if self.deadlocks.are_allowed || self.deadlocks.search.is_empty() {
             return None;
@@ -111,7 +142,7 @@ impl Env {
     fn outlook_of(&self, process: Id, judge: Judge<'_>) -> Outlook {
         let mut outlook = Outlook::Open;
         if self.is_live_process(process) && self.schedule.time_of(process).is_none() {
-            self.view(process).visit(|part| {
+            self.view(process).visit_innermost(|part| {
                 if let Part::Wait(wait) = part {
                     outlook = wait.outlook(self, Waiter(process), judge);
                 }
@@ -125,15 +156,20 @@ impl Env {
         (hooks.stakes)(self, facility, Hold(self.nodes.key(hold)), &mut each)
     }
 
-    /// What a process has been granted, and keeps until it goes on.
-    fn possessions(&self, process: Id, mut each: impl FnMut(Stake)) {
+    /// What a process has been granted.
+    fn holdings(&self, process: Id, mut each: impl FnMut(Stake)) {
         let ring = self.nodes.ring_backwards(self.nodes[process].holds);
         for hold in ring.filter(|&id| self.is_granted_hold(id)) {
-            self.stakes(hold, |stake| {
-                if stake.capacity < usize::MAX {
-                    each(stake);
-                }
-            });
+            self.stakes(hold, &mut each);
         }
+    }
+
+    /// The part of that which it keeps until it goes on.
+    fn possessions(&self, process: Id, mut each: impl FnMut(Stake)) {
+        self.holdings(process, |stake| {
+            if stake.capacity < usize::MAX {
+                each(stake);
+            }
+        });
     }
 }

@@ -21,6 +21,7 @@ impl Env {
     pub(crate) fn regress(&mut self, hold: Hold) {
         self.node_of(hold).phase = Phase::Pending;
         self.schedule.cancel(hold.0.id);
+        self.suspect_owner(hold.0.id);
         if self.is_observed() {
             self.note_hold(Kind::Evict, hold.0.id, None);
             self.note_hold(Kind::Request, hold.0.id, None);

@@ -45,7 +45,7 @@ impl Env {
     pub(in crate::kernel) fn has_started(&self, id: Id) -> bool {
         let view = self.view(id);
         let mut has_started = view.is_running();
-        view.visit(|part| has_started |= matches!(part, Part::Function(_, 1..)));
+        view.visit_innermost(|part| has_started |= matches!(part, Part::Function(_, 1..)));
         has_started
     }
 }

@@ -32,6 +32,8 @@ pub(crate) enum Part<'a> {
 
 pub struct Inspector<'a> {
     state: usize,
+    /// It wants only the innermost function and its wait, so a recursion may leave the rest out.
+    pub(in crate::kernel) skips_callers: bool,
     visit: &'a mut dyn FnMut(Part<'_>),
 }
 
@@ -40,7 +42,11 @@ type States = &'static [(usize, usize)];
 
 impl<'a> Inspector<'a> {
     pub(crate) fn new(visit: &'a mut dyn FnMut(Part<'_>)) -> Self {
-        Self { state: 0, visit }
+        Self {
+            state: 0,
+            skips_callers: false,
+            visit,
+        }
     }
 
     pub fn function(&mut self, state: usize, blueprint: &'static Blueprint) {

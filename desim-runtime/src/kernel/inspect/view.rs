@@ -89,7 +89,7 @@ impl<'a> ProcessView<'a> {
     #[must_use]
     pub fn location(self) -> Option<(&'static str, u32)> {
         let mut location = None;
-        self.visit(|part| {
+        self.visit_innermost(|part| {
             if let Part::Function(blueprint, state) = part {
                 location = Some((blueprint.file, blueprint.states[state].line));
             }
@@ -102,7 +102,7 @@ impl<'a> ProcessView<'a> {
     pub fn waits_for(self) -> impl Display + 'a {
         fmt::from_fn(move |f| {
             let mut outcome = None;
-            self.visit(|part| {
+            self.visit_innermost(|part| {
                 if let Part::Wait(wait) = part {
                     outcome = Some(wait.describe(self.env, Waiter(self.id), f));
                 }
@@ -173,10 +173,21 @@ impl<'a> ProcessView<'a> {
         self.env.nodes[self.id].body.is_none()
     }
 
-    pub(in crate::kernel) fn visit(self, mut visit: impl FnMut(Part<'_>)) {
+    fn visit(self, mut visit: impl FnMut(Part<'_>)) {
+        self.show_to(Inspector::new(&mut visit));
+    }
+
+    /// As `visit`, in a time that does not grow with the depth of a recursion.
+    pub(in crate::kernel) fn visit_innermost(self, mut visit: impl FnMut(Part<'_>)) {
+        let mut inspector = Inspector::new(&mut visit);
+        inspector.skips_callers = true;
+        self.show_to(inspector);
+    }
+
+    fn show_to(self, mut inspector: Inspector<'_>) {
         let _look = self.env.observers.look();
         if let Some(body) = &self.env.nodes[self.id].body {
-            body.inspect(&mut Inspector::new(&mut visit));
+            body.inspect(&mut inspector);
         }
     }
 

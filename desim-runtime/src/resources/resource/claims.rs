@@ -29,6 +29,7 @@ pub(super) fn scan(env: &mut Env, resource: Resource) {
 #[inline(never)]
 pub(super) fn release(env: &mut Env, resource: Resource, ticket: u32, standing: Standing) {
     env.schedule_scan(resource.0, Side::Puts, None);
+    env.note_progress();
     let Some(id) = ClaimId::of_ticket(ticket) else {
         if standing == Standing::Granted {
             resource.alter(env, |units| {
@@ -207,17 +208,19 @@ impl Entry {
     pub(super) fn join_users(self, env: &mut Env, share: usize) {
         let claim = self.get(env);
         let order = claim.seniority.as_victim(claim.grant);
-        let users = &mut self.resource(env, share).roster_mut(env).users;
-        let ticket = order.join(users, self.id);
+        let is_interruptible = claim.recovery == Recovery::Interrupt;
+        let roster = self.resource(env, share).roster_mut(env);
+        roster.interruptible += usize::from(is_interruptible);
+        let ticket = order.join(&mut roster.users, self.id);
         self.get_mut(env).shares[share].ticket = Some(ticket);
     }
 
     pub(super) fn leave_users(self, env: &mut Env, share: usize) {
         if let Some(ticket) = self.get_mut(env).shares[share].ticket.take() {
-            self.resource(env, share)
-                .roster_mut(env)
-                .users
-                .leave(ticket);
+            let is_interruptible = self.get(env).recovery == Recovery::Interrupt;
+            let roster = self.resource(env, share).roster_mut(env);
+            roster.interruptible -= usize::from(is_interruptible);
+            roster.users.leave(ticket);
         }
     }
 

@@ -31,7 +31,9 @@ pub(super) struct Roster {
     pub(super) limit: usize,
     /// On a preemptive resource, its head is the first to be evicted.
     pub(super) users: Line<ClaimId>,
-    /// The users from when it was plain, which have no claim. Finding them takes a search.
+    /// How many of those an eviction would interrupt.
+    pub(super) interruptible: usize,
+    /// The users from when it was plain, which have no claim.
     pub(super) unlisted: usize,
     pub(super) rota: Rota,
     /// How many down times of the whole are under way.
@@ -100,6 +102,7 @@ impl Resource {
                 queued: units.waiting.len(),
                 limit: usize::MAX,
                 users: line(units.discipline == Discipline::Preemptive),
+                interruptible: 0,
                 unlisted: units.in_use,
                 rota: Rota::default(),
                 downs: 0,
@@ -142,11 +145,6 @@ impl Resource {
         let units = &env[self.0];
         if units.roster.as_ref().map_or(units.in_use, |it| it.unlisted) == 0 {
             return Vec::new();
-        }
-        if !units.users.is_empty() {
-            let mut holds: Vec<_> = units.users.iter().copied().collect();
-            holds.sort_unstable_by_key(|hold| hold.serial());
-            return holds;
         }
         let mut holds = env.granted_holds(self.0);
         holds.retain(|hold| hold.claim(env).is_none());

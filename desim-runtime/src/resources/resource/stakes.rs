@@ -91,6 +91,7 @@ impl Resource {
             .claims(env)
             .filter(|it| it.recovery == Recovery::Interrupt);
         self.roster(env).calendars.has_any()
+            && self.roster(env).interruptible > 0
             && plain.any(|it| {
                 it.share_of(self)
                     .is_some_and(|it| self.may_go_down(env, it))

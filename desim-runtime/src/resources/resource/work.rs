@@ -89,6 +89,9 @@ impl Entry {
                 let restarts = claim.recovery == Recovery::Restart;
                 cancel_alarm(env, alarm);
                 let left = if restarts { job.amount } else { end - now };
+                if !restarts && left.is_finite() {
+                    env.note_progress();
+                }
                 Progress::Paused { left }
             }
             _ => return,
@@ -103,6 +106,7 @@ impl Entry {
         job.progress = Progress::Done { at };
         let (job, hold, state) = (*job, claim.hold, claim.state);
         env.wake(job.waiter);
+        env.note_progress();
         // As an arm of `&`, it may be long before the process resumes.
         if job.ends_hold && state == State::Holding {
             env.surrender(hold);
@@ -150,6 +154,7 @@ impl Working {
                     ends_hold,
                 });
                 entry.attend_to_job(env);
+                env.note_blocking(hold);
                 return self;
             }
             let message = "this hold is being worked on already";

@@ -195,7 +195,7 @@ fn main() -> Result<(), SimError> {
     for (title, tracer) in tracers {
         let tracer = tracer.get(&env);
         let (count, busy) = (tracer.count(), 100.0 * tracer.busy_time(&env) / env.now());
-        let mean = tracer.average_time().unwrap_or(f64::NAN) / 1000.0;
+        let mean = tracer.mean_time().unwrap_or(f64::NAN) / 1000.0;
         println!("{title:20} {count:4} took {mean:7.4} ns on average, busy {busy:2.0}%");
         for (step, count) in tracer.steps() {
             println!("  {step:18} {count:4}");

@@ -174,7 +174,7 @@ impl Entry {
             if self.log == Log::Job {
                 happening
             } else {
-                happening.at(self.subject())
+                happening.about(self.subject())
             }
         });
     }
@@ -304,7 +304,7 @@ impl Machine {
             } else {
                 Happening::end
             };
-            edge(name, id).at(self.name(env)).text(text).item(&item)
+            edge(name, id).about(self.name(env)).text(text).item(&item)
         });
     }
 }

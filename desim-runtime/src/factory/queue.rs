@@ -124,7 +124,7 @@ impl Factory {
         env.report(|| {
             let floor = &env[self.0];
             let length = floor.queues[index].arrivals.len() as f64;
-            Happening::counter("queue", length).at(&*floor.layout.operations[index].name)
+            Happening::counter("queue", length).about(&*floor.layout.operations[index].name)
         });
     }
 }

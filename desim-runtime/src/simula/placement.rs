@@ -5,6 +5,20 @@ use crate::extend::{Place, Waiter};
 use crate::{Class, Env, ErrorKind, ProcessHandle, ProcessId, SimError};
 
 /// Any of [`Now`], [`At`], [`Delay`], [`Before`] and [`After`], each of which converts into it.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+/// use desim_runtime::simula::*;
+///
+/// #[process]
+/// fn guest(env: &mut Env) {}
+///
+/// let mut env = Env::new();
+/// let [early, late] = [(); 2].map(|()| env.passive(guest()));
+/// late.activate(&mut env, At(8.0));
+/// early.activate(&mut env, Before(late));
+/// assert_eq!((early.evtime(&env), early.next_ev(&env)), (Some(8.0), Some(late.id())));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement(Form);
 

@@ -13,6 +13,21 @@ use crate::{Env, ErrorKind, Handle};
 /// delivers its messages until one finds its destination full. The port that is visited first
 /// moves on by one after each tick that has delivered. Nothing is lost, each source's order is
 /// kept, and only the buffers limit the bandwidth.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+/// use desim_runtime::ticking::*;
+///
+/// let mut env = Env::new();
+/// let bus = Connection::new(&mut env, Frequency::ghz(1));
+/// let [left, right, memory] = [(); 3].map(|()| Port::new(&mut env, 2));
+/// bus.plug(&mut env, left).plug(&mut env, right).plug(&mut env, memory);
+/// assert!(right.try_send(&mut env, memory, 'r').is_ok());
+/// assert!(left.try_send(&mut env, memory, 'l').is_ok());
+/// env.run_until(1.0)?;
+/// assert_eq!(memory.retrieve(&mut env).map(|message| message.body), Some('l'));
+/// # Ok::<(), SimError>(())
+/// ```
 pub struct Connection(Place);
 
 crate::handle!(

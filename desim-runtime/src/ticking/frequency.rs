@@ -1,6 +1,6 @@
 //! Frequencies, and how picoseconds map to the `Env`'s clock.
 
-use crate::{Env, ErrorKind};
+use crate::{Env, ErrorKind, InputError};
 
 const PICOSECONDS_PER_SECOND: u64 = 1_000_000_000_000;
 
@@ -10,8 +10,13 @@ pub(super) const TIME_LIMIT: f64 = 9_007_199_254_740_992.0;
 pub(super) const TIME_RANGE: &str = "the clock holds picoseconds exactly only from 0 until 2^53 \
                                      (about 9,007 seconds)";
 
-const RATE_RANGE: &str = "a frequency cannot be 0, or above 1,000 GHz, since a period is at least \
-                          a picosecond";
+/// A `const fn` can add only to a literal.
+macro_rules! rate_range {
+    () => {
+        "a frequency cannot be 0, or above 1,000 GHz, since a period is at least a picosecond"
+    };
+}
+const RATE_RANGE: &str = rate_range!();
 
 /// The rate of a clock, whose edges are the multiples of its period. The default is 1 GHz.
 ///
@@ -41,13 +46,23 @@ impl Frequency {
     /// So many cycles a second.
     ///
     /// A rate of 0 or above 10¹² has no period. It is an [`ErrorKind::BadArgument`] to give one to
-    /// a component, a connection or a wait, and its arithmetic panics.
+    /// a component, a connection or a wait, and its arithmetic panics. For a rate that comes from
+    /// input, use [`try_hz`](Self::try_hz).
     #[must_use]
     pub const fn hz(hertz: u64) -> Self {
         match PICOSECONDS_PER_SECOND.checked_div(hertz) {
             Some(period) => Self { period },
             None => Self { period: 0 },
         }
+    }
+
+    /// As [`hz`](Self::hz), and checks the rate now.
+    ///
+    /// # Errors
+    /// The rate is 0, or above 10¹².
+    pub fn try_hz(hertz: u64) -> Result<Self, InputError> {
+        let clock = Some(Self::hz(hertz)).filter(|it| it.period > 0);
+        clock.ok_or_else(|| InputError::new(format!("cannot tick at {hertz} Hz: {RATE_RANGE}")))
     }
 
     /// As [`hz`](Self::hz), in millions.
@@ -69,7 +84,10 @@ impl Frequency {
     #[must_use]
     #[track_caller]
     pub const fn period(self) -> u64 {
-        assert!(self.period > 0, "{}", RATE_RANGE);
+        assert!(
+            self.period > 0,
+            concat!(rate_range!(), "; check it with `Frequency::try_hz`")
+        );
         self.period
     }
 

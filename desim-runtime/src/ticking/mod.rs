@@ -62,7 +62,6 @@ mod transfers;
 pub use self::buffer::Buffer;
 pub use self::component::{Component, Tick};
 pub use self::connection::Connection;
-pub use self::edges::Edge;
 pub use self::frequency::{Frequency, picoseconds};
 pub use self::message::{Message, MessageId};
 pub use self::network::tick_every_cycle_until;
@@ -71,4 +70,9 @@ pub use self::port::Port;
 pub use self::stranded::{Stranded, allow_stranded, stranded};
 pub use self::task::Task;
 pub use self::tracer::{TaskRecord, Tracer};
-pub use self::transfers::{Receive, Transmit};
+
+/// The types of this style's waits, which a model seldom names.
+pub mod waits {
+    pub use super::edges::Edge;
+    pub use super::transfers::{Receive, Transmit};
+}

@@ -3,6 +3,9 @@
 use super::buffer::Buffer;
 use crate::{Env, ErrorKind};
 
+/// The most places, which are all made at once.
+const MOST_PLACES: usize = 1 << 24;
+
 /// Lanes of stages that each hold one item, and that empty into a [`Buffer`].
 ///
 /// It is part of a component's state, and moves only when that calls [`tick`](Self::tick).
@@ -46,8 +49,16 @@ impl<T: Send + 'static> Pipeline<T> {
             let message = "a pipeline's width must be at least 1";
             env.reject(ErrorKind::BadArgument, message);
         }
+        let mut places = width.saturating_mul(stages);
+        if places > MOST_PLACES {
+            let message = format_args!(
+                "a pipeline can have at most {MOST_PLACES} places, not {width} lanes of {stages} stages"
+            );
+            env.reject(ErrorKind::BadArgument, message);
+            places = 0;
+        }
         Self {
-            places: (0..width.saturating_mul(stages)).map(|_| None).collect(),
+            places: (0..places).map(|_| None).collect(),
             width,
             dwell: 0,
             len: 0,

@@ -71,10 +71,10 @@ fn with_mail(network: &Network) -> impl Iterator<Item = (u32, &PortState)> {
     ports.filter(|(_, it)| it.incoming.len() + it.outgoing.len() > 0)
 }
 
-/// Lets runs end with messages in ports, which is otherwise an [`ErrorKind::Stranded`]. It suits a
+/// Whether runs may end with messages in ports, which is otherwise an [`ErrorKind::Stranded`]. It suits a
 /// test bench that reads its ports between runs.
-pub fn allow_stranded(env: &mut Env) {
-    Network::enter(env).allows_stranded = true;
+pub fn allow_stranded(env: &mut Env, is_allowed: bool) {
+    Network::enter(env).allows_stranded = is_allowed;
 }
 
 pub(super) fn check(env: &Env) -> Option<SimError> {

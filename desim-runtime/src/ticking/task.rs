@@ -33,7 +33,7 @@ pub(super) const MILESTONE: &str = "milestone";
 /// let tracer = env.observe(Tracer::new(|task| task.kind == "look_up"));
 /// env.process(look_up(64));
 /// env.run()?;
-/// assert_eq!(tracer.get(&env).average_time(), Some(3000.0));
+/// assert_eq!(tracer.get(&env).mean_time(), Some(3000.0));
 /// # Ok::<(), SimError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -44,6 +44,19 @@ struct Open {
 /// after [`Env::observe`], and its memory grows only with the unfinished ones.
 ///
 /// A fork has no observers. To go on tracing there, attach a clone of the tracer.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+/// use desim_runtime::ticking::{Task, Tracer};
+///
+/// let mut env = Env::new();
+/// let reads = env.observe(Tracer::new(|task| task.kind == "read"));
+/// let task = Task::new(&mut env, "read").start(&env, "a word");
+/// env.run_until(500.0)?;
+/// task.end(&env);
+/// assert_eq!((reads.get(&env).count(), reads.get(&env).total_time()), (1, 500.0));
+/// # Ok::<(), SimError>(())
+/// ```
 #[derive(Clone)]
 pub struct Tracer {
     filter: Arc<dyn Fn(&TaskRecord) -> bool + Send + Sync>,
@@ -98,7 +111,7 @@ impl Tracer {
 
     /// Their mean duration, if any has ended.
     #[must_use]
-    pub fn average_time(&self) -> Option<f64> {
+    pub fn mean_time(&self) -> Option<f64> {
         (self.count > 0).then(|| self.total_time / self.count as f64)
     }
 

@@ -12,8 +12,8 @@ fn filtered(filter: impl FnOnce(Resource) -> Filter) -> Vec<String> {
     let desk = queue(&mut env);
     env.observe(EventLog::to(page.clone()).filter(filter(desk)));
     env.process(customer(desk, 1.0)).named(&mut env, "Ada");
-    env.report(|| Happening::begin("read", 1).at("Cache.Top"));
-    env.report(|| Happening::begin("read", 2).at("Cachet"));
+    env.report(|| Happening::begin("read", 1).about("Cache.Top"));
+    env.report(|| Happening::begin("read", 2).about("Cachet"));
     env.report(|| Happening::end("read", 2));
     env.report(|| Happening::end("read", 1));
     env.run().unwrap();
@@ -69,7 +69,7 @@ fn a_csv_log_has_a_row_for_each_field_exact_numbers_and_text_that_stays_text() {
     env.report(|| {
         let span = Happening::begin("job", 4)
             .parent(3)
-            .at("=1+1")
+            .about("=1+1")
             .text("say \"a,b\"");
         let span = span.field("part", u64::MAX).field("code", "007");
         span.field("late", true).field("due", f64::NEG_INFINITY)

@@ -170,7 +170,7 @@ fn tracks_are_reused_and_spans_that_overlap_never_share_one() {
     fn door(env: &mut Env, desk: Resource) {
         for number in 0..200 {
             env.process(customer(desk, 2.5));
-            env.report(|| Happening::begin("job", number).at("oven"));
+            env.report(|| Happening::begin("job", number).about("oven"));
             yield_!(timeout(1.0));
             if let Some(earlier) = number.checked_sub(1) {
                 env.report(|| Happening::end("job", earlier));
@@ -224,7 +224,7 @@ fn any_text_and_any_number_leave_the_file_valid() {
         |env| {
             env.report(|| {
                 Happening::begin("job", u64::MAX)
-                    .at(text)
+                    .about(text)
                     .text(text)
                     .field("due", f64::NAN)
             });

@@ -20,6 +20,16 @@ fn edges_are_the_multiples_of_the_period() {
 }
 
 #[test]
+fn a_rate_from_input_is_checked_without_a_panic() {
+    assert_eq!(Frequency::try_hz(1_000_000_000).unwrap(), CLOCK);
+    assert_eq!(Frequency::try_hz(1_000_000_000_000).unwrap().period(), 1);
+    for hertz in [0, 1_000_000_000_001] {
+        let error = Frequency::try_hz(hertz).unwrap_err().to_string();
+        assert!(error.contains(&format!("at {hertz} Hz")), "{error}");
+    }
+}
+
+#[test]
 #[should_panic = "a frequency cannot be 0"]
 fn a_frequency_of_zero_has_no_edges() {
     _ = Frequency::mhz(0).this_tick(0);

@@ -83,6 +83,10 @@ fn sizes_of_zero_and_overflows_are_refused() {
         let sink = Buffer::<()>::new(env, 1);
         Pipeline::new(env, 0, 1, sink);
     });
+    assert_refused(ErrorKind::BadArgument, "at most 16777216 places", |env, _| {
+        let sink = Buffer::<()>::new(env, 1);
+        Pipeline::new(env, usize::MAX, 2, sink);
+    });
     assert_refused(ErrorKind::Misuse, "queue is full", |env, _| {
         let queue = Buffer::new(env, 1).named(env, "queue");
         queue.push(env, 1);
@@ -236,7 +240,7 @@ fn what_is_not_clone_works_and_is_named_by_a_fork() {
     for make in makers {
         let mut env = Env::new();
         make(&mut env);
-        allow_stranded(&mut env);
+        allow_stranded(&mut env, true);
         env.run().unwrap();
         let error = env.fork().unwrap_err();
         assert!(error.to_string().contains("cannot fork it:"), "{error}");

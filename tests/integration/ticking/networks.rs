@@ -215,7 +215,7 @@ fn run_node(env: &mut Env, mut node: Node) {
 
 /// Builds a network whose messages each take `hops` hops.
 pub fn build(env: &mut Env, plan: &Plan, hops: u32) -> Vec<Shared<Trace>> {
-    allow_stranded(env);
+    allow_stranded(env, true);
     let clocks = plan
         .connections
         .iter()

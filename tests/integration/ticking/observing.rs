@@ -59,7 +59,7 @@ fn a_tracer_gives_total_average_and_busy_time() {
         env.process(work("job", start, end));
     }
     env.process(work("other", 0.0, 12.0));
-    assert_eq!(tracer.get(&env).average_time(), None);
+    assert_eq!(tracer.get(&env).mean_time(), None);
     env.run_until(3.0).unwrap();
     assert_eq!(tracer.get(&env).busy_time(&env), 2.0);
     let mut fork = env.fork().unwrap();
@@ -69,7 +69,7 @@ fn a_tracer_gives_total_average_and_busy_time() {
         env.run().unwrap();
         let tracer = tracer.get(env);
         assert_eq!((tracer.count(), tracer.total_time()), (3, 8.0));
-        assert_eq!(tracer.average_time(), Some(8.0 / 3.0));
+        assert_eq!(tracer.mean_time(), Some(8.0 / 3.0));
         assert_eq!(tracer.busy_time(env), 6.0);
         assert_eq!((tracer.steps()["early"], tracer.steps()["late"]), (1, 2));
         let record = &tracer.records().unwrap()[1];

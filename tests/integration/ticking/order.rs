@@ -83,7 +83,7 @@ fn looker(env: &mut Env, mine: Port<u32>, other: Port<u32>, log: Log) {
 fn a_woken_process_runs_before_the_connections_that_were_made_later() {
     in_both_modes(|env, log| {
         let [[a, b], [c, d]] = [["a", "b"], ["c", "d"]].map(|names| wire(env, names, 2));
-        allow_stranded(env);
+        allow_stranded(env, true);
         env.process(looker(b, d, log));
         env.process(looker(d, b, log));
         env.run_until(500.0).unwrap();
@@ -136,7 +136,7 @@ fn a_blocked_message_holds_up_those_behind_it() {
     let unlike = Port::<String>::new(&mut env, 1);
     connection.plug(&mut env, full).plug(&mut env, unlike);
     connection.plug(&mut env, free).plug(&mut env, from);
-    allow_stranded(&mut env);
+    allow_stranded(&mut env, true);
     for (to, body) in [(full, 1), (full, 2), (free, 3)] {
         from.try_send(&mut env, to, body).unwrap();
     }
@@ -156,7 +156,7 @@ fn a_port_that_is_plugged_in_later_comes_last_in_the_round() {
         .plug(&mut env, sink)
         .plug(&mut env, a)
         .plug(&mut env, b);
-    allow_stranded(&mut env);
+    allow_stranded(&mut env, true);
     let round = |env: &mut Env, sources: &[(Port<char>, char)]| {
         for &(source, name) in sources {
             source.try_send(env, sink, name).unwrap();

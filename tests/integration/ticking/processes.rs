@@ -142,7 +142,7 @@ fn a_message_that_is_given_back_between_two_connections_blocks_nothing() {
 
     in_both_modes(|env, _| {
         let [[a, b], [c, d]] = [["a", "b"], ["c", "d"]].map(|names| wire(env, names, 2));
-        allow_stranded(env);
+        allow_stranded(env, true);
         let waverer = env.process(waverer(b, d));
         env.process(spoiler(b, waverer));
         c.try_send(env, d, 1).unwrap();
@@ -186,7 +186,7 @@ fn given_back_messages_reach_a_waiting_process_in_the_order_of_their_arrival() {
 fn given_back_messages_keep_their_order_while_others_are_retrieved() {
     let mut env = Env::new();
     let [a, b] = wire(&mut env, ["a", "b"], 8);
-    allow_stranded(&mut env);
+    allow_stranded(&mut env, true);
     let hoarders = [1, 2, 1].map(|count| env.process(hoarder(b, count)));
     for body in 1..=5 {
         a.try_send(&mut env, b, body).unwrap();

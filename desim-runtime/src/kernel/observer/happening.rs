@@ -112,6 +112,12 @@ impl<'a> From<&'a str> for Subject<'a> {
     }
 }
 
+impl From<String> for Subject<'_> {
+    fn from(name: String) -> Self {
+        Self::Named(name.into())
+    }
+}
+
 impl Subject<'_> {
     /// Whether it is what `handle` names.
     #[must_use]
@@ -180,6 +186,17 @@ impl fmt::Display for Field<'_> {
 
 /// One thing that has happened, at `env.now()`. The kernel makes most; a model makes its own for
 /// [`Env::report`].
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn bake(env: &mut Env, batch: u64) {
+///     env.report(|| Happening::begin("bake", batch).about("oven").field("loaves", 12));
+///     yield_!(timeout(40.0));
+///     env.report(|| Happening::end("bake", batch));
+/// }
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a happening does nothing until it is given to `env.report`"]
 #[non_exhaustive]
@@ -271,15 +288,9 @@ impl<'a> Happening<'a> {
         }
     }
 
-    /// Makes a resource, a store or anything else with a handle its subject.
-    pub fn about(mut self, handle: impl Handle) -> Self {
-        self.subject = Some(handle.into());
-        self
-    }
-
-    /// Gives it a subject that has no handle.
-    pub fn at(mut self, name: impl Into<Cow<'a, str>>) -> Self {
-        self.subject = Some(Subject::Named(name.into()));
+    /// Gives it a subject: the handle of a resource, a store or the like, or else a name.
+    pub fn about(mut self, subject: impl Into<Subject<'a>>) -> Self {
+        self.subject = Some(subject.into());
         self
     }
 

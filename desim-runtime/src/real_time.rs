@@ -67,6 +67,7 @@ impl RealTime {
     /// As [`Env::step`], or [`ErrorKind::TooSlow`], before the entry is processed.
     #[track_caller]
     pub fn step(&mut self, env: &mut Env) -> Result<bool, SimError> {
+        env.check_can_run()?;
         if let Some(time) = env.peek() {
             self.sleep_until(env, time)?;
         }
@@ -79,6 +80,7 @@ impl RealTime {
     /// As [`step`](Self::step).
     #[track_caller]
     pub fn run(&mut self, env: &mut Env) -> Result<(), SimError> {
+        env.check_can_run()?;
         self.run_while(env, |env| !env.has_run_dry())?;
         env.end_steps()
     }

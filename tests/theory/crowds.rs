@@ -21,6 +21,28 @@ fn ten_million_processes_start_together() {
 }
 
 #[test]
+fn a_source_may_start_a_million_in_turn_and_is_stopped_soon_after() {
+    #[process]
+    fn source(env: &mut Env, gate: Resource, count: Shared<u32>, started: Shared<u32>) {
+        loop {
+            env[started] += 1;
+            env.process(visitor(gate, count));
+            yield_!(timeout(0.0));
+        }
+    }
+    let mut env = Env::new();
+    let (gate, count, started) = (Resource::new(&mut env, 1), env.shared(0), env.shared(0));
+    gate.take_down(&mut env);
+    env.process(source(gate, count, started));
+    let error = env.run().unwrap_err();
+    assert_eq!(
+        (error.kind(), error.process()),
+        (ErrorKind::Spinning, Some("source#0"))
+    );
+    assert!((1_000_000..2_000_000).contains(&env[started]), "{error}");
+}
+
+#[test]
 fn an_endless_loop_is_stopped() {
     #[process]
     fn listener(env: &mut Env, bell: Timer) {

@@ -38,8 +38,6 @@ impl Env {
     #[cold]
     #[track_caller]
     pub(crate) fn blame(&self, culprit: impl Handle, payload: &(dyn Any + Send)) -> ! {
-        let mut error = self.explain_unwind(payload);
-        error.0.process = Some(culprit.name(self));
-        self.unwind(error)
+        self.unwind(self.explain_unwind(payload).blaming(culprit.name(self)))
     }
 }

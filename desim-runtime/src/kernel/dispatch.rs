@@ -1,6 +1,7 @@
 //! What happens when an entry comes off the schedule.
 
 use std::hint::cold_path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::body::Progress;
 use super::cause::AnyCause;
@@ -57,7 +58,7 @@ impl Env {
             Role::Any | Role::All => self.tell(node.owner, Some(id)),
             // A facility has an entry of its own only when its alarm is set.
             Role::State => self.run_scan(id << 1),
-            _ => self.process_event(id),
+            _ => self.on_behalf_of(id, |env| env.process_event(id)),
         }
     }
 
@@ -140,7 +141,10 @@ impl Env {
         // Taking the body out is what lets it borrow the whole `Env`.
         let mut body = self.nodes[id].body.take().expect("it is not running");
         self.turn.active = id;
-        let progress = body.resume(self);
+        let progress = match catch_unwind(AssertUnwindSafe(|| body.resume(self))) {
+            Ok(progress) => progress,
+            Err(payload) => self.wreck(body, payload),
+        };
         // There is nothing to drop, which the compiler cannot know.
         std::mem::forget(self.nodes[id].body.replace(body));
         if !matches!(progress, Progress::Waiting) {
@@ -166,11 +170,12 @@ impl Env {
             return self.end_in_full(id, progress);
         }
         let estate = node.owner;
-        let has_result = !node.has(flag::UNIT);
-        self.nodes.free(id);
-        if has_result && let Some(body) = &mut self.nodes[id].body {
+        if !node.has(flag::UNIT)
+            && let Some(body) = &mut node.body
+        {
             body.clear();
         }
+        self.nodes.free(id);
         if estate != NONE {
             self.leave_estate(estate);
         }

@@ -1,5 +1,6 @@
 //! The environment, which owns all of a model's state.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fmt;
 use std::hint::cold_path;
@@ -17,6 +18,7 @@ use super::lifetime::Estates;
 use super::node::{Fresh, KindId, Nodes, Role};
 use super::observer::Observers;
 use super::pool::Pools;
+use super::rounding::Losses;
 use super::routines::Routines;
 use super::sampling::Streams;
 use super::schedule::{Id, NONE, Schedule};
@@ -65,12 +67,17 @@ pub struct Env {
     pub(super) observers: Observers,
     pub(super) deadlocks: Deadlocks,
     pub(super) spin: Spin,
+    pub(super) losses: Losses,
     pub(super) routines: Routines,
 }
 
 /// What holds only during a run.
 pub(super) struct Turn {
     pub(super) running: bool,
+    /// The address of the `Env`, which tells whether the model has moved it out of its run.
+    pub(super) home: usize,
+    /// The mistake that is ending the run, in case the model catches the unwinding.
+    pub(super) raised: Cell<Option<SimError>>,
     /// The model has called `stop`.
     pub(super) stopped: bool,
     /// The process or callback that is running.
@@ -98,8 +105,14 @@ impl Turn {
     /// The model has its first routine, so the run must choose its loop again.
     pub(super) const FIRST_ROUTINE: u8 = 1 << 6;
 
+    #[expect(
+        clippy::declare_interior_mutable_const,
+        reason = "each use is a new one"
+    )]
     pub(super) const IDLE: Self = Self {
         running: false,
+        home: 0,
+        raised: Cell::new(None),
         stopped: false,
         active: NONE,
         obstacles: 0,
@@ -146,6 +159,7 @@ impl Env {
             broken: None,
             deadlocks: Deadlocks::default(),
             spin: Spin::DEFAULT,
+            losses: Losses::default(),
             routines: Routines::default(),
             observers: Observers::default(),
         }
@@ -161,8 +175,9 @@ impl Env {
             let message = "the start time must be set before anything is scheduled or measured";
             self.reject(ErrorKind::BadTime, message);
         } else {
-            self.schedule.advance_to(time);
-            self.start = time;
+            // Adding zero turns -0 into 0.
+            self.start = time + 0.0;
+            self.schedule.advance_to(self.start);
         }
         self
     }
@@ -187,50 +202,6 @@ impl Env {
     /// Whether the model is still being set up: it is between runs, or its clock has not moved.
     pub(crate) fn is_setting_up(&self) -> bool {
         !self.turn.running || self.now() == self.start
-    }
-
-    /// Copies the whole model as it stands. Every handle that exists now works in both.
-    ///
-    /// The copy has the same random streams, so it repeats the original until the two are treated
-    /// differently. Observers are no part of the model, and stay with the original.
-    ///
-    /// # Errors
-    /// Names the process and the local, or the state, that is not `Clone`. A model cannot be
-    /// forked from inside its own run, or after a mistake.
-    #[track_caller]
-    pub fn fork(&self) -> Result<Self, SimError> {
-        if let Some(error) = &self.broken {
-            return Err(error.clone());
-        }
-        let site = Location::caller();
-        if self.turn.running {
-            let message = "a model cannot fork itself while it runs; fork it between two runs";
-            return Err(self.error_at(site, ErrorKind::Unforkable, message));
-        }
-        let nodes = self.nodes.try_copy().map_err(|(id, reason)| {
-            let message = format!("cannot fork {}: {reason}", self.describe(id));
-            self.error_at(site, ErrorKind::Unforkable, message)
-        })?;
-        Ok(Self {
-            schedule: self.schedule.clone(),
-            nodes,
-            turn: Turn::IDLE,
-            stamps: self.stamps.branch(),
-            labels: self.labels.clone(),
-            estates: self.estates.clone(),
-            streams: self.streams.clone(),
-            pools: Pools::default(),
-            singletons: self.singletons.clone(),
-            start: self.start,
-            failures: self.failures.clone(),
-            interrupts: self.interrupts.clone(),
-            unfinished: self.unfinished,
-            broken: None,
-            deadlocks: self.deadlocks.clone(),
-            spin: self.spin.clone(),
-            routines: self.routines.clone(),
-            observers: Observers::default(),
-        })
     }
 
     /// Makes a node that handles can name, with no claim on it yet.

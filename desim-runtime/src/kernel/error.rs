@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::panic::{Location, resume_unwind};
+use std::path::Path;
 
 use super::env::Env;
 use super::failure::Failure;
@@ -12,13 +13,14 @@ use crate::machine::Site;
 
 /// What went wrong.
 ///
-/// A run can be continued after `Unhandled`, `Deadlock`, `Starved`, `Unreached`, `Stranded`,
-/// `TooSlow` and `Observer`, and after an error about the arguments of `run_until` or `fork`. After
-/// any other, every run gives the same error again.
+/// A mistake or a panic that the model makes *breaks* it: every later run, step or fork gives the
+/// same error, and the model can only be read. It is unharmed by `Unhandled`, `Deadlock`,
+/// `Starved`, `Unreached`, `Stranded`, `Unforkable`, `TooSlow` and `Observer`, and by the refusal of
+/// an argument that a call returns, as `run_until` does for a time in the past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A negative or NaN delay, or a time in the past.
+    /// A negative or NaN delay, a time in the past, or delays that the clock cannot hold.
     BadTime,
     /// An argument that can never work, such as a capacity of zero.
     BadArgument,
@@ -85,7 +87,7 @@ impl SimError {
         self.0.time
     }
 
-    /// The name of the process at fault, if it was one.
+    /// The name of the process at fault, or else of the callback, component or store, if any.
     #[must_use]
     pub fn process(&self) -> Option<&str> {
         self.0.process.as_deref()
@@ -115,6 +117,22 @@ impl SimError {
     pub fn processes(&self) -> &[ProcessId] {
         &self.0.processes
     }
+
+    pub(super) fn blaming(mut self, culprit: String) -> Self {
+        self.0.process = Some(culprit);
+        self
+    }
+
+    pub(super) fn followed_by(mut self, second: &Self) -> Self {
+        self.0.message = format!("{}\nalso, {second}", self.0.message);
+        self
+    }
+}
+
+/// Whether a source file is not this library's, whose lines would tell a modeller nothing.
+pub(super) fn is_in_model(file: &str) -> bool {
+    let library = Path::new(file!()).ancestors().nth(2);
+    library.is_some_and(|library| !Path::new(file).starts_with(library))
 }
 
 impl Display for SimError {
@@ -217,7 +235,11 @@ impl Env {
     #[track_caller]
     pub(super) fn unwind(&self, error: SimError) -> ! {
         // Unwinding stops the model's code on the spot, and unlike a panic it prints nothing.
-        if self.turn.running && cfg!(panic = "unwind") {
+        if self.is_in_its_run() && cfg!(panic = "unwind") {
+            // What goes wrong in an observer does the model no harm.
+            if !self.observers.is_busy() {
+                self.turn.raised.set(Some(error.clone()));
+            }
             resume_unwind(Box::new(error));
         }
         panic!("{error}")

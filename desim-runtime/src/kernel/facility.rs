@@ -77,7 +77,8 @@ impl Env {
         let kind = self.nodes[facility.0.id].kind;
         self.nodes.kinds[kind as usize].hooks = Some(Hooks {
             scan: |env, id, side| {
-                F::scan(env, Shared(env.nodes.key(id), PhantomData), side);
+                let me = Shared(env.nodes.key(id), PhantomData);
+                env.on_behalf_of(id, |env| F::scan(env, me, side));
                 env.unclaim(id);
             },
             release: |env, id, ticket, standing| {

@@ -151,11 +151,10 @@ impl Env {
                  for; make the wait `.fallible()`, or ask a hold `has_balked` first"
             ),
             Reason::ReturnedErr => format!("it returned an error that nobody handled{cause}"),
-            Reason::Terminated => {
-                "it was terminated at this line, so it has no result for whoever \
-                                   waited for it; wait with `.fallible()`"
-                    .to_owned()
-            }
+            Reason::Terminated => String::from(
+                "it was terminated at this line, so it has no result for whoever waited for it; \
+                 wait with `.fallible()`",
+            ),
             Reason::Interrupted(sent) => format!(
                 "this wait is not `.interruptible()` or inside `try_!`, and nobody handled the \
                  interrupt from {}:{}{cause}",

@@ -30,17 +30,20 @@ use crate::machine::{Machine, Resume, Step, probe_steps};
 pub struct Pending<S: Suspension>(Started<S>);
 
 impl<S: Suspension> Pending<S> {
-    pub(super) fn armed(&self) -> &S {
+    pub(super) fn armed(&self) -> Option<&S> {
         match &self.0 {
-            Begun::Armed(armed) => armed,
-            Begun::Over(_) => unreachable!("a process does not suspend on a wait that is over"),
+            Begun::Armed(armed) => Some(armed),
+            Begun::Over(_) => None,
         }
     }
 }
 
 impl<S: Suspension> Clone for Pending<S> {
     fn clone(&self) -> Self {
-        Self(Begun::Armed(self.armed().clone()))
+        let armed = self
+            .armed()
+            .expect("a process does not suspend on a wait that is over");
+        Self(Begun::Armed(armed.clone()))
     }
 }
 

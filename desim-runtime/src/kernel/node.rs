@@ -15,7 +15,6 @@ use super::handle::{Key, Stamp};
 use super::hold::grants::Grants;
 use super::pool::TypeMap;
 use super::schedule::{ID_LIMIT, Id, NONE};
-use crate::machine::copy::Uncopyable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -395,23 +394,19 @@ impl Nodes {
         waiter
     }
 
-    pub(super) fn try_copy(&self) -> Result<Self, (Id, Uncopyable)> {
-        let copy = |(node, id): (&Node, Id)| {
-            // A spare body is no part of the model, and may hold a stale `()`.
-            let body = node.body.as_deref().filter(|_| node.role != Role::Free);
-            let body = body.map(Body::try_copy).transpose();
-            let body = body.map_err(|reason| (id, reason))?;
-            Ok(Node { body, ..*node })
+    pub(super) fn without_bodies(&self) -> Self {
+        let copy = |node: &Node| Node {
+            body: None,
+            ..*node
         };
-        let nodes = self.arena.iter().zip(0..).map(copy);
-        Ok(Self {
-            arena: nodes.collect::<Result<_, _>>()?,
+        Self {
+            arena: self.arena.iter().map(copy).collect(),
             grants: self.grants.clone(),
             kinds: self.kinds.clone(),
             free_bare: self.free_bare,
             kind_of_type: self.kind_of_type.clone(),
             recent_kinds: self.recent_kinds,
-        })
+        }
     }
 }
 

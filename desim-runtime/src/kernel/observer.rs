@@ -10,15 +10,14 @@ mod hooks;
 use std::any::{Any, type_name};
 use std::cell::{Cell, Ref, RefCell};
 use std::marker::PhantomData;
-use std::panic::{AssertUnwindSafe, Location, catch_unwind};
-use std::path::Path;
+use std::panic::Location;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fmt, io};
 
 use self::facilities::Counters;
 use self::happening::{Happening, Kind, Subject};
 use super::env::{Env, Turn};
-use super::error::{ErrorKind, SimError};
+use super::error::{ErrorKind, SimError, is_in_model};
 use super::panic::watch_for_panics;
 use super::process::ProcessId;
 use crate::machine::Site;
@@ -131,13 +130,11 @@ impl Observers {
     }
 }
 
-/// The first error, with the second in its message.
 fn joined(first: Option<SimError>, second: SimError) -> SimError {
-    let Some(mut first) = first else {
-        return second;
-    };
-    first.0.message = format!("{}\nalso, {second}", first.0.message);
-    first
+    match first {
+        Some(first) => first.followed_by(&second),
+        None => second,
+    }
 }
 
 impl Env {
@@ -212,8 +209,7 @@ impl Env {
         if look.was_busy {
             return;
         }
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(work)) {
-            let fault = self.explain_unwind(&*payload);
+        if let Err(fault) = self.attempt(work) {
             (self.observers).add_fault(blamed(fault, "a happening could not be reported"));
         }
     }
@@ -232,10 +228,10 @@ impl Env {
             Ok(mut observer) => method(&mut **observer),
             Err(_) => Err(io::Error::other("the result of its `get` was still in use")),
         };
-        let fault = match catch_unwind(AssertUnwindSafe(call)) {
+        let fault = match self.attempt(call) {
             Ok(Ok(())) => return,
             Ok(Err(error)) => self.error_at(attached.site, ErrorKind::Observer, error),
-            Err(payload) => self.explain_unwind(&*payload),
+            Err(fault) => fault,
         };
         attached.has_failed.set(true);
         let path = attached.type_name.split('<').next().unwrap_or_default();
@@ -266,6 +262,10 @@ impl Env {
         }
     }
 
+    pub(super) fn dismiss_first_observer(&mut self) -> Option<Result<Box<dyn Observer>, SimError>> {
+        (!self.observers.attached.is_empty()).then(|| self.dismiss(0))
+    }
+
     /// Finishes and removes one observer. The error is any fault that has not been returned yet.
     fn dismiss(&mut self, index: usize) -> Result<Box<dyn Observer>, SimError> {
         self.catch_up();
@@ -286,21 +286,8 @@ fn blamed(mut fault: SimError, what: &str) -> SimError {
     fault
 }
 
-/// A file and line, unless they are this library's, which would tell a modeller nothing.
 fn in_model(site: Site) -> Option<(&'static str, u32)> {
-    let library = Path::new(file!()).ancestors().nth(2)?;
-    (!Path::new(site.file()).starts_with(library)).then_some((site.file(), site.line()))
-}
-
-impl Drop for Env {
-    fn drop(&mut self) {
-        while !self.observers.attached.is_empty() {
-            if let Err(fault) = self.dismiss(0) {
-                // There is nobody to return it to, and nowhere else to turn if this fails too.
-                let _ = io::Write::write_fmt(&mut io::stderr(), format_args!("error: {fault}\n"));
-            }
-        }
-    }
+    is_in_model(site.file()).then_some((site.file(), site.line()))
 }
 
 impl<T: Observer> ObserverHandle<T> {
@@ -327,7 +314,13 @@ impl<T: Observer> ObserverHandle<T> {
             Err(error) => env.unwind(error),
         };
         env.catch_up();
-        Ref::map(env.observers.attached[index].observer.borrow(), |it| {
+        let Ok(observer) = env.observers.attached[index].observer.try_borrow() else {
+            env.raise(
+                ErrorKind::Misuse,
+                "an observer cannot `get` itself; use `self`",
+            );
+        };
+        Ref::map(observer, |it| {
             let observer: &dyn Any = &**it;
             observer.downcast_ref().expect("handles are typed")
         })

@@ -43,11 +43,11 @@ impl Env {
     pub(crate) fn wake_at(&mut self, waiter: Waiter, place: Place) -> Result<(), SimError> {
         match place {
             Place::At(time, class) if time >= self.now() => self.wake_then(waiter, time, class),
-            Place::Delay(delay, class) if delay >= 0.0 => {
-                self.wake_then(waiter, self.now() + delay, class);
-            }
             Place::At(time, _) => return Err(self.time_error(time)),
-            Place::Delay(delay, _) => return Err(self.delay_error(delay)),
+            Place::Delay(delay, class) => {
+                let time = self.try_time_after(delay)?;
+                self.wake_then(waiter, time, class);
+            }
             Place::Before(other) => self.wake_beside(waiter, other, false)?,
             Place::After(other) => self.wake_beside(waiter, other, true)?,
         }

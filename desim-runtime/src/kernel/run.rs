@@ -1,14 +1,11 @@
 //! Running a model.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use super::env::{Env, Turn};
 use super::error::{ErrorKind, SimError};
 use super::event::EventLike;
 use super::handle::Key;
 use super::node::{BARE, Fresh, Phase, Role, flag};
-use super::panic::watch_for_panics;
-use super::schedule::{Id, Moment, NONE};
+use super::schedule::{Id, Moment};
 use crate::heap::HeapKey;
 
 /// What [`Env::run_until`] takes: a time, or an event, timer or process.
@@ -131,7 +128,8 @@ impl Env {
         }
         let has_failed = self.turn.unhandled.is_some() || self.observers.has_fault();
         if end.is_finite() && !self.turn.stopped && !has_failed {
-            self.schedule.advance_to(end);
+            // Adding zero turns -0 into 0.
+            self.schedule.advance_to(end + 0.0);
         }
     }
 
@@ -183,48 +181,13 @@ impl Env {
         }
         true
     }
-
-    #[track_caller]
-    fn guarded(&mut self, work: impl FnOnce(&mut Self)) -> Result<(), SimError> {
-        if self.turn.running {
-            let message = "a model cannot be run from inside its own run; wait with `yield_!`";
-            self.raise(ErrorKind::Misuse, message);
-        }
-        if let Some(error) = &self.broken {
-            return self.conclude(Some(error.clone()));
-        }
-        watch_for_panics();
-        self.turn = Turn {
-            running: true,
-            obstacles: self.turn.obstacles & Turn::OBSERVED,
-            ..Turn::IDLE
-        };
-        if self.is_observed() {
-            // What was done between runs is told before the clock moves.
-            self.catch_up();
-        }
-        // What the unwinding leaves half done is never run again, since `broken` is set.
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| work(self))) {
-            self.broken = Some(self.explain_unwind(&*payload));
-        }
-        (self.turn.running, self.turn.active) = (false, NONE);
-        let error = self.broken.clone().or(self.turn.unhandled.take());
-        self.conclude(error)
-    }
-
-    /// Every run ends here, so that its observers hear of its error and write out what they have.
-    fn conclude(&self, mut error: Option<SimError>) -> Result<(), SimError> {
-        if self.is_observed() {
-            error = self.conclude_observed(error);
-        }
-        error.map_or(Ok(()), Err)
-    }
 }
 
 impl Until for f64 {
     type Output = ();
 
     fn run(self, env: &mut Env, driver: &mut impl Driver) -> Result<(), SimError> {
+        env.check_can_run()?;
         if self.is_nan() || self < env.now() {
             let message = format!("cannot run until {self}, which is not in the future");
             return Err(env.error(ErrorKind::BadTime, message));
@@ -280,11 +243,16 @@ impl Env {
         if self.nodes[key.id].phase != Phase::Processed {
             outcome = self.drive_to(key.id, driver);
         }
-        let value = match outcome {
-            Ok(()) => self.final_value(key),
+        // Reading the value and letting it go call the model's `Clone`, `Display` and `Drop`.
+        let read = |env: &mut Self| env.final_value(key);
+        let value = match outcome.and_then(|()| self.break_on_unwind(key.id, read)?) {
+            Ok(Some(value)) => Ok(value),
+            Ok(None) => Err(self.taken(key)),
             Err(error) => Err(error),
         };
-        self.unpin(event);
+        if self.broken.is_none() {
+            self.break_on_unwind(key.id, |env| env.unpin(event))?;
+        }
         value
     }
 
@@ -293,6 +261,9 @@ impl Env {
         let marker = self.allocate(BARE, Fresh::new(Role::Stop)).0;
         self.nodes.enqueue(id, marker);
         let mut outcome = driver.drive(self, f64::INFINITY);
+        if self.broken.is_some() {
+            return outcome;
+        }
         if outcome.is_ok() && self.nodes[marker].phase != Phase::Processed {
             let why = if self.was_stopped() {
                 "the run was stopped"
@@ -307,15 +278,12 @@ impl Env {
         outcome
     }
 
-    #[track_caller]
-    fn final_value<T: 'static>(&mut self, key: Key) -> Result<T, SimError> {
+    /// It is `None` if it has been taken.
+    fn final_value<T: 'static>(&mut self, key: Key) -> Result<Option<T>, SimError> {
         let flags = self.find(key).map_or(0, |id| self.nodes[id].flags);
         if flags & (flag::FAILED | flag::RETURNED_ERR) == flag::FAILED {
             return Err(self.unhandled(key.id));
         }
-        match self.try_read_value(key) {
-            Some(value) => Ok(value),
-            None => Err(self.taken(key)),
-        }
+        Ok(self.try_read_value(key))
     }
 }

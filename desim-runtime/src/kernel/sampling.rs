@@ -288,7 +288,12 @@ macro_rules! draws {
         #[inline]
         #[track_caller]
         pub fn time_to_arrival($($receiver)*, rates: &RateTable) -> f64 {
-            rates.advance($env.now(), $rng.sample(Exp1)) - $env.now()
+            let (now, expected) = ($env.now(), $rng.sample(Exp1));
+            let gap = rates.advance(now, expected) - now;
+            if gap == 0.0 {
+                $env.mind_rounding(expected / rates.rate_at(now));
+            }
+            gap
         }
 
         /// Draws evenly from a range of whole or real numbers, such as `1..=6` or `0.5..2.0`.

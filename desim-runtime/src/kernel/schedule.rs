@@ -269,6 +269,11 @@ impl Schedule {
         self.sequence
     }
 
+    /// About how many entries have been scheduled for the present instant during it.
+    pub(crate) fn due_now(&self) -> usize {
+        self.urgent.backlog() + self.normal.backlog()
+    }
+
     /// Whether a process start or an interrupt is due.
     #[inline]
     pub(crate) fn has_urgent(&self) -> bool {

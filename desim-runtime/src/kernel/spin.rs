@@ -14,12 +14,21 @@ use super::interrupt::DELIVER;
 use super::label::Identity;
 use super::node::{KindId, Role};
 use super::prefetch::BATCH;
-use super::schedule::{Entry, NONE};
+use super::schedule::{Entry, NONE, Schedule};
 
 const DEFAULT_LIMIT: u64 = 100_000_000;
 
 /// The default for steps during which the model grows, which would otherwise run out of memory.
-const DEFAULT_GROWING_LIMIT: u64 = 25_000_000;
+const GROWING_LIMIT: u64 = 25_000_000;
+
+/// By default a model may gain this many nodes by a trickle, and [`TRICKLE_PER_NODE`] for each of
+/// its others. A crowd that starts or wakes together is no trickle, so a source that spins is
+/// found long before a crowd would be.
+const TRICKLE_LIMIT: usize = 3_000_000;
+const TRICKLE_PER_NODE: usize = 4;
+
+/// This many entries that are due, or nodes that one batch makes, are a crowd.
+const CROWD: usize = 1 << 16;
 
 /// How many steps are traced.
 const TRACED: u16 = 240;
@@ -33,14 +42,35 @@ pub(super) struct Spin {
     /// Steps left in this batch.
     fuel: u64,
     batch: u64,
-    limit: u64,
-    growing_limit: u64,
-    instant: f64,
-    /// Never more than were really taken in that instant.
+    /// The model's own, which takes the place of all the defaults.
+    limit: Option<u64>,
+    nodes: usize,
+    instant: Instant,
+    trace: VecDeque<Step>,
+}
+
+/// What has been counted since the clock last moved.
+#[derive(Clone)]
+struct Instant {
+    time: f64,
+    /// Never more than were really taken.
     steps: u64,
     growing_steps: u64,
-    nodes: usize,
-    trace: VecDeque<Step>,
+    trickle: usize,
+    /// The last step that is allowed, once the model has grown too much.
+    last_step: u64,
+}
+
+impl Instant {
+    const fn at(time: f64) -> Self {
+        Self {
+            time,
+            steps: 1,
+            growing_steps: 0,
+            trickle: 0,
+            last_step: u64::MAX,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -56,27 +86,40 @@ impl Spin {
     pub(super) const DEFAULT: Self = Self {
         fuel: 1,
         batch: 1,
-        limit: DEFAULT_LIMIT,
-        growing_limit: DEFAULT_GROWING_LIMIT,
-        instant: f64::NAN,
-        steps: 0,
-        growing_steps: 0,
+        limit: None,
         nodes: 0,
+        instant: Instant::at(f64::NAN),
         trace: VecDeque::new(),
     };
 
     /// Ends a batch, and gives the number of steps that are still allowed.
-    fn count_batch(&mut self, now: f64, nodes: usize) -> Option<u64> {
-        if self.instant == now {
-            self.steps += self.batch;
-            self.growing_steps += if nodes > self.nodes { self.batch } else { 0 };
+    fn count_batch(&mut self, schedule: &Schedule, nodes: usize) -> Option<u64> {
+        let gained = nodes - std::mem::replace(&mut self.nodes, nodes);
+        if self.instant.time == schedule.now() {
+            self.instant.steps += self.batch;
+            if gained > 0 && self.limit.is_none() {
+                self.count_growth(gained, schedule.due_now() >= CROWD);
+            }
         } else {
-            (self.instant, self.steps, self.growing_steps) = (now, 1, 0);
+            self.instant = Instant::at(schedule.now());
             self.trace.clear();
         }
-        self.nodes = nodes;
-        let left = self.limit.checked_sub(self.steps);
-        left.min(self.growing_limit.checked_sub(self.growing_steps))
+        let last_step = self.limit().min(self.instant.last_step);
+        last_step.checked_sub(self.instant.steps)
+    }
+
+    fn count_growth(&mut self, gained: usize, is_crowded: bool) {
+        let it = &mut self.instant;
+        it.growing_steps += self.batch;
+        it.trickle += if is_crowded { 0 } else { gained.min(CROWD) };
+        let allowed = TRICKLE_LIMIT + (self.nodes - it.trickle).saturating_mul(TRICKLE_PER_NODE);
+        if it.growing_steps > GROWING_LIMIT || it.trickle > allowed {
+            it.last_step = it.last_step.min(it.steps + u64::from(TRACED));
+        }
+    }
+
+    fn limit(&self) -> u64 {
+        self.limit.unwrap_or(DEFAULT_LIMIT)
     }
 }
 
@@ -85,12 +128,11 @@ impl Env {
     /// [`ErrorKind::Spinning`], which names the processes that took them.
     ///
     /// A step is an entry of the schedule, or a wait that is met on the spot. The count may lag by
-    /// a thousandth of the limit. By default the limit is 100 million, or 25 million while ever
-    /// more processes, events or requests are alive.
+    /// a thousandth of the limit. By default the limit is 100 million, and lower while ever more
+    /// processes, events or requests are alive.
     pub fn limit_steps_per_instant(&mut self, steps: u64) {
         self.spin = Spin {
-            limit: steps,
-            growing_limit: u64::MAX,
+            limit: Some(steps),
             ..Spin::DEFAULT
         };
     }
@@ -118,9 +160,10 @@ impl Env {
     #[inline(never)]
     #[track_caller]
     fn end_batch(&mut self, entry: Entry) {
+        self.check_run_is_sound();
         self.prefetch();
-        let left = self.spin.count_batch(self.now(), self.nodes.len());
-        let batch = (self.spin.limit / 1_024).clamp(1, BATCH);
+        let left = self.spin.count_batch(&self.schedule, self.nodes.len());
+        let batch = (self.spin.limit() / 1_024).clamp(1, BATCH);
         let is_traced = left.is_none_or(|left| left < u64::from(TRACED) + batch);
         self.spin.batch = if is_traced { 1 } else { batch };
         self.spin.fuel = self.spin.batch;
@@ -185,7 +228,7 @@ impl Env {
             (is_facility, std::cmp::Reverse(steps / takers.len()))
         });
         let message = fmt::from_fn(|f| {
-            let steps = self.spin.steps - 1;
+            let steps = self.spin.instant.steps - 1;
             write!(
                 f,
                 "the clock is stuck: it has not moved in {steps} steps, the last of them by"
@@ -203,6 +246,9 @@ impl Env {
                 if let Some((file, line)) = takers[0].location {
                     write!(f, " at {file}:{line}")?;
                 }
+            }
+            if self.has_lost_a_delay() {
+                f.write_str("\na delay was too small to move the clock, and was lost in rounding")?;
             }
             f.write_str("\nif that is intended, allow more with `env.limit_steps_per_instant(..)`")
         });

@@ -13,7 +13,8 @@ use super::wait::{Armed, Begun, Wait, Waiter};
 ///
 /// A delay of zero lets everything that is already due go first. An infinite delay never ends: it
 /// is not scheduled and does not move the clock, but it can be interrupted or lose a race. A
-/// negative or NaN delay is an error.
+/// negative or NaN delay is an error. One that is too small to move the clock counts as zero, until
+/// such delays add up, which is an error too.
 #[inline]
 pub fn timeout(delay: f64) -> Timeout {
     Timeout(delay)
@@ -154,24 +155,32 @@ impl Env {
     #[inline]
     #[track_caller]
     pub(super) fn time_after(&mut self, delay: f64) -> f64 {
-        if delay >= 0.0 {
-            return self.now() + delay;
+        match self.try_time_after(delay) {
+            Ok(time) => time,
+            Err(error) => self.refuse_time(&error),
         }
-        self.refuse_delay(delay);
-        f64::INFINITY
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn try_time_after(&mut self, delay: f64) -> Result<f64, SimError> {
+        let time = self.now() + delay;
+        if time > self.now() && time < f64::INFINITY || delay == 0.0 || delay == f64::INFINITY {
+            Ok(time)
+        } else if time == self.now() && delay > 0.0 {
+            self.lose(delay).map(|()| time)
+        } else {
+            Err(self.delay_error(delay))
+        }
     }
 
     #[cold]
     #[track_caller]
-    pub(super) fn refuse_delay(&mut self, delay: f64) {
-        self.reject(ErrorKind::BadTime, self.delay_error(delay).message());
-    }
-
-    #[cold]
-    #[track_caller]
-    pub(super) fn delay_error(&self, delay: f64) -> SimError {
+    fn delay_error(&self, delay: f64) -> SimError {
         let message = if delay.is_nan() {
             "the delay is NaN".to_owned()
+        } else if delay > 0.0 {
+            format!("the delay {delay:?} takes the clock past the largest `f64`")
         } else {
             format!(
                 "the delay {delay:?} is negative{}",
@@ -187,14 +196,15 @@ impl Env {
         if time >= self.now() {
             return time;
         }
-        self.refuse_time(time);
-        f64::INFINITY
+        self.refuse_time(&self.time_error(time))
     }
 
+    /// Gives a time with which the set-up can go on.
     #[cold]
     #[track_caller]
-    pub(super) fn refuse_time(&mut self, time: f64) {
-        self.reject(ErrorKind::BadTime, self.time_error(time).message());
+    fn refuse_time(&mut self, error: &SimError) -> f64 {
+        self.reject(error.kind(), error.message());
+        f64::INFINITY
     }
 
     #[cold]

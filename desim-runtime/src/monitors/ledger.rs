@@ -95,7 +95,9 @@ impl Env {
                 Source::Formula(_) if ledger.is_computing.replace(true) => {}
                 Source::Formula(formula) => {
                     let _turn = Computing(&ledger.is_computing);
-                    sheet.put("", Kind::Computed, formula(self), true);
+                    let culprit = || format!("the measure `{name}`");
+                    let value = self.attempt_for(culprit, || formula(self));
+                    sheet.put("", Kind::Computed, value, true);
                 }
             }
         }

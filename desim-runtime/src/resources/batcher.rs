@@ -227,6 +227,9 @@ impl<T: Send + 'static> Rack<T> {
             Self::send_off(env, me, get);
         }
         if std::mem::replace(&mut env[me].alarm, alarm) != alarm {
+            if alarm == now {
+                env.mind_rounding(env[me].limit);
+            }
             env.set_alarm(me, alarm, Class::Late);
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::shifts::{check_period, first_after};
+use super::shifts::{TOO_COARSE, check_period, first_after};
 use crate::input::InputError;
 use crate::input::error::ensure;
 use crate::kernel::env::Env;
@@ -185,6 +185,9 @@ impl DownTimes {
                 // Busy time stands still in a window, so it does not tell which ones are over.
                 let after = passed.max(if self.is_by_busy_time { 0.0 } else { clock });
                 let Some((base, index)) = first_after(windows, *period, after, |it| it.1) else {
+                    if period.is_some() && !windows.is_empty() {
+                        env.reject(ErrorKind::BadTime, TOO_COARSE);
+                    }
                     return Ok(None);
                 };
                 let (from, to) = (base + windows[index].0, base + windows[index].1);
@@ -201,6 +204,8 @@ impl DownTimes {
                 if !(up >= 0.0 && down >= 0.0) {
                     return Err(format!("it cannot be up for {up} and then down for {down}"));
                 }
+                env.mind_rounding(up);
+                env.mind_rounding(down);
                 Ok(up.is_finite().then_some((clock + up, clock + up + down)))
             }
         }

@@ -273,6 +273,7 @@ impl Wait for SharedWork {
             let message = format!("{name} cannot do {amount} of work: it must be 0 or more");
             env.raise(ErrorKind::BadArgument, message);
         }
+        env.mind_rounding(amount / env[me].rate);
         let ticket = Sharing::change(env, me, |it, now| {
             it.unfinished.clear();
             let mark = Rank(it.progress + amount, 0.0, 0.0);

@@ -5,6 +5,10 @@ use std::sync::Arc;
 use crate::input::InputError;
 use crate::input::error::ensure;
 
+/// For a table that repeats, and yet has no row to come.
+pub(super) const TOO_COARSE: &str = "the clock is too coarse for this model: a table's whole period \
+                                     is lost in rounding; count time from nearer to 0";
+
 /// The capacity of a [resource](crate::Resource::with_shifts), as a step function of the clock. A
 /// clone shares the table.
 ///

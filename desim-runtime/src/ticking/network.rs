@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 use std::hint::cold_path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::agenda::{Agenda, NONE, Phase};
 use super::component::AnyComponent;
@@ -43,6 +44,15 @@ impl Part {
         let count = self.ports().len();
         self.round.extend([port; 2]);
         self.round[count] = port;
+    }
+}
+
+/// One component's `Drop` may have panicked, and a second panic that got out would abort.
+impl Drop for Part {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            _ = catch_unwind(AssertUnwindSafe(|| self.state = None));
+        }
     }
 }
 

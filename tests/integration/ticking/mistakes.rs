@@ -83,10 +83,14 @@ fn sizes_of_zero_and_overflows_are_refused() {
         let sink = Buffer::<()>::new(env, 1);
         Pipeline::new(env, 0, 1, sink);
     });
-    assert_refused(ErrorKind::BadArgument, "at most 16777216 places", |env, _| {
-        let sink = Buffer::<()>::new(env, 1);
-        Pipeline::new(env, usize::MAX, 2, sink);
-    });
+    assert_refused(
+        ErrorKind::BadArgument,
+        "at most 16777216 places",
+        |env, _| {
+            let sink = Buffer::<()>::new(env, 1);
+            Pipeline::new(env, usize::MAX, 2, sink);
+        },
+    );
     assert_refused(ErrorKind::Misuse, "queue is full", |env, _| {
         let queue = Buffer::new(env, 1).named(env, "queue");
         queue.push(env, 1);

@@ -70,7 +70,7 @@ impl<'a> Inspector<'a> {
     }
 
     pub fn wait<S: Suspension>(&mut self, slot: &Slot<Pending<S>>) {
-        if let Some(wait) = slot.get().map(Pending::armed) {
+        if let Some(wait) = slot.get().and_then(Pending::armed) {
             (self.visit)(Part::Wait(wait.suspended()));
         }
     }

@@ -193,7 +193,8 @@ impl<'a> ProcessView<'a> {
 
     fn text(self, show: Show<'_>, room: usize) -> String {
         let mut text = Bounded(String::new(), room);
-        if write!(text, "{}", fmt::from_fn(|f| show(self.env, f))).is_err() {
+        let write = || write!(text, "{}", fmt::from_fn(|f| show(self.env, f)));
+        if self.env.attempt_for(|| self.name(), write).is_err() {
             text.0.push_str("..");
         }
         text.0

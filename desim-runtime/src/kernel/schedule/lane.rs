@@ -92,6 +92,11 @@ impl<Stored: Copy + From<Entry> + Into<Entry>> Lane<Stored> {
         self.first == Entry::BLANK
     }
 
+    /// How many stand behind the first, with the blanks.
+    pub(super) fn backlog(&self) -> usize {
+        self.rest.len()
+    }
+
     #[inline]
     pub(super) fn has_one_at_most(&self) -> bool {
         self.rest.is_empty()

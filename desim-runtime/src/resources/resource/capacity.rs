@@ -14,7 +14,7 @@ use crate::kernel::error::ErrorKind;
 use crate::kernel::handle::Handle;
 use crate::kernel::schedule::Class;
 use crate::kernel::timer::Timer;
-use crate::resources::shifts::Shifts;
+use crate::resources::shifts::{Shifts, TOO_COARSE};
 
 /// How a resource's capacity changes.
 #[derive(Clone, Default)]
@@ -153,10 +153,14 @@ impl Resource {
         self.stir(env);
     }
 
+    #[track_caller]
     fn start_shift(self, env: &mut Env) {
         let shifts = self.roster(env).rota.shifts.as_ref();
         let shifts = shifts.expect("it has a table");
         let ((capacity, next), repeats) = (shifts.at(env.now()), shifts.repeats());
+        if repeats && next.is_none() {
+            env.reject(ErrorKind::BadTime, TOO_COARSE);
+        }
         if let Some(capacity) = capacity {
             self.change_capacity(env, capacity);
         }

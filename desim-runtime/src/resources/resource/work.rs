@@ -79,6 +79,7 @@ impl Entry {
             claim.state == State::Holding && !claim.held().any(|&it| env[it.resource.0].halts(it));
         let progress = match job.progress {
             Progress::Paused { left } if can_run => {
+                env.mind_rounding(left);
                 let (end, complete) = (now + left, move |env: &mut Env| self.complete(env));
                 let worker = env.process_of(job.waiter).expect("only a process waits");
                 let purpose = (worker.key(), "finishes its work");

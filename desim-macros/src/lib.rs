@@ -57,7 +57,8 @@ pub fn generator(options: TokenStream, function: TokenStream) -> TokenStream {
     lower(Flavor::Generator, options, function)
 }
 
-/// Lets `read_csv` read a struct, with a column for each field.
+/// Lets `read_csv` read a struct, and a `Table` keep it, with a column for each field. Only
+/// `name` below matters to a table.
 ///
 /// | `#[row(..)]` on a field | Means |
 /// |---|---|
@@ -75,6 +76,13 @@ pub fn row(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(FromCell, attributes(row))]
 pub fn from_cell(input: TokenStream) -> TokenStream {
     derive(row::from_cell, input)
+}
+
+/// Lets an enum without fields be written in a `Table`'s row, as the name of its variant or the
+/// text of its `#[row(name = "..")]`.
+#[proc_macro_derive(ToCell, attributes(row))]
+pub fn to_cell(input: TokenStream) -> TokenStream {
+    derive(row::to_cell, input)
 }
 
 /// Makes a struct the parameters of a `Study`, which lists and sets them by name.

@@ -1,10 +1,10 @@
-//! `#[derive(Row)]` and `#[derive(FromCell)]`, which read a model's own types from CSV.
+//! `#[derive(Row)]`, `FromCell` and `ToCell`, which read and write a model's own types as CSV.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Result};
+use syn::{Attribute, Data, DataStruct, DeriveInput, Error, Expr, Fields, Ident, LitStr, Result};
 
 use crate::syntax::runtime::runtime;
 
@@ -51,12 +51,59 @@ impl Options {
 pub fn row(input: TokenStream) -> Result<TokenStream> {
     let input: DeriveInput = syn::parse2(input)?;
     let fields = match &input.data {
-        Data::Struct(data) if matches!(data.fields, Fields::Named(_)) => &data.fields,
+        Data::Struct(DataStruct {
+            fields: fields @ Fields::Named(_),
+            ..
+        }) if !fields.is_empty() => fields,
         _ => {
             let message = "a row is a struct with a named field for each column";
             return Err(Error::new_spanned(&input.ident, message));
         }
     };
+    let (reading, writing) = (reading(&input, fields)?, writing(&input, fields)?);
+    Ok(quote!(#reading #writing))
+}
+
+/// The head of an impl that holds only if each field has the trait `of_fields`, so that a struct
+/// that is only read need not be writable, nor the other way round.
+fn impl_head(input: &DeriveInput, fields: &Fields, of_row: &str, of_fields: &str) -> TokenStream {
+    let [of_row, of_fields] = [of_row, of_fields].map(|it| Ident::new(it, Span::call_site()));
+    let (name, runtime) = (&input.ident, runtime(Span::call_site()));
+    let (generics, arguments, bounds) = input.generics.split_for_impl();
+    let bounds = bounds.into_iter().flat_map(|it| &it.predicates);
+    let kinds = fields.iter().map(|it| &it.ty);
+    // Without the `for`, a bound that does not hold is an error even if the impl is never used.
+    quote! {
+        #[automatically_derived]
+        impl #generics #runtime::#of_row for #name #arguments
+        where #(#bounds,)* #(for<'__any> #kinds: #runtime::#of_fields,)*
+    }
+}
+
+fn writing(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
+    let (mut headings, mut idents) = (Vec::new(), Vec::new());
+    for field in fields {
+        let ident = field.ident.as_ref().expect("they are named");
+        headings.push(Options::parse(&field.attrs, true)?.name_or(ident));
+        idents.push(ident);
+    }
+    let head = impl_head(input, fields, "ToRow", "ToCell");
+    let (line, runtime) = (
+        Ident::new("__line", Span::mixed_site()),
+        runtime(Span::call_site()),
+    );
+    Ok(quote! {
+        #head {
+            const HEADINGS: &'static [&'static ::core::primitive::str] = &[#(#headings),*];
+
+            fn push_cells(&self, #line: &mut ::std::string::String) {
+                #(#runtime::ToCell::push_cell(&self.#idents, #line);)*
+            }
+        }
+    })
+}
+
+fn reading(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
     let [cells, above, row] =
         ["__cells", "__above", "__row"].map(|it| Ident::new(it, Span::mixed_site()));
     let (mut columns, mut reads, mut checks) = (Vec::new(), Vec::new(), Vec::new());
@@ -92,11 +139,10 @@ pub fn row(input: TokenStream) -> Result<TokenStream> {
             );
         }
     }
-    let (name, runtime) = (&input.ident, runtime(Span::call_site()));
-    let (generics, arguments, bounds) = input.generics.split_for_impl();
+    let head = impl_head(input, fields, "Row", "FromCell");
+    let runtime = runtime(Span::call_site());
     Ok(quote! {
-        #[automatically_derived]
-        impl #generics #runtime::Row for #name #arguments #bounds {
+        #head {
             const COLUMNS: &'static [#runtime::__private::Column] = &[#(#columns),*];
 
             fn read(
@@ -111,22 +157,44 @@ pub fn row(input: TokenStream) -> Result<TokenStream> {
     })
 }
 
-pub fn from_cell(input: TokenStream) -> Result<TokenStream> {
-    let input: DeriveInput = syn::parse2(input)?;
-    let message = "only an enum without fields can be read by name; implement `FromCell` instead";
+/// The name in a cell and the identifier of each variant of an enum without fields.
+fn variants<'a>(input: &'a DeriveInput, message: &str) -> Result<(Vec<String>, Vec<&'a Ident>)> {
     let variants = match &input.data {
         Data::Enum(data) if !data.variants.is_empty() => &data.variants,
         _ => return Err(Error::new_spanned(&input.ident, message)),
     };
-    let (mut names, mut arms) = (Vec::new(), Vec::new());
-    for (index, variant) in variants.iter().enumerate() {
+    let named = variants.iter().map(|variant| {
         if !matches!(variant.fields, Fields::Unit) {
             return Err(Error::new_spanned(&variant.fields, message));
         }
         let ident = &variant.ident;
-        names.push(Options::parse(&variant.attrs, false)?.name_or(ident));
-        arms.push(quote!(#index => Self::#ident,));
-    }
+        Ok((Options::parse(&variant.attrs, false)?.name_or(ident), ident))
+    });
+    named.collect()
+}
+
+pub fn to_cell(input: TokenStream) -> Result<TokenStream> {
+    let input: DeriveInput = syn::parse2(input)?;
+    let message = "only an enum without fields can be written by name; give the row a number or a \
+                   `String` instead";
+    let (names, idents) = variants(&input, message)?;
+    let (name, line) = (&input.ident, Ident::new("__line", Span::mixed_site()));
+    let runtime = runtime(Span::call_site());
+    Ok(quote! {
+        #[automatically_derived]
+        impl #runtime::ToCell for #name {
+            fn push_cell(&self, #line: &mut ::std::string::String) {
+                #runtime::ToCell::push_cell(&match self { #(Self::#idents => #names,)* }, #line);
+            }
+        }
+    })
+}
+
+pub fn from_cell(input: TokenStream) -> Result<TokenStream> {
+    let input: DeriveInput = syn::parse2(input)?;
+    let message = "only an enum without fields can be read by name; implement `FromCell` instead";
+    let (names, idents) = variants(&input, message)?;
+    let indices = 0..idents.len();
     let (name, cell) = (&input.ident, Ident::new("__cell", Span::mixed_site()));
     let runtime = runtime(Span::call_site());
     Ok(quote! {
@@ -137,7 +205,7 @@ pub fn from_cell(input: TokenStream) -> Result<TokenStream> {
             ) -> ::core::result::Result<Self, ::std::string::String> {
                 let __index = #runtime::__private::variant(#cell, &[#(#names),*])?;
                 ::core::result::Result::Ok(match __index {
-                    #(#arms)*
+                    #(#indices => Self::#idents,)*
                     _ => ::core::unreachable!(),
                 })
             }

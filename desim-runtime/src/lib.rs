@@ -57,7 +57,7 @@ mod random;
 mod real_time;
 mod resources;
 pub mod simula;
-#[cfg(feature = "logs")]
+#[cfg(any(feature = "csv", feature = "logs"))]
 mod spreadsheet;
 pub mod stats;
 pub mod ticking;
@@ -65,7 +65,7 @@ pub mod ticking;
 #[cfg(feature = "experiment")]
 pub use desim_macros::{Choice, Parameters};
 #[cfg(feature = "csv")]
-pub use desim_macros::{FromCell, Row};
+pub use desim_macros::{FromCell, Row, ToCell};
 pub use desim_macros::{generator, process};
 #[cfg(feature = "experiment")]
 pub use experiment::{Parameters, Study};
@@ -106,6 +106,8 @@ pub use monitors::level::Level;
 pub use monitors::options::{Charted, Observed};
 pub use monitors::queue::QueueStatistics;
 pub use monitors::states::States;
+#[cfg(feature = "csv")]
+pub use monitors::table::{Table, row::ToCell, row::ToRow};
 pub use monitors::tally::Tally;
 pub use monitors::usage::{ResourceStatistics, StockStatistics};
 pub use monitors::zone::{Visit, Zone, ZoneStatistics};
@@ -147,7 +149,7 @@ pub mod prelude {
     pub use crate::{DownTimes, Shifts, request_all, request_any};
     pub use crate::{Empirical, InputError, RateTable};
     #[cfg(feature = "csv")]
-    pub use crate::{FromCell, Row, read_csv};
+    pub use crate::{FromCell, Row, Table, ToCell, read_csv};
 }
 
 /// The types of the waits, which a model seldom names.

@@ -73,6 +73,8 @@ impl Env {
     /// counts in full when it ends.
     pub fn reset_statistics(&mut self) {
         self.restart_facilities();
+        #[cfg(feature = "csv")]
+        self.clear_tables();
         for index in 0..self.singleton_mut::<Ledger>().entries.len() {
             let entry = &self.singleton_mut::<Ledger>().entries[index];
             if let Source::Monitor { key, restart, .. } = entry.source {

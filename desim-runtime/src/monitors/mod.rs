@@ -10,6 +10,8 @@ pub(crate) mod options;
 pub(crate) mod queue;
 mod sheet;
 pub(crate) mod states;
+#[cfg(feature = "csv")]
+pub(crate) mod table;
 pub(crate) mod tally;
 pub(crate) mod usage;
 pub(crate) mod zone;

@@ -4,6 +4,7 @@ mod built_in;
 mod estimates;
 mod monitors;
 mod naming;
+mod tables;
 mod whole_model;
 
 use desim_runtime::prelude::*;

@@ -100,12 +100,12 @@ pub use kernel::yielding::Yield;
 pub use machine::copy::Uncopyable;
 pub use machine::diagram::Diagram;
 pub use machine::generator::{Generator, GeneratorBody, Unasked};
-pub use monitors::counter::Counter;
+pub use monitors::counter::{Counter, CounterStatistics};
 pub use monitors::layouts::{BatchStatistics, GateStatistics, ProcessorStatistics};
 pub use monitors::level::Level;
 pub use monitors::options::{Charted, Observed};
 pub use monitors::queue::QueueStatistics;
-pub use monitors::states::States;
+pub use monitors::states::{StateStatistics, States};
 #[cfg(feature = "csv")]
 pub use monitors::table::{Table, row::ToCell, row::ToRow};
 pub use monitors::tally::Tally;

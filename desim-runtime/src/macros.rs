@@ -26,7 +26,8 @@ macro_rules! yield_from_ {
 /// Makes a request, and releases it on every way out of a block:
 /// `with_!(turn = counter.request(), { yield_!(turn); .. })`.
 ///
-/// It evaluates to the block's value. Yield the variable to wait for the grant.
+/// It evaluates to the block's value. Yield the variable to wait for the grant. Given a
+/// [zone's visit](crate::Zone), it leaves on every way out.
 #[macro_export]
 macro_rules! with_ {
     ($($request_and_block:tt)*) => {

@@ -155,7 +155,7 @@ impl Plan<'_> {
 
     fn set_up(&self, env: &mut Env, scenario: usize) -> Result<Handles, String> {
         let handles = keeping_streams(env, &self.models[scenario])?;
-        if env.has_clock_moved() {
+        if env.now() != env.start() {
             return Err(RAN_THE_CLOCK.to_owned());
         }
         env.run_until(env.now()).map_err(text)?;

@@ -92,12 +92,12 @@ impl Measures {
             machines: Vec::new(),
         };
         for name in minor {
-            env.mark_minor(name);
+            env.exclude_from_headlines(name);
         }
         for operation in &layout.operations {
             let name = [&layout.prefix, &*operation.name, OF_OPERATION].concat();
             measures.queues.push(env.zone(&name));
-            env.mark_minor(&name);
+            env.exclude_from_headlines(&name);
         }
         for tool in &layout.tools {
             measures
@@ -126,7 +126,7 @@ fn of_equipment(env: &mut Env, name: &str) -> (States, Level) {
     env.measure(&efficiency, move |env| time(env, 1) / time(env, 3));
     let level = env.level(&processing);
     for name in [own, processing, availability, efficiency] {
-        env.mark_minor(&name);
+        env.exclude_from_headlines(&name);
     }
     (states, level)
 }

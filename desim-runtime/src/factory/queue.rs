@@ -50,6 +50,7 @@ impl Lot {
         }
         let zone = env[factory.0].measures.queues[index];
         let visit = zone.enter(env);
+        visit.disown(env);
         let floor = &mut env[factory.0];
         let (queue, lot) = (&mut floor.queues[index], &mut floor.lots[self.slot]);
         floor.joinings += 1;

@@ -193,10 +193,9 @@ impl Env {
         self.turn.running
     }
 
-    /// Whether a run has taken the clock beyond its start.
-    #[cfg(feature = "experiment")]
-    pub(crate) fn has_clock_moved(&self) -> bool {
-        self.now() != self.start
+    /// What the clock read at first.
+    pub(crate) fn start(&self) -> f64 {
+        self.start
     }
 
     /// Whether the model is still being set up: it is between runs, or its clock has not moved.

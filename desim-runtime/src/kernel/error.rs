@@ -22,7 +22,7 @@ use crate::machine::Site;
 pub enum ErrorKind {
     /// A negative or NaN delay, a time in the past, or delays that the clock cannot hold.
     BadTime,
-    /// An argument that can never work, such as a capacity of zero.
+    /// An argument that can never work, such as a request for zero units.
     BadArgument,
     /// A handle to something that has been reclaimed.
     StaleHandle,
@@ -32,7 +32,7 @@ pub enum ErrorKind {
     AlreadyTriggered,
     /// A release of something that is not held.
     NotHeld,
-    /// A process ended without releasing an explicit request.
+    /// A process ended without releasing an explicit request, or without leaving a zone.
     ForgottenHold,
     /// A call that cannot be made here or now, such as interrupting a process that has ended.
     Misuse,

@@ -5,6 +5,7 @@
 
 mod detours;
 pub(super) mod grants;
+pub(crate) mod stays;
 
 use std::hint::cold_path;
 use std::panic::Location;
@@ -45,7 +46,7 @@ struct Loan {
     standing: Standing,
 }
 
-/// What `with_!` takes: a request, or a new handle that is to be reclaimed after the block.
+/// What `with_!` takes: a request, a visit, or a new handle that is to be reclaimed after the block.
 #[diagnostic::on_unimplemented(
     message = "`with_!` cannot hold a `{Self}`",
     label = "expected a request, such as `resource.request()`"
@@ -113,10 +114,18 @@ impl Env {
             self.nodes[process].holds = id;
         } else {
             cold_path();
+            let first = &self.nodes[ring];
+            if !(first.is_alone_in_ring(ring) && matches!(first.role, Role::Stay | Role::Stays)) {
+                self.suspect(process);
+            }
             _ = self.nodes.link(ring, id);
-            self.suspect(process);
         }
         id
+    }
+
+    fn join_ring(&mut self, id: Id, owner: Id) {
+        self.nodes[id].owner = owner;
+        self.nodes[owner].holds = self.nodes.link(self.nodes[owner].holds, id);
     }
 
     #[inline]
@@ -203,6 +212,9 @@ impl Env {
     #[cold]
     pub(super) fn refuse_forgotten_holds(&mut self, process: Id) {
         for id in self.nodes.ring_backwards(self.nodes[process].holds) {
+            if self.nodes[id].role == Role::Stays {
+                self.unwind(self.forgotten_stay(id));
+            }
             if !self.nodes[id].has(flag::REVOKED) {
                 let message = format!(
                     "the process ended while it still held {}, which it requested at this line; \
@@ -222,6 +234,8 @@ impl Env {
         let node = &self.nodes[id];
         if node.role == Role::Scope {
             self.end_claim(id);
+        } else if node.role != Role::Hold {
+            self.close_stays(id);
         } else if node.has(flag::RELEASED) {
             self.nodes.free_bare(id);
         } else {
@@ -394,8 +408,7 @@ impl Hold {
         self.disown(env);
         let (id, process) = (self.0.id, process.key().id);
         env.suspect(process);
-        env.nodes[id].owner = process;
-        env.nodes[process].holds = env.nodes.link(env.nodes[process].holds, id);
+        env.join_ring(id, process);
     }
 
     /// Leaves it with no holder, as when it travels through a store. Any process can then

@@ -30,6 +30,10 @@ pub(super) enum Role {
     Hold,
     /// A claim that ends with a scope of its process.
     Scope,
+    /// A visit to a zone.
+    Stay,
+    /// Has the ring of a process's stays that no `with_!` ends.
+    Stays,
     /// Waits on behalf of a condition.
     Arm,
     Any,

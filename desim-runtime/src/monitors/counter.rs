@@ -21,6 +21,16 @@ use crate::stats::Chart;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Counter(Shared<State>);
 
+/// What a [`Counter`] has recorded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CounterStatistics {
+    /// The count since the start, or since the statistics were last reset.
+    pub count: u64,
+    /// That count per unit of time.
+    pub rate: Option<f64>,
+}
+
 #[derive(Clone)]
 struct State {
     count: u64,
@@ -28,8 +38,8 @@ struct State {
 }
 
 impl Env {
-    /// The counter of this name. Its first use, which makes it, must come before the clock moves
-    /// or between runs.
+    /// The counter of this name, which is made on first use. A study takes it to be 0 in a
+    /// replication that never makes it.
     #[track_caller]
     pub fn counter(&mut self, name: &str) -> Counter {
         Counter(self.monitor(name))
@@ -62,6 +72,15 @@ impl Counter {
     pub fn get(self, env: &Env) -> u64 {
         env[self.0].count
     }
+
+    /// What it has recorded until now.
+    #[must_use]
+    #[track_caller]
+    pub fn statistics(self, env: &Env) -> CounterStatistics {
+        let (count, time) = (self.get(env), env.time_recorded());
+        let rate = (time > 0.0).then(|| count as f64 / time);
+        CounterStatistics { count, rate }
+    }
 }
 
 impl Charted for Counter {
@@ -72,6 +91,7 @@ impl Charted for Counter {
 
 impl Monitor for State {
     const NOUN: &'static str = "counter";
+    const MAY_COME_LATE: bool = true;
 
     fn new(_: f64) -> Self {
         Self {

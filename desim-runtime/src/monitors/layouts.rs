@@ -137,12 +137,11 @@ impl ProcessorStatistics {
 pub(crate) fn processor(mut usage: Usage, sheet: &mut Sheet) {
     let series = usage.charts.queue.take();
     let read = ProcessorStatistics::of(usage);
-    let has_some = read.unfinished > 0;
     sheet.observations("_time", &read.time, true);
     sheet.count("_finished", read.time.count(), true);
     sheet.count("_abandoned", read.abandoned, read.abandoned > 0);
-    sheet.present("_unfinished", Some(read.unfinished as f64), has_some);
-    sheet.put("_time_so_far", Kind::SoFar, read.time_so_far, has_some);
+    let unfinished = (read.unfinished, read.time_so_far);
+    sheet.under_way(["_unfinished_now", "_time_so_far"], unfinished, &read.time);
     sheet.average("_population", &read.population, series);
     sheet.put("_utilisation", Kind::Mean, read.utilisation, true);
 }

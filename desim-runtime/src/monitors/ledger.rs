@@ -16,7 +16,8 @@ use crate::stats::{Figures, Kind};
 pub(super) trait Monitor: Clone + Send + 'static {
     const NOUN: &'static str;
 
-    /// Whether a run that never made it has no data for it, rather than a zero.
+    /// Whether a study can tell its measures in a run that never made it: each is a count, and so 0,
+    /// or else has no data.
     const MAY_COME_LATE: bool = false;
 
     fn new(now: f64) -> Self;
@@ -52,6 +53,7 @@ struct Entry {
 struct Ledger {
     entries: Vec<Entry>,
     by_name: BTreeMap<String, usize>,
+    last_reset: Option<f64>,
     /// Lets a formula read the other figures without calling itself.
     is_computing: Cell<bool>,
 }
@@ -72,6 +74,7 @@ impl Env {
     /// The model itself does not change: levels keep their values, and a wait that is under way
     /// counts in full when it ends.
     pub fn reset_statistics(&mut self) {
+        self.singleton_mut::<Ledger>().last_reset = Some(self.now());
         self.restart_facilities();
         #[cfg(feature = "csv")]
         self.clear_tables();
@@ -81,6 +84,12 @@ impl Env {
                 restart(self, key);
             }
         }
+    }
+
+    /// How long the statistics have been kept.
+    pub(super) fn time_recorded(&self) -> f64 {
+        let last_reset = self.singleton::<Ledger>().and_then(|it| it.last_reset);
+        self.now() - last_reset.unwrap_or(self.start())
     }
 
     /// All the statistics as they stand now. Reading them changes nothing.
@@ -125,7 +134,7 @@ impl Env {
     /// Leaves the monitor or formula of this name out of the headline measures, and so out of
     /// short tables. Its measures are still in the [figures](Self::figures) and in a study's files.
     #[track_caller]
-    pub fn mark_minor(&mut self, name: &str) {
+    pub fn exclude_from_headlines(&mut self, name: &str) {
         let ledger = self.singleton_mut::<Ledger>();
         match ledger.by_name.get(name) {
             Some(&index) => ledger.entries[index].is_minor = true,

@@ -7,6 +7,7 @@ pub(crate) mod layouts;
 mod ledger;
 pub(crate) mod level;
 pub(crate) mod options;
+mod printing;
 pub(crate) mod queue;
 mod sheet;
 pub(crate) mod states;

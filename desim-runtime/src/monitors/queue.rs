@@ -49,19 +49,14 @@ impl QueueStatistics {
     pub(super) fn write(&self, side: &str, series: Option<Series>, sheet: &mut Sheet) {
         let name = |suffix| [side, suffix].concat();
         let (left, waiting) = (&self.abandoned, &self.waiting);
-        let (some_left, some_wait) = (left.count() > 0, waiting.count() > 0);
+        let some_left = left.count() > 0;
         sheet.observations(&name("_wait"), &self.wait, true);
         sheet.count(&name("_served"), self.wait.count(), false);
         sheet.count(&name("_abandoned"), left.count(), some_left);
         sheet.put(&name("_abandoned_wait"), Kind::Mean, left.mean(), some_left);
         sheet.count(&name("_balked"), self.balked, self.balked > 0);
-        sheet.present(&name("_waiting"), Some(waiting.count() as f64), some_wait);
-        sheet.put(
-            &name("_wait_so_far"),
-            Kind::SoFar,
-            waiting.mean(),
-            some_wait,
-        );
+        let suffixes = [&*name("_waiting_now"), &*name("_wait_so_far")];
+        sheet.under_way(suffixes, (waiting.count(), waiting.mean()), &self.wait);
         sheet.average(&name("_queue_length"), &self.length, series);
     }
 }

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::stats::{Figures, Kind, Measure, Observations, Series, TimeAverage};
 
+/// The time of those who are under way matters from this share of the time that has been recorded.
+const MATERIAL: f64 = 0.05;
+
 /// Figures that are being written, one subject after another.
 pub(crate) struct Sheet<'a> {
     figures: Figures,
@@ -58,8 +61,23 @@ impl<'a> Sheet<'a> {
         self.put(suffix, Kind::Count, Some(count as f64), is_headline);
     }
 
-    pub(super) fn present(&mut self, suffix: &str, value: Option<f64>, is_headline: bool) {
-        self.put(suffix, Kind::Present, value, is_headline);
+    /// Adds a snapshot, which says little of the run as a whole and so is no headline.
+    pub(super) fn present(&mut self, suffix: &str, value: f64) {
+        self.put(suffix, Kind::Present, Some(value), false);
+    }
+
+    /// Adds how many have not ended, and their mean time so far. These are headlines only if the
+    /// times of those that have `ended` are misleading without them.
+    pub(super) fn under_way(
+        &mut self,
+        suffixes: [&str; 2],
+        (count, so_far): (u64, Option<f64>),
+        ended: &Observations,
+    ) {
+        let count = count as f64;
+        let matters = so_far.is_some_and(|it| it * count > MATERIAL * ended.sum());
+        self.put(suffixes[0], Kind::Present, Some(count), matters);
+        self.put(suffixes[1], Kind::SoFar, so_far, matters);
     }
 
     /// Adds a mean, the greatest value, and whatever else is kept.

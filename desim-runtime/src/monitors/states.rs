@@ -27,6 +27,14 @@ use crate::stats::Kind;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct States(Shared<Record>);
 
+/// What [`States`] have recorded.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct StateStatistics {
+    /// Each state in the order of their list, and the time that was spent in it.
+    pub times: Vec<(&'static str, f64)>,
+}
+
 #[derive(Clone)]
 struct Record {
     /// Each state, and the time in it before `since`.
@@ -73,6 +81,18 @@ impl States {
     #[track_caller]
     pub fn time_in(self, env: &Env, state: &str) -> f64 {
         env[self.0].time_in(self.index(env, state), env.now())
+    }
+
+    /// What they have recorded until now.
+    #[must_use]
+    #[track_caller]
+    pub fn statistics(self, env: &Env) -> StateStatistics {
+        let record = &env[self.0];
+        let states = record.times.iter().enumerate();
+        let times = states.map(|(index, it)| (it.0, record.time_in(index, env.now())));
+        StateStatistics {
+            times: times.collect(),
+        }
     }
 
     #[track_caller]

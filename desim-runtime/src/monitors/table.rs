@@ -148,9 +148,9 @@ impl<R: ToRow + 'static> Table<R> {
 /// The headings and then each row, with a comma before every cell.
 fn lines<R: ToRow>(rows: &[R]) -> impl Iterator<Item = String> {
     let mut headings = String::new();
-    R::HEADINGS
-        .iter()
-        .for_each(|it| it.push_cell(&mut headings));
+    for heading in R::HEADINGS {
+        heading.push_cell(&mut headings);
+    }
     std::iter::once(headings).chain(rows.iter().map(|row| {
         let mut line = String::new();
         row.push_cells(&mut line);

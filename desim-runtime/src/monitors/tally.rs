@@ -40,7 +40,8 @@ impl Env {
 }
 
 impl Tally {
-    /// Records a value, which must be finite.
+    /// Records a value, which must be finite. A count is `n as f64`. For the share of cases in
+    /// which something holds, record `f64::from(it_holds)`.
     #[inline]
     #[track_caller]
     pub fn record(self, env: &mut Env, value: f64) {

@@ -129,7 +129,7 @@ impl Load {
     pub(crate) fn on_duty(self, offered: f64, holds: usize, duty: Duty) -> Self {
         Self {
             offered,
-            // A resource's level is shown as `in_service`, and is zero once it is reclaimed.
+            // A resource's level is shown as `in_service_now`, and is zero once it is reclaimed.
             level: holds as f64,
             duty: Some(duty),
             ..self
@@ -240,11 +240,11 @@ impl Usage {
             }
             sheet.count("_finished", self.finished, true);
             sheet.count("_evicted", self.evicted, self.evicted > 0);
-            return sheet.present("_in_service", Some(load.level), load.level > 0.0);
+            return sheet.present("_in_service_now", load.level);
         };
         sheet.average("_level", &load.average, charts.level);
         sheet.put("_level_min", Kind::Extreme, load.average.min(), false);
-        sheet.present("_level_now", Some(load.level), load.level > 0.0);
+        sheet.present("_level_now", load.level);
         self.queue.write("_get", charts.queue, sheet);
         // With no limit, a put never waits.
         if load.is_bounded {

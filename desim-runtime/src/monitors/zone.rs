@@ -5,25 +5,28 @@ use super::options::{Charted, Observed};
 use super::sheet::Sheet;
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
-use crate::kernel::handle::Handle;
+use crate::kernel::handle::{Handle, Key};
+use crate::kernel::hold::Scoped;
+use crate::kernel::hold::stays::Stay;
+use crate::kernel::process::ProcessHandle;
 use crate::kernel::shared::Shared;
-use crate::stats::{Kind, Meter, Observations, TimeAverage};
+use crate::stats::{Meter, Observations, TimeAverage};
 
 /// A part of a model that entities enter and leave, such as a whole clinic.
 ///
 /// A tally of finished visits alone looks better the more the system is overloaded, because the
 /// longest have not ended. A zone shows those beside the rest. Its measures are `NAME_time`,
-/// `NAME_time_max`, `NAME_finished`, `NAME_unfinished`, `NAME_time_so_far`, `NAME_population` and
-/// `NAME_population_max`.
+/// `NAME_time_max`, `NAME_finished`, `NAME_unfinished_now`, `NAME_time_so_far`, `NAME_population`
+/// and `NAME_population_max`.
 ///
 /// ```
 /// use desim_runtime::prelude::*;
 ///
 /// #[process]
 /// fn patient(env: &mut Env, clinic: Zone, stay: f64) {
-///     let visit = clinic.enter(env);
-///     yield_!(timeout(stay));
-///     visit.leave(env);
+///     with_!(_visit = clinic.enter(env), {
+///         yield_!(timeout(stay));
+///     });
 /// }
 ///
 /// let mut env = Env::new();
@@ -33,19 +36,45 @@ use crate::stats::{Kind, Meter, Observations, TimeAverage};
 /// env.run_until(10.0)?;
 /// let figures = env.figures();
 /// assert_eq!(figures["clinic_time"], Some(2.0));
-/// assert_eq!(figures["clinic_unfinished"], Some(1.0));
+/// assert_eq!(figures["clinic_unfinished_now"], Some(1.0));
 /// # Ok::<(), SimError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Zone(Shared<State>);
 
-/// One entity's stay in a [`Zone`]. It can travel with the entity, as through a store.
-#[must_use = "a visit stays unfinished until `leave` is called"]
-#[derive(Clone, Debug)]
-pub struct Visit {
-    zone: Zone,
-    entered: f64,
-}
+/// One entity's stay in a [`Zone`].
+///
+/// In `with_!` it ends on every way out of the block. Otherwise it belongs to the process that
+/// entered, as a [`Hold`](crate::Hold) does: to return with it open is an error, and a failure or a
+/// termination ends it. To let it travel with an item, disown it:
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn baker(env: &mut Env, shop: Zone, shelf: Store<Visit>) {
+///     let loaf = shop.enter(env);
+///     loaf.disown(env);
+///     yield_!(shelf.put(loaf));
+/// }
+///
+/// #[process]
+/// fn buyer(env: &mut Env, shelf: Store<Visit>) {
+///     yield_!(timeout(3.0));
+///     yield_!(shelf.get()).leave(env);
+/// }
+///
+/// let mut env = Env::new();
+/// let (shop, shelf) = (env.zone("shop"), Store::new(&mut env));
+/// env.process(baker(shop, shelf));
+/// env.process(buyer(shelf));
+/// env.run()?;
+/// assert_eq!(shop.statistics(&env).time.mean(), Some(3.0));
+/// # Ok::<(), SimError>(())
+/// ```
+#[must_use = "a visit must be left; `with_!` does that for you"]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Visit(Stay);
 
 /// What a [`Zone`] has recorded.
 #[derive(Clone, Debug, PartialEq)]
@@ -109,10 +138,7 @@ impl Zone {
         state.population.advance(now, state.inside as f64);
         state.inside += 1;
         state.entries += entered;
-        Visit {
-            zone: self,
-            entered,
-        }
+        Visit(env.begin_stay(self.0, entered, State::depart))
     }
 
     /// What it has recorded until now.
@@ -124,28 +150,50 @@ impl Zone {
 }
 
 impl Visit {
-    /// Ends the visit, and records its length.
-    #[inline]
+    /// Ends the visit, and records its length. `with_!` does this itself, unless it has been done
+    /// inside the block.
     #[track_caller]
     pub fn leave(self, env: &mut Env) {
-        let (now, me) = (env.now(), self.zone.0);
-        let state = &mut env[me];
-        if state.inside == 0 {
-            let message = format!("`{}` is empty: a copied visit left twice", me.name(env));
-            return env.reject(ErrorKind::Misuse, message);
-        }
+        self.0.end(env);
+    }
+
+    /// Makes it another process's, so that this one may end without leaving.
+    #[track_caller]
+    pub fn hand_to<T>(self, env: &mut Env, process: ProcessHandle<T>) {
+        self.0.hand_to(env, process.id());
+    }
+
+    /// Makes it nobody's, as when it travels through a store. Any process can then leave, or take
+    /// it up with `with_!` or [`hand_to`](Self::hand_to).
+    #[track_caller]
+    pub fn disown(self, env: &mut Env) {
+        self.0.disown(env);
+    }
+}
+
+impl Scoped for Visit {
+    type Bound = Self;
+
+    fn enter(self, env: &mut Env) -> Self {
+        self.0.scope(env);
+        self
+    }
+}
+
+impl State {
+    fn depart(env: &mut Env, zone: Key, entered: f64) {
+        let now = env.now();
+        let state = env.state_of_mut::<Self>(zone);
         state.population.advance(now, state.inside as f64);
-        state.times.record(now - self.entered);
+        state.times.record(now - entered);
         state.inside -= 1;
-        state.entries -= self.entered;
+        state.entries -= entered;
         if state.inside == 0 {
             // What is left is rounding, which would pile up.
             state.entries = 0.0;
         }
     }
-}
 
-impl State {
     fn read(&self, now: f64) -> ZoneStatistics {
         let inside = self.inside as f64;
         ZoneStatistics {
@@ -190,9 +238,8 @@ impl Monitor for State {
         let read = self.read(now);
         sheet.observations("_time", &read.time, true);
         sheet.count("_finished", read.time.count(), true);
-        sheet.present("_unfinished", Some(read.unfinished as f64), true);
-        let has_some = read.unfinished > 0;
-        sheet.put("_time_so_far", Kind::SoFar, read.time_so_far, has_some);
+        let unfinished = (read.unfinished, read.time_so_far);
+        sheet.under_way(["_unfinished_now", "_time_so_far"], unfinished, &read.time);
         let series = self.population.series(now, self.inside as f64);
         sheet.average("_population", &read.population, series);
     }

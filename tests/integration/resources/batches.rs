@@ -40,7 +40,7 @@ fn with_no_time_limit_the_rest_are_shown_as_waiting() {
     let (mut env, log, rack) = bakery(3, f64::INFINITY, 0.0, &[0, 1, 2, 4, 12]);
     assert_eq!(log.finish(&mut env), ["[0, 1, 2]@2"]);
     assert_eq!(env.now(), 12.0);
-    assert_eq!(env.figures()["rack_waiting"], Some(2.0));
+    assert_eq!(env.figures()["rack_waiting_now"], Some(2.0));
     assert!(rack.items(&env).eq(&[4, 12]));
     rack.set_rule(&mut env, 3, 1.0);
     assert_eq!(log.finish(&mut env)[1], "[4, 12]@12");

@@ -11,19 +11,18 @@ fn the_unfinished_are_shown_beside_the_finished() {
     env.run_until(6.0).unwrap();
     let expected = [
         ("server_finished", 1.0),
-        ("server_in_service", 1.0),
-        ("server_waiting", 1.0),
+        ("server_in_service_now", 1.0),
+        ("server_waiting_now", 1.0),
         ("server_wait_so_far", 4.0),
         ("server_wait", 1.5),
         ("server_queue_length", 7.0 / 6.0),
     ];
     assert_figures(&env, &expected);
     let figures = env.figures();
-    assert!(
-        expected
-            .iter()
-            .all(|it| figures.find(it.0).unwrap().is_headline)
-    );
+    for (name, _) in expected {
+        let is_headline = figures.find(name).unwrap().is_headline;
+        assert_eq!(is_headline, name != "server_in_service_now", "{name}");
+    }
     assert_figures(
         &env,
         &[("server_wait_max", 3.0), ("server_queue_length_max", 2.0)],
@@ -204,7 +203,7 @@ fn a_store_records_both_lines_and_its_level() {
         ("shelf_put_queue_length", 0.3),
         ("shelf_get_served", 3.0),
         ("shelf_get_wait", 0.0),
-        ("shelf_get_waiting", 1.0),
+        ("shelf_get_waiting_now", 1.0),
         ("shelf_get_wait_so_far", 3.0),
     ];
     assert_figures(&env, &expected);
@@ -267,4 +266,17 @@ fn a_resource_keeps_a_histogram_quantiles_and_series_on_request() {
         series(&env, "server_queue_length"),
         [Some(1.125), Some(0.0)]
     );
+}
+
+#[test]
+fn those_who_wait_now_are_no_headline_if_they_hardly_matter() {
+    // In each pair, the second waits for 1.
+    let arrivals: Vec<_> = (0..30).flat_map(|it| [f64::from(it) * 3.0; 2]).collect();
+    let (mut env, _) = one_server(1.0, &arrivals);
+    for (time, is_headline) in [(27.5, true), (33.5, false)] {
+        env.run_until(time).unwrap();
+        for name in ["server_waiting_now", "server_wait_so_far"] {
+            assert_eq!(env.figures().find(name).unwrap().is_headline, is_headline);
+        }
+    }
 }

@@ -5,6 +5,7 @@ mod estimates;
 mod monitors;
 mod naming;
 mod tables;
+mod visits;
 mod whole_model;
 
 use desim_runtime::prelude::*;

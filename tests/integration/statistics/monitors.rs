@@ -96,7 +96,7 @@ fn a_zone_shows_who_is_still_inside() {
     let expected = [
         ("inn_time", 5.0),
         ("inn_finished", 1.0),
-        ("inn_unfinished", 2.0),
+        ("inn_unfinished_now", 2.0),
         ("inn_time_so_far", 5.0),
         ("inn_population", 1.6),
     ];
@@ -160,7 +160,7 @@ fn a_mistake_is_refused_at_the_models_line() {
     });
     check("needs a name", |env| _ = env.tally(" "));
     check("a tally has that name", |env| env.measure("used", |_| 1.0));
-    check("ask for it during set-up", |env| _ = env.counter("deaths"));
+    check("ask for it during set-up", |env| _ = env.level("debt"));
     check("rising range", |env| {
         env.tally("new").with_histogram(env, 1.0..1.0, 5);
     });
@@ -179,9 +179,9 @@ fn a_mistake_is_refused_at_the_models_line() {
     check("step above 0, not 0", |env| {
         env.tally("new").with_series(env, 0.0);
     });
-    check("left twice", |env| {
+    check("has left already", |env| {
         let visit = env.zone("inn").enter(env);
-        visit.clone().leave(env);
+        visit.leave(env);
         visit.leave(env);
     });
 }
@@ -190,7 +190,7 @@ fn a_mistake_is_refused_at_the_models_line() {
 fn states_share_out_the_time_since_a_reset_and_can_be_minor() {
     let mut env = Env::new();
     let pump = env.states("pump", &["idle", "running"]);
-    env.mark_minor("pump");
+    env.exclude_from_headlines("pump");
     assert_eq!(env.figures()["pump_idle"], None);
     env.call_after(3.0, move |env| pump.set(env, "running"));
     env.run_until(2.0).unwrap();
@@ -209,4 +209,24 @@ fn states_share_out_the_time_since_a_reset_and_can_be_minor() {
             .to_string()
             .contains("`pump` has no state `off`")
     );
+}
+
+#[test]
+fn a_counter_can_come_late_and_every_record_prints() {
+    let (mut env, server) = super::one_server(3.0, &[0.0, 1.0]);
+    let pump = env.states("pump", &["idle", "on"]);
+    env.call_after(3.0, |env| env.counter("faults").add(env, 2));
+    env.run_until(2.0).unwrap();
+    env.reset_statistics();
+    env.run_until(10.0).unwrap();
+    let faults = env.counter("faults").statistics(&env);
+    assert_eq!(faults.to_string(), "count: 2\nrate: 0.25\n");
+    assert_eq!(pump.statistics(&env).to_string(), "idle: 8\non: 0\n");
+    let printed = format!("{:.1}", server.statistics(&env));
+    for line in [
+        "queue.wait: count 1, sum 2.0, mean 2.0",
+        "\nutilisation: 0.5\n",
+    ] {
+        assert!(printed.contains(line), "{printed}");
+    }
 }

@@ -292,7 +292,11 @@ fn complaints(replications: &'static [u64]) -> Study<'static, ()> {
 #[test]
 fn a_run_that_never_made_a_tally_or_a_resource_counts_zero_for_it() {
     let results = complaints(&[2]).replications(4).run().unwrap();
-    for count in ["complaint_count", "manager_served", "manager_in_service"] {
+    for count in [
+        "complaint_count",
+        "manager_served",
+        "manager_in_service_now",
+    ] {
         let expected = [Some(0.0), Some(1.0), None, Some(0.0)];
         assert_eq!(values(&results, "base", count), expected);
     }

@@ -105,7 +105,7 @@ fn the_clinic_shows_the_patients_who_are_still_inside() {
     let runs = study("clinic", "--replications 10");
     assert_eq!(runs["arrivals"].len(), 10);
     for (run, &arrivals) in runs["arrivals"].iter().enumerate() {
-        let inside = runs["trauma_unfinished"][run] + runs["non_trauma_unfinished"][run];
+        let inside = runs["trauma_unfinished_now"][run] + runs["non_trauma_unfinished_now"][run];
         assert!(inside > 0.0);
         assert_eq!(arrivals, runs["throughput"][run] + inside);
     }

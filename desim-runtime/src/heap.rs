@@ -318,3 +318,88 @@ impl<K: HeapKey> Heap<K> {
         self.places[id] = place as u32;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+    use std::collections::BTreeSet;
+
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::{Heap, HeapKey};
+
+    /// A value and an id.
+    type Key = (u32, usize);
+
+    impl HeapKey for Key {
+        const LAST: Self = (u32::MAX, usize::MAX);
+
+        fn id(self) -> usize {
+            self.1
+        }
+    }
+
+    #[test]
+    fn agrees_with_a_sorted_set() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        for ids in [1, 3, 9, 30, 120] {
+            let (mut heap, mut model) = (Heap::default(), BTreeSet::<Key>::new());
+            (0..ids).rev().for_each(|id| heap.admit(id));
+            for _ in 0..1_000 {
+                let id = rng.random_range(0..ids);
+                let present = model.iter().copied().find(|it| it.1 == id);
+                assert_eq!(heap.get(id), present);
+                match (rng.random_range(0..200), present) {
+                    (0, _) => {
+                        heap.keep_only_least(|key, _| assert!(model.remove(&key)));
+                        assert!(model.len() <= 1);
+                    }
+                    (1..10, _) => {
+                        let raise = |key: Key| (key.0.saturating_add(1), key.1);
+                        heap.rewrite(raise);
+                        model = model.into_iter().map(raise).collect();
+                    }
+                    (10..50, _) => {
+                        heap.pop();
+                        model.pop_first();
+                    }
+                    (50..90, _) | (_, Some(_)) => {
+                        assert_eq!(heap.remove(id), present);
+                        model.retain(|it| it.1 != id);
+                    }
+                    (_, None) => {
+                        let (key, size) = ((rng.random_range(0..99), id), heap.size());
+                        assert_eq!(heap.push(key), heap.size() > size);
+                        model.insert(key);
+                    }
+                }
+                assert_eq!(heap.least(), *model.first().unwrap_or(&Key::LAST));
+                assert_eq!([heap.count(), heap.keys().count()], [model.len(); 2]);
+                assert!(heap.size().abs_diff(model.len()) <= 1);
+                assert!(heap.keys().all(|it| model.contains(&it)));
+                let accept = |key: Key| key.1 % 5 == id % 5;
+                let least = model.iter().copied().find(|&it| accept(it));
+                assert_eq!(heap.least_where(&accept), least.unwrap_or(Key::LAST));
+            }
+        }
+    }
+
+    #[test]
+    fn a_large_heap_sorts_and_finds_an_early_key_among_few() {
+        let key = |id: u32| (id * 7_919 % 8_000, id as usize);
+        let mut heap = Heap::default();
+        heap.admit(8_000);
+        (0..8_000).for_each(|id| _ = heap.push(key(id)));
+        let asked = Cell::new(0);
+        let second = heap.least_where(&|it: Key| {
+            asked.set(asked.get() + 1);
+            it.0 > 0
+        });
+        assert!(second.0 == 1 && asked.get() <= 5);
+        for value in 0..8_000 {
+            assert_eq!(heap.least().0, value);
+            heap.pop();
+        }
+    }
+}

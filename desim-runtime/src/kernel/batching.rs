@@ -27,7 +27,7 @@ impl Env {
 
     #[inline]
     pub(crate) fn schedule_mark(&self) -> u64 {
-        self.schedule.sequence().into()
+        self.schedule.mark()
     }
 
     #[inline]

@@ -61,6 +61,8 @@ pub(crate) struct Schedule {
     instant: i64,
     calendar: Calendar,
     sequence: u32,
+    /// How often the sequence numbers have run out.
+    laps: u32,
     urgent: Lane<Short>,
     normal: Lane<Entry>,
     /// The present run ends before this instant.
@@ -74,6 +76,7 @@ impl Schedule {
             instant: Moment::start_of(now).instant(),
             calendar: Calendar::default(),
             sequence: 0,
+            laps: 0,
             urgent: Lane::EMPTY,
             normal: Lane::EMPTY,
             limit: i64::MIN,
@@ -202,7 +205,7 @@ impl Schedule {
             moments.push(self.calendar.least());
             self.calendar.pop();
         }
-        self.sequence = 0;
+        (self.sequence, self.laps) = (0, self.laps + 1);
         let front = moments.iter().rev().filter(|it| it.class() == Class::Front);
         for moment in front.chain(moments.iter().filter(|it| it.class() != Class::Front)) {
             self.push_on_calendar(moment.node(), moment.time(), moment.class());
@@ -263,10 +266,10 @@ impl Schedule {
         first.map(|it| it.1.id())
     }
 
-    /// Changes whenever an entry goes on the calendar, or next to another.
+    /// Rises whenever an entry goes on the calendar, or next to another.
     #[inline]
-    pub(crate) fn sequence(&self) -> u32 {
-        self.sequence
+    pub(crate) fn mark(&self) -> u64 {
+        (u64::from(self.laps) << u32::BITS) + u64::from(self.sequence)
     }
 
     /// About how many entries have been scheduled for the present instant during it.

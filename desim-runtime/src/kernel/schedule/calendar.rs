@@ -63,7 +63,7 @@ impl Calendar {
             .run_keys()
             .take_while(|&it| near.is_none_or(|near| it < near));
         let soon = earlier.find(|&it| accept(it)).or(near);
-        soon.or_else(|| self.far.keys().filter(|&it| accept(it)).min())
+        soon.or_else(|| self.far.least_where(accept))
     }
 
     /// In no order.
@@ -214,5 +214,104 @@ impl Calendar {
         self.blanks = 0;
         self.run.reserve(2 * RUN as usize);
         self.start_run();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus as Rng;
+
+    use super::super::Class;
+    use super::{CROWD, Calendar, HeapKey, Moment, RUN};
+
+    const IDS: u32 = 400;
+
+    /// Ties, neighbouring floats, an even spread, and floats of every size and both signs.
+    const TIMES: [fn(&mut Rng) -> f64; 4] = [
+        |rng| f64::from(rng.random_range(0..2)),
+        |rng| 1e15 + f64::from(rng.random_range(0..200)) / 8.0,
+        |rng| rng.random(),
+        |rng| {
+            let size = f64::from_bits(rng.random_range(1..=f64::MAX.to_bits()));
+            if rng.random() { size } else { -size }
+        },
+    ];
+
+    /// Keys that leave in the order of their ids.
+    fn rising(ids: u32) -> Calendar {
+        let mut calendar = Calendar::default();
+        calendar.admit(2 * IDS);
+        (0..ids).for_each(|id| calendar.push(Moment::new(id.into(), Class::Normal, 0, id)));
+        calendar
+    }
+
+    #[test]
+    fn agrees_with_a_sorted_set_however_the_times_are_spread() {
+        let mut rng = Rng::seed_from_u64(1);
+        for time in TIMES {
+            let (mut calendar, mut model) = (rising(0), BTreeSet::new());
+            let mut keys = [None; IDS as usize];
+            for sequence in 0..4_000 {
+                let id = rng.random_range(0..IDS);
+                assert!(calendar.get(id) == keys[id as usize]);
+                // It fills and drains by turns.
+                if rng.random_bool(if sequence % 2_000 < 1_400 { 0.1 } else { 0.8 }) {
+                    calendar.pop();
+                    (model.pop_first().iter()).for_each(|it: &Moment| keys[it.id()] = None);
+                } else if let Some(key) = keys[id as usize].take() {
+                    assert!(calendar.remove(id) == model.take(&key));
+                } else {
+                    assert!(calendar.remove(id).is_none());
+                    let key = Moment::new(time(&mut rng), Class::Normal, sequence, id);
+                    calendar.push(key);
+                    model.insert(key);
+                    keys[id as usize] = Some(key);
+                }
+                assert!(calendar.least() == *model.first().unwrap_or(&Moment::LAST));
+                assert_eq!(calendar.len(), model.len());
+                assert!(calendar.run.len() < 2 * RUN as usize);
+                assert!(calendar.near.size() <= CROWD.max(IDS as usize / 8) + 1);
+                if sequence % 100 == 0 {
+                    let accept = |it: Moment| it.node() % 16 == id % 16;
+                    let least = model.iter().copied().find(|&it| accept(it));
+                    assert!(calendar.least_where(accept) == least);
+                    assert!(calendar.keys().collect::<BTreeSet<_>>() == model);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_heap_spills_only_when_it_is_large_enough_to_pay_for_that() {
+        for (ids, largest) in [(0, CROWD), (IDS, IDS as usize / 8 - 1)] {
+            let mut calendar = rising(ids);
+            let mut sizes = Vec::new();
+            for id in IDS..2 * IDS {
+                calendar.push(Moment::new(-f64::from(id), Class::Normal, 0, id));
+                sizes.push(calendar.near.size());
+            }
+            let peak = sizes.windows(2).find(|it| it[1] < it[0]).unwrap()[0];
+            assert!(peak.abs_diff(largest) <= usize::from(ids > 0), "{peak}");
+        }
+    }
+
+    #[test]
+    fn keys_come_in_full_runs_and_each_is_announced_once_shortly_before_it_leaves() {
+        let mut calendar = rising(IDS);
+        let mut announced = Vec::new();
+        for id in 0..IDS {
+            let upcoming = calendar.upcoming(2);
+            assert!(upcoming.iter().all(|it| it.node() <= id + 2));
+            announced.extend(upcoming.iter().rev().map(|it| it.node()));
+            let is_last_of_run = calendar.run.len() == 1;
+            calendar.pop();
+            assert!(
+                !is_last_of_run || calendar.run.len() >= RUN as usize || calendar.far.len() == 0
+            );
+        }
+        assert!(announced.into_iter().eq(1..IDS));
     }
 }

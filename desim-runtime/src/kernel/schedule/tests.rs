@@ -1,11 +1,11 @@
-//! Random operations, against a `BTreeMap` that states the order directly.
+//! Random operations, against a `BTreeMap` that states the order directly; then the shortcuts.
 
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Class, Entry, Id, Moment, Schedule};
+use super::{Class, Entry, ID_LIMIT, Id, Moment, NONE, Schedule};
 use crate::heap::HeapKey;
 
 #[derive(Clone, Debug)]
@@ -107,7 +107,7 @@ proptest! {
                     model.entries.insert((model.now + delay, class, order), id);
                     let time = f64::from(model.now + delay);
                     let usual = schedule.instant_after(f64::from(delay)).filter(|_| class == Class::Normal);
-if !usual.is_some_and(|it| schedule.insert_later(id, it)) {
+                    if !usual.is_some_and(|it| schedule.insert_later(id, it)) {
                         schedule.insert(id, time, class);
                     }
                     prop_assert_eq!(schedule.time_of(id), model.time_of(id));
@@ -155,4 +155,114 @@ if !usual.is_some_and(|it| schedule.insert_later(id, it)) {
         }
         prop_assert_eq!(schedule.peek(), None);
     }
+}
+
+fn schedule_at(now: f64) -> Schedule {
+    let mut schedule = Schedule::new(now);
+    schedule.admit(9);
+    schedule
+}
+
+fn drain(schedule: &mut Schedule) -> Vec<Entry> {
+    std::iter::from_fn(|| schedule.pop_before(Moment::LAST)).collect()
+}
+
+#[test]
+fn times_of_every_size_leave_in_order_and_unchanged() {
+    let times = [f64::MIN, -1.0, -5e-324, -0.0, 5e-324, 1e15, f64::MAX];
+    let mut schedule = schedule_at(f64::MIN);
+    for id in (0..7).rev() {
+        schedule.insert(id, times[id as usize], Class::Late);
+    }
+    for (id, time) in (0..).zip(times) {
+        assert_eq!(schedule.pop_before(Moment::LAST), Some(Entry::of(id)));
+        assert_eq!(schedule.now().to_bits(), (time + 0.0).to_bits());
+    }
+    assert!(Moment::start_of(-0.0) == Moment::start_of(0.0));
+}
+
+#[test]
+fn the_usual_way_takes_only_a_delay_that_moves_the_clock_to_a_finite_time() {
+    let schedule = schedule_at(1e15);
+    let later = Moment::start_of(1e15 + 0.125).instant();
+    assert_eq!(schedule.instant_after(0.1), Some(later));
+    for delay in [0.0, 0.01, -1.0, f64::INFINITY, f64::NAN] {
+        assert_eq!(schedule.instant_after(delay), None);
+    }
+}
+
+#[test]
+fn the_mark_rises_even_when_the_sequence_numbers_run_out() {
+    let mut schedule = schedule_at(0.0);
+    let later = schedule.instant_after(1.0).unwrap();
+    for id in [0, 2] {
+        schedule.sequence = u32::MAX - 1;
+        let before = schedule.mark();
+        assert!(schedule.insert_later(id, later) && !schedule.insert_later(id + 1, later));
+        let last = schedule.mark();
+        schedule.insert(id + 1, 1.0, Class::Normal);
+        assert!(before < last && last < schedule.mark());
+    }
+    assert_eq!(drain(&mut schedule), [0, 1, 2, 3].map(Entry::of));
+}
+
+#[test]
+fn the_clock_skips_ahead_only_to_before_the_limit_and_every_entry() {
+    let mut schedule = schedule_at(1.0);
+    let skips = |schedule: &mut Schedule, time| {
+        let (before, has_skipped) = (
+            schedule.now(),
+            schedule.skip_ahead(Moment::start_of(time).instant()),
+        );
+        assert_eq!(schedule.now(), if has_skipped { time } else { before });
+        has_skipped
+    };
+    schedule.set_limit(Moment::start_of(9.0));
+    assert!(!skips(&mut schedule, 9.0) && skips(&mut schedule, 2.0));
+    schedule.insert(0, 5.0, Class::Late);
+    assert!(!skips(&mut schedule, 5.0) && skips(&mut schedule, 3.0));
+    schedule.insert(1, 3.0, Class::Normal);
+    assert!(!skips(&mut schedule, 4.0));
+    schedule.cancel(1);
+    schedule.advance_to(5.0);
+    assert_eq!((schedule.now(), schedule.instant_after(0.0)), (5.0, None));
+}
+
+#[test]
+fn it_tells_what_is_in_the_lanes() {
+    let mut schedule = schedule_at(0.0);
+    schedule.insert(0, 1.0, Class::Urgent);
+    assert!(schedule.has_just(1) && !schedule.has_just(0) && !schedule.has_urgent());
+    schedule.insert(1, 0.0, Class::Normal);
+    assert!(schedule.has_only(1) && !schedule.has_only(0) && !schedule.has_just(1));
+    schedule.insert(2, 0.0, Class::Normal);
+    schedule.insert(3, 0.0, Class::Urgent);
+    assert!(!schedule.has_only(1) && schedule.has_urgent() && !schedule.take_if_next(1));
+    schedule.cancel(3);
+    assert!(!schedule.take_if_next(2) && schedule.take_if_next(1) && schedule.has_only(2));
+}
+
+#[test]
+fn an_errand_outlives_its_node_and_is_no_id() {
+    let errand = Entry::new(NONE, ID_LIMIT + 1);
+    let mut schedule = schedule_at(0.0);
+    for id in 0..2 {
+        schedule.push_urgent(errand);
+        schedule.push_normal(Entry::new(id, 7));
+    }
+    schedule.push_normal(Entry::new(2, 8));
+    assert_eq!([0, 1].map(|id| schedule.cancel(id)), [Some(0.0); 2]);
+    assert_eq!(schedule.next_where(None, |_| true), Some(2));
+    let left = drain(&mut schedule)
+        .into_iter()
+        .map(|it| (it.id(), it.errand()));
+    let urgent = (NONE, ID_LIMIT + 1);
+    assert!(left.eq([urgent, urgent, (NONE, 7), (NONE, 7), (2, 8)]));
+}
+
+#[test]
+fn a_large_schedule_tells_what_comes_after_the_next() {
+    let mut schedule = schedule_at(0.0);
+    (0..9).for_each(|id| schedule.insert(id, id.into(), Class::Late));
+    assert!(schedule.upcoming(2).iter().map(|it| it.node()).eq([2, 1]));
 }

@@ -60,8 +60,16 @@ impl Wheel {
         key.bits() > self.floor
     }
 
+    /// In no order. The time that it takes does not depend on how many it once had.
     pub(super) fn keys(&self) -> impl Iterator<Item = Moment> {
-        self.keys.iter().copied().filter(|&it| it != Moment::LAST)
+        let keys = self.buckets.iter().flat_map(|&it| self.keys_in(it));
+        keys.take(self.len)
+    }
+
+    /// The least key that `accept` takes. It looks in no later bucket than that key's.
+    pub(super) fn least_where(&self, accept: impl Fn(Moment) -> bool) -> Option<Moment> {
+        let least_in = |&bucket| self.keys_in(bucket).filter(|&it| accept(it)).min();
+        self.buckets.iter().find_map(least_in)
     }
 
     #[inline]
@@ -116,7 +124,8 @@ impl Wheel {
         while let Some(bucket) = self.first_bucket() {
             let len = self.buckets[bucket].len;
             if len > most {
-                self.floor = self.least_in(bucket).bits();
+                let keys = self.keys_in(self.buckets[bucket]);
+                self.floor = keys.fold(Moment::LAST, Moment::min).bits();
                 self.redistribute(bucket, places);
                 continue;
             }
@@ -130,7 +139,6 @@ impl Wheel {
     #[inline]
     fn bucket_of(&self, key: Moment) -> usize {
         let level = level_of(key.bits() ^ self.floor);
-
         let slot = (key.bits() >> (level * DIGIT_BITS as usize)) as usize % SLOTS;
         level * SLOTS + slot
     }
@@ -141,14 +149,14 @@ impl Wheel {
         Some(level * SLOTS + self.slots_in_use.get(level)?.trailing_zeros() as usize)
     }
 
-    fn least_in(&self, bucket: usize) -> Moment {
-        let (mut block, mut least) = (self.buckets[bucket].top / BLOCK, Moment::LAST);
-        while block != NONE {
-            let keys = &self.keys[(block * BLOCK) as usize..][..BLOCK as usize];
-            least = keys.iter().copied().fold(least, Moment::min);
-            block = self.under[block as usize];
-        }
-        least
+    fn keys_in(&self, Bucket { len, top }: Bucket) -> impl Iterator<Item = Moment> {
+        let under = |&end: &u32| match self.under[(end / BLOCK) as usize] {
+            NONE => None,
+            block => Some((block + 1) * BLOCK - 1),
+        };
+        let ends = std::iter::successors((len > 0).then_some(top), under);
+        let blocks = ends.map(|end| &self.keys[(end - end % BLOCK) as usize..=end as usize]);
+        blocks.flatten().copied()
     }
 
     /// Files the keys of a bucket again, after a change of floor that puts each in another.
@@ -218,5 +226,62 @@ impl Wheel {
         let slots = &mut self.slots_in_use[bucket / SLOTS];
         *slots &= !(1 << (bucket % SLOTS));
         self.levels_in_use &= !(u32::from(*slots == 0) << (bucket / SLOTS));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Class;
+    use super::{BLOCK, LEVELS, Moment, SLOTS, Wheel};
+
+    fn empty() -> Wheel {
+        let mut wheel = Wheel::default();
+        wheel.lower_floor(Moment::start_of(0.0), &mut []);
+        wheel
+    }
+
+    fn capacities(wheel: &Wheel) -> [usize; 3] {
+        let (under, free) = (wheel.under.capacity(), wheel.free.capacity());
+        [wheel.keys.capacity() / BLOCK as usize, under, free]
+    }
+
+    #[test]
+    fn it_has_room_for_a_nearly_empty_block_in_each_bucket_and_little_more() {
+        let (mut wheel, mut places) = (empty(), Vec::new());
+        let mut sizes = vec![];
+        for id in 0..4_000 {
+            places.push(0);
+            wheel.push(Moment::new(id.into(), Class::Late, 0, id), &mut places);
+            let buckets = places.len().min(LEVELS * SLOTS);
+            // One more is needed while a bucket is being split.
+            let needed = buckets + places.len() / BLOCK as usize + 1;
+            assert!((capacities(&wheel).iter()).all(|it| (needed..=2 * needed).contains(it)));
+            sizes.push(capacities(&wheel));
+        }
+        sizes.dedup();
+        assert!(sizes.len() <= 13, "the room must double");
+    }
+
+    #[test]
+    fn ties_are_handed_out_a_few_at_a_time_and_their_blocks_are_reused() {
+        let (mut wheel, mut places) = (empty(), [0; 200]);
+        let mut blocks = Vec::new();
+        for time in [1.0, 2.0, 3.0] {
+            let key = |id| Moment::new(time, Class::Normal, id, id);
+            (0..200).for_each(|id| wheel.push(key(id), &mut places));
+            let mut taken = Vec::new();
+            // A digit of the sequence number tells 64 apart.
+            for count in [1, 64, 128, 192, 200] {
+                while taken.len() < count {
+                    wheel.take_earliest(64, &mut places, &mut taken);
+                }
+                assert!(taken.len() == count && taken.iter().all(|&it| !wheel.takes(it)));
+                assert!(wheel.keys().all(|it| wheel.takes(it)));
+            }
+            taken.sort_unstable();
+            assert!(taken.into_iter().eq((0..200).map(key)));
+            blocks.push(wheel.under.len());
+        }
+        assert_eq!(blocks, [blocks[0]; 3]);
     }
 }

@@ -48,6 +48,11 @@ impl Ranks {
     #[inline(never)]
     fn add(&mut self, first: f64, second: f64, third: f64, ticket: u32) {
         let rank = Rank(first, second, third);
+        // It would be neither before nor after the others, and might never be served.
+        assert!(
+            !(first.is_nan() | second.is_nan() | third.is_nan()),
+            "a waiter's rank cannot have NaN in it"
+        );
         self.arrivals += 1;
         let arrival = self.arrivals;
         self.heap.push(Place {
@@ -126,6 +131,9 @@ impl<T> Line<T> {
     }
 
     /// Adds a waiter and returns its ticket. Only a ranked line looks at `rank`.
+    ///
+    /// # Panics
+    /// If the line is ranked and the rank has NaN in it.
     #[inline(always)]
     pub fn join(&mut self, rank: Rank, data: T) -> u32 {
         if self.free == NONE {
@@ -211,11 +219,12 @@ impl<T> Line<T> {
     /// The rank that a waiting ticket joined with. In a first-come line it is the default.
     #[must_use]
     pub fn rank(&self, ticket: u32) -> Rank {
-        let place = self
-            .ranks
-            .as_ref()
-            .and_then(|it| it.heap.get(ticket as usize));
-        place.map(|it| it.rank).unwrap_or_default()
+        self.place(ticket).map(|it| it.rank).unwrap_or_default()
+    }
+
+    /// Of a waiter in a ranked line.
+    fn place(&self, ticket: u32) -> Option<Place> {
+        self.ranks.as_ref()?.heap.get(ticket as usize)
     }
 
     /// The ticket of the waiter who came first.
@@ -231,7 +240,7 @@ impl<T> Line<T> {
     pub(crate) fn newest_first(&self) -> impl Iterator<Item = (u64, u32)> {
         let before = |&it: &u32| Some(self.stubs.get(it as usize)?.previous);
         let tickets = std::iter::successors(Some(self.newest), before).take_while(|&it| it != NONE);
-        tickets.map_while(|it| Some((self.ranks.as_ref()?.heap.get(it as usize)?.arrival, it)))
+        tickets.map_while(|it| Some((self.place(it)?.arrival, it)))
     }
 
     /// A ticket's data, unless it has been handed in.
@@ -249,9 +258,8 @@ impl<T> Line<T> {
     pub fn tickets(&self) -> Vec<u32> {
         let mut tickets: Vec<_> = self.by_arrival().collect();
         tickets.sort_by(|&a, &b| {
-            self.rank(a)
-                .partial_cmp(&self.rank(b))
-                .unwrap_or(Ordering::Equal)
+            let order = self.place(a).partial_cmp(&self.place(b));
+            order.expect("no rank has NaN in it")
         });
         tickets
     }
@@ -313,5 +321,99 @@ impl<T> IndexMut<u32> for Line<T> {
     #[inline]
     fn index_mut(&mut self, ticket: u32) -> &mut T {
         self.stubs[ticket as usize].data.as_mut().expect(RETURNED)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::{Line, Rank};
+
+    /// A waiter's data is the step at which it came.
+    type Waiting = (Rank, u32, u32);
+
+    /// `model` has each waiter's rank, data and ticket, in order of arrival.
+    fn assert_agrees(line: &Line<u32>, model: &[Waiting]) {
+        assert_eq!(
+            (line.len(), line.is_empty()),
+            (model.len(), model.is_empty())
+        );
+        assert!(line.iter().eq(model.iter().map(|it| &it.1)));
+        for &(rank, data, ticket) in model {
+            assert!(line.is_waiting(ticket) && line.rank(ticket) == rank);
+            assert_eq!(line.get(ticket), Some(&data));
+        }
+        if line.ranks.is_some() {
+            let newest_first: Vec<_> = line.newest_first().collect();
+            assert!(newest_first.is_sorted_by(|a, b| a.0 > b.0));
+            assert!((newest_first.iter().rev().map(|it| it.1)).eq(model.iter().map(|it| it.2)));
+        }
+        let mut in_turn = model.to_vec();
+        in_turn.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        assert_eq!(line.head(), in_turn.first().map(|it| it.2));
+        assert!(line.tickets().into_iter().eq(in_turn.iter().map(|it| it.2)));
+    }
+
+    #[test]
+    fn agrees_with_a_list_before_and_after_it_starts_ranking() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        let rank_of = |data: &u32| Rank(0.0, (data % 3).into(), 0.0);
+        let (mut line, mut model, mut served) = (Line::fifo(), Vec::<Waiting>::new(), Vec::new());
+        let mut most = 0;
+        for step in 0..2_000 {
+            if step == 800 {
+                line.start_ranking(rank_of);
+                model.iter_mut().for_each(|it| it.0 = rank_of(&it.1));
+            }
+            let mut field = || [-1.0, 0.0, f64::INFINITY][rng.random_range(0..3)];
+            let rank = Rank(field(), field(), field());
+            let kept = if step < 800 { Rank::default() } else { rank };
+            // It fills and drains by turns.
+            let index = rng.random_range(0..model.len().max(1));
+            if model.is_empty() || rng.random_bool(if step % 200 < 100 { 0.2 } else { 0.5 }) {
+                model.push((kept, step, line.join(rank, step)));
+            } else if step % 3 == 0 {
+                line.rerank(model[index].2, rank);
+                model[index].0 = kept;
+            } else {
+                let (_, data, ticket) = model.remove(index);
+                if step % 3 == 1 {
+                    line.serve(ticket);
+                    line[ticket] += 1;
+                    assert!(!line.is_waiting(ticket));
+                    served.push((ticket, data + 1));
+                } else {
+                    assert_eq!((line.leave(ticket), line.get(ticket)), (data, None));
+                }
+            }
+            most = most.max(model.len() + served.len());
+            assert_eq!(line.stubs.len(), most, "tickets must be reused");
+            if let Some((ticket, data)) = served.pop_if(|_| step % 4 == 0) {
+                assert_eq!(line.leave(ticket), data);
+            }
+            assert_agrees(&line, &model);
+        }
+    }
+
+    #[test]
+    fn of_equal_ranks_the_lowest_serial_is_served_and_listed_first() {
+        let mut line = Line::ranked();
+        let [a, b, c] = [5, 9, 2].map(|serial| line.join_as(Rank::default(), serial, ()));
+        assert_eq!((line.head(), line.tickets()), (Some(c), vec![c, a, b]));
+    }
+
+    #[test]
+    fn a_rank_with_nan_is_refused() {
+        let nan = f64::NAN;
+        for rank in [
+            Rank(nan, 0.0, 0.0),
+            Rank(0.0, nan, nan),
+            Rank(0.0, 0.0, nan),
+            Rank(nan, nan, 0.0),
+        ] {
+            assert!(std::panic::catch_unwind(|| Line::ranked().join(rank, ())).is_err());
+        }
     }
 }

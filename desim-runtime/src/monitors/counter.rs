@@ -4,6 +4,8 @@ use super::ledger::Monitor;
 use super::options::Charted;
 use super::sheet::Sheet;
 use crate::kernel::env::Env;
+use crate::kernel::error::ErrorKind;
+use crate::kernel::handle::Handle;
 use crate::kernel::shared::Shared;
 use crate::stats::Chart;
 
@@ -54,16 +56,27 @@ impl Counter {
         self.add(env, 1);
     }
 
-    /// Counts several more.
+    /// Counts several more. A total beyond `u64::MAX` is an error.
     #[inline]
     #[track_caller]
     pub fn add(self, env: &mut Env, count: u64) {
         let now = env.now();
         let state = &mut env[self.0];
-        state.count += count;
+        let Some(total) = state.count.checked_add(count) else {
+            self.overflow(env, count);
+        };
+        state.count = total;
         if let Some(chart) = &mut state.chart {
             chart.series.add(now, count as f64, 0.0);
         }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn overflow(self, env: &Env, count: u64) -> ! {
+        let (name, total) = (self.0.name(env), self.get(env));
+        let message = format!("cannot add {count} to the {total} in `{name}`: a count has 64 bits");
+        env.raise(ErrorKind::BadArgument, message)
     }
 
     /// The count since the statistics were last reset.
@@ -107,7 +120,7 @@ impl Monitor for State {
         }
     }
 
-    fn write(&self, now: f64, _: &str, sheet: &mut Sheet) {
+    fn write(&self, now: f64, sheet: &mut Sheet) {
         sheet.count("", self.count, true);
         sheet.chart(self.chart.as_ref().map(|chart| {
             // Weighing each step by its time turns its count into a rate.

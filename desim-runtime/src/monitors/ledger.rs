@@ -24,7 +24,7 @@ pub(super) trait Monitor: Clone + Send + 'static {
 
     fn restart(&mut self, now: f64);
 
-    fn write(&self, now: f64, name: &str, sheet: &mut Sheet);
+    fn write(&self, now: f64, sheet: &mut Sheet);
 }
 
 type Formula = dyn Fn(&Env) -> Option<f64> + Send + Sync;
@@ -36,7 +36,7 @@ enum Source {
         /// The typed handle, for whoever asks for the name again.
         handle: Arc<dyn Any + Send + Sync>,
         restart: fn(&mut Env, Key),
-        write: fn(&Env, Key, &str, &mut Sheet),
+        write: fn(&Env, Key, &mut Sheet),
     },
     Formula(Arc<Formula>),
 }
@@ -99,10 +99,9 @@ impl Env {
         let ledger = self.singleton().unwrap_or(&empty);
         let mut sheet = Sheet::new(&ledger.by_name);
         for entry in &ledger.entries {
-            let name = &entry.name;
-            sheet.turn_to(name, entry.noun, entry.is_minor);
+            sheet.turn_to(&entry.name, entry.noun, entry.is_minor);
             match &entry.source {
-                Source::Monitor { key, write, .. } => write(self, *key, name, &mut sheet),
+                Source::Monitor { key, write, .. } => write(self, *key, &mut sheet),
                 Source::Formula(_) if ledger.is_computing.replace(true) => {}
                 Source::Formula(formula) => {
                     let _turn = Computing(&ledger.is_computing);
@@ -171,7 +170,7 @@ impl Env {
                 let now = env.now();
                 env.state_of_mut::<M>(key).restart(now);
             },
-            write: |env, key, name, sheet| env.state_of::<M>(key).write(env.now(), name, sheet),
+            write: |env, key, sheet| env.state_of::<M>(key).write(env.now(), sheet),
         };
         self.enter(name, M::NOUN, source);
         monitor.named(self, name)

@@ -96,7 +96,7 @@ impl Monitor for State {
         self.meter.restart(now);
     }
 
-    fn write(&self, now: f64, _: &str, sheet: &mut Sheet) {
+    fn write(&self, now: f64, sheet: &mut Sheet) {
         let average = self.meter.read(now, self.value);
         sheet.average("", &average, self.meter.series(now, self.value));
         sheet.put("_min", Kind::Extreme, average.min(), false);

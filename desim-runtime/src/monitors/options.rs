@@ -28,7 +28,10 @@ pub trait Observed: Copy {
                     return self;
                 }
                 let most = Histogram::MAX_BINS;
-                format!("it needs a finite, rising range and from 1 to {most} bins")
+                format!(
+                    "it needs a finite, rising range and from 1 to {most} bins, with edges that an \
+                     f64 can tell apart"
+                )
             }
         };
         let message = format!("cannot keep a histogram of {bins} bins over {range:?}: {complaint}");

@@ -114,12 +114,13 @@ impl<'a> Sheet<'a> {
     /// Adds the series of the latest measure, if it has one.
     pub(super) fn chart(&mut self, series: Option<Series>) {
         if let Some(series) = series {
-            self.chart_as(self.latest_name(), series);
+            self.figures.series.push((self.latest_name(), series));
         }
     }
 
-    pub(super) fn chart_as(&mut self, name: String, series: Series) {
-        self.figures.series.push((name, series));
+    /// Adds the series of the measure that has the subject's own name.
+    pub(super) fn chart_subject(&mut self, series: Series) {
+        self.figures.series.push((self.subject.clone(), series));
     }
 
     fn latest_name(&self) -> String {

@@ -133,10 +133,16 @@ impl Monitor for Record {
         (self.start, self.since) = (now, now);
     }
 
-    fn write(&self, now: f64, _: &str, sheet: &mut Sheet) {
+    fn write(&self, now: f64, sheet: &mut Sheet) {
         for (index, (state, _)) in self.times.iter().enumerate() {
             let share = self.time_in(index, now) / (now - self.start);
-            sheet.put(&format!("_{state}"), Kind::Mean, Some(share), true);
+            // Rounding must not give a state more than all of the time.
+            sheet.put(
+                &format!("_{state}"),
+                Kind::Mean,
+                Some(share.clamp(0.0, 1.0)),
+                true,
+            );
         }
     }
 }

@@ -92,13 +92,13 @@ impl Monitor for State {
         }
     }
 
-    fn write(&self, now: f64, name: &str, sheet: &mut Sheet) {
+    fn write(&self, now: f64, sheet: &mut Sheet) {
         sheet.observations("", &self.values, true);
         sheet.count("_count", self.values.count(), false);
         if let Some(chart) = &self.chart {
             let mut series = chart.series.clone();
             series.cover(now);
-            sheet.chart_as(name.to_owned(), series);
+            sheet.chart_subject(series);
         }
     }
 }

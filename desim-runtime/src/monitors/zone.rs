@@ -94,9 +94,31 @@ pub struct ZoneStatistics {
 struct State {
     times: Observations,
     inside: u64,
-    /// The sum of the times at which those inside came.
-    entries: f64,
+    entries: Entries,
     population: Meter,
+}
+
+/// The sum of the times at which those inside came. On a late clock it is far larger than their
+/// stays, so what rounding takes from it is kept as well.
+#[derive(Clone, Default)]
+struct Entries {
+    sum: f64,
+    lost: f64,
+}
+
+impl Entries {
+    /// Knuth's error-free sum.
+    #[inline]
+    fn add(&mut self, time: f64) {
+        let sum = self.sum + time;
+        let added = sum - self.sum;
+        self.lost += (self.sum - (sum - added)) + (time - added);
+        self.sum = sum;
+    }
+
+    fn mean_stay(&self, now: f64, inside: f64) -> f64 {
+        (now.mul_add(inside, -self.sum) - self.lost).clamp(0.0, f64::INFINITY) / inside
+    }
 }
 
 impl Env {
@@ -137,7 +159,7 @@ impl Zone {
         let state = &mut env[self.0];
         state.population.advance(now, state.inside as f64);
         state.inside += 1;
-        state.entries += entered;
+        state.entries.add(entered);
         Visit(env.begin_stay(self.0, entered, State::depart))
     }
 
@@ -187,10 +209,10 @@ impl State {
         state.population.advance(now, state.inside as f64);
         state.times.record(now - entered);
         state.inside -= 1;
-        state.entries -= entered;
+        state.entries.add(-entered);
         if state.inside == 0 {
             // What is left is rounding, which would pile up.
-            state.entries = 0.0;
+            state.entries = Entries::default();
         }
     }
 
@@ -199,7 +221,7 @@ impl State {
         ZoneStatistics {
             time: self.times.clone(),
             unfinished: self.inside,
-            time_so_far: (self.inside > 0).then(|| (now - self.entries / inside).max(0.0)),
+            time_so_far: (self.inside > 0).then(|| self.entries.mean_stay(now, inside)),
             population: self.population.read(now, inside),
         }
     }
@@ -224,7 +246,7 @@ impl Monitor for State {
         Self {
             times: Observations::default(),
             inside: 0,
-            entries: 0.0,
+            entries: Entries::default(),
             population: Meter::new(now),
         }
     }
@@ -234,7 +256,7 @@ impl Monitor for State {
         self.population.restart(now);
     }
 
-    fn write(&self, now: f64, _: &str, sheet: &mut Sheet) {
+    fn write(&self, now: f64, sheet: &mut Sheet) {
         let read = self.read(now);
         sheet.observations("_time", &read.time, true);
         sheet.count("_finished", read.time.count(), true);

@@ -259,7 +259,7 @@ impl<T> Line<T> {
         let mut tickets: Vec<_> = self.by_arrival().collect();
         tickets.sort_by(|&a, &b| {
             let order = self.place(a).partial_cmp(&self.place(b));
-            order.expect("no rank has NaN in it")
+            order.unwrap_or(Ordering::Equal)
         });
         tickets
     }
@@ -365,7 +365,9 @@ mod tests {
         for step in 0..2_000 {
             if step == 800 {
                 line.start_ranking(rank_of);
-                model.iter_mut().for_each(|it| it.0 = rank_of(&it.1));
+                for (rank, data, _) in &mut model {
+                    *rank = rank_of(data);
+                }
             }
             let mut field = || [-1.0, 0.0, f64::INFINITY][rng.random_range(0..3)];
             let rank = Rank(field(), field(), field());

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use super::printing::Number;
 use super::{Histogram, Mismatch};
 
 /// A value lies outside the range of a [`BoundedHistogram`], or is NaN.
@@ -14,7 +15,7 @@ pub struct OutOfRange {
 
 impl fmt::Display for OutOfRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (value, low, high) = (self.value, self.range.start(), self.range.end());
+        let [value, low, high] = [self.value, *self.range.start(), *self.range.end()].map(Number);
         write!(
             f,
             "{value} is outside the histogram, which runs from {low} to {high}"

@@ -1,5 +1,7 @@
 //! What can be said of a true mean, given some runs or one long one.
 
+use std::f64::consts::PI;
+
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::Summary;
@@ -37,6 +39,13 @@ impl Summary {
     /// Student's interval for the mean of independent values, such as those of replications. It
     /// needs two of them.
     ///
+    /// ```
+    /// use desim_runtime::stats::Summary;
+    ///
+    /// let interval = Summary::from_iter([9.0, 10.0, 11.0]).interval(0.95).unwrap();
+    /// assert_eq!(format!("{} ± {:.2}", interval.mean, interval.half_width), "10 ± 2.48");
+    /// ```
+    ///
     /// # Panics
     /// If the confidence is not between 0 and 1.
     #[must_use]
@@ -63,13 +72,19 @@ pub fn student_t(confidence: f64, degrees: u64) -> f64 {
         0.0 < confidence && confidence < 1.0,
         "a confidence lies between 0 and 1, as 0.95 does and {confidence} does not"
     );
-    let (share, n) = (0.5 + confidence / 2.0, degrees as f64);
+    assert!(degrees > 0, "an interval needs a degree of freedom");
+    // The lower tail keeps its digits where the upper one would round to 1.
+    let (tail, n) = ((1.0 - confidence) / 2.0, degrees as f64);
+    if degrees == 1 {
+        // Cauchy's distribution, whose tail is too long for `statrs`.
+        return (PI * tail).tan().recip();
+    }
     if degrees < MANY_DEGREES {
-        let student = StudentsT::new(0.0, 1.0, n).expect("there must be a degree of freedom");
-        return student.inverse_cdf(share);
+        let student = StudentsT::new(0.0, 1.0, n).expect("the degrees are above 0");
+        return -student.inverse_cdf(tail);
     }
     // Fisher's expansion in powers of 1/n.
-    let z = Normal::standard().inverse_cdf(share);
+    let z = -Normal::standard().inverse_cdf(tail);
     let square = z * z;
     let first = (square + 1.0) / 4.0;
     let second = ((5.0 * square + 16.0) * square + 3.0) / 96.0;
@@ -81,6 +96,13 @@ pub fn student_t(confidence: f64, degrees: u64) -> f64 {
 ///
 /// Scenarios that share random numbers rise and fall together, so the interval of these is
 /// narrower than their own two suggest.
+///
+/// ```
+/// use desim_runtime::stats::paired_differences;
+///
+/// let change = paired_differences([10.0, 50.0].map(Some), [9.0, 47.0].map(Some));
+/// assert_eq!(change.mean(), Some(-2.0));
+/// ```
 pub fn paired_differences(
     base: impl IntoIterator<Item = Option<f64>>,
     other: impl IntoIterator<Item = Option<f64>>,
@@ -102,6 +124,13 @@ pub struct BatchMeans {
 }
 
 /// Cuts successive values into equal batches. There must be two batches, and a value for each.
+///
+/// ```
+/// use desim_runtime::stats::batch_means;
+///
+/// let batches = batch_means(&[99.0, 1.0, 3.0, 5.0, 7.0], 2).unwrap();
+/// assert_eq!((batches.dropped, batches.means.mean()), (1, Some(4.0)));
+/// ```
 #[must_use]
 pub fn batch_means(values: &[f64], batches: usize) -> Option<BatchMeans> {
     if batches < 2 || values.len() < batches {
@@ -110,18 +139,18 @@ pub fn batch_means(values: &[f64], batches: usize) -> Option<BatchMeans> {
     let dropped = values.len() % batches;
     let list = means_of(&values[dropped..], values.len() / batches);
     let means: Summary = list.iter().copied().collect();
-    let (mean, squares) = (means.mean()?, means.variance()? * (batches - 1) as f64);
-    let products = list.windows(2).map(|it| (it[0] - mean) * (it[1] - mean));
+    let product = |it: &[f64]| Some(means.standard_score(it[0])? * means.standard_score(it[1])?);
+    let products: Option<f64> = list.windows(2).map(product).sum();
     Some(BatchMeans {
         means,
-        correlation: (squares > 0.0).then(|| products.sum::<f64>() / squares),
+        correlation: products.map(|it| it / (batches - 1) as f64),
         dropped,
     })
 }
 
 fn means_of(values: &[f64], size: usize) -> Vec<f64> {
     let batches = values.chunks_exact(size);
-    (batches.map(|it| it.iter().sum::<f64>() / size as f64)).collect()
+    (batches.filter_map(|it| it.iter().copied().collect::<Summary>().mean())).collect()
 }
 
 /// Where MSER-5 would end a warm-up.
@@ -137,32 +166,41 @@ pub struct Truncation {
     pub scores: Vec<f64>,
 }
 
-/// Suggests how many of these successive values belong to the warm-up. It needs twenty.
+/// Suggests how many of these successive values belong to the warm-up. It needs twenty, all
+/// finite.
 ///
 /// White's marginal standard error rule takes the means of five, and discards as many of them as
 /// makes the mean of the rest look most precise. It works best on values that have been averaged
 /// over a few replications.
+///
+/// ```
+/// use desim_runtime::stats::mser5;
+///
+/// let lengths: Vec<_> = (0..100).map(|time| f64::from(time.min(10))).collect();
+/// assert_eq!(mser5(&lengths).unwrap().discard, 10);
+/// ```
 #[must_use]
 pub fn mser5(values: &[f64]) -> Option<Truncation> {
     const SIZE: usize = 5;
     let means = means_of(values, SIZE);
-    if means.len() < 4 {
+    if means.len() < 4 || !values.iter().all(|it| it.is_finite()) {
         return None;
     }
     // Near the end a score rests on a few values, and is low by chance.
     let half = means.len() / 2;
     let mut rest: Summary = means[half + 1..].iter().copied().collect();
-    let mut scores = vec![0.0; half + 1];
+    // The scores' square roots are compared, since they cannot overflow or vanish.
+    let mut roots = vec![0.0; half + 1];
     for first in (0..=half).rev() {
         rest.record(means[first]);
         let count = rest.count() as f64;
-        scores[first] = rest.variance()? * (count - 1.0) / (count * count);
+        roots[first] = rest.standard_error()? * ((count - 1.0) / count).sqrt();
     }
-    let best = (0..=half).min_by(|&a, &b| scores[a].total_cmp(&scores[b]))?;
+    let best = (0..=half).min_by(|&a, &b| roots[a].total_cmp(&roots[b]))?;
     Some(Truncation {
         discard: best * SIZE,
         is_settled: best < half,
         means,
-        scores,
+        scores: roots.iter().map(|it| it * it).collect(),
     })
 }

@@ -81,9 +81,9 @@ impl fmt::Display for Figures {
         for Measure { name, value, .. } in shown {
             let text = match *value {
                 None => "undefined".to_owned(),
-                Some(whole) if whole.fract() == 0.0 => format!("{whole}"),
-                Some(small) if small.abs() < 1e-3 => format!("{small:.digits$e}"),
-                Some(value) => format!("{value:.digits$}"),
+                Some(whole) if whole.fract() == 0.0 && whole.abs() < 1e16 => format!("{whole}"),
+                Some(value) if (1e-3..1e16).contains(&value.abs()) => format!("{value:.digits$}"),
+                Some(value) => format!("{value:.digits$e}"),
             };
             writeln!(f, "{name:width$}  {text:>12}")?;
         }

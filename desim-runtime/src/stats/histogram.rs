@@ -5,6 +5,15 @@ use std::ops::Range;
 use super::Mismatch;
 
 /// Counts of values in bins of equal width. A bin has its lower edge and not its upper one.
+///
+/// ```
+/// use desim_runtime::stats::Histogram;
+///
+/// let mut waits = Histogram::new(0.0..10.0, 2).unwrap();
+/// [1.0, 5.0, 7.5, 10.0].into_iter().for_each(|wait| waits.record(wait));
+/// assert!(waits.bins().eq([(0.0, 5.0, 1), (5.0, 10.0, 2)]));
+/// assert_eq!(waits.above, 1);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Histogram {
@@ -25,18 +34,18 @@ impl Histogram {
     /// The most bins that a histogram can have.
     pub const MAX_BINS: usize = 100_000;
 
-    /// An empty histogram, unless the range is empty or endless or the bins are none or too many.
+    /// An empty histogram, unless the bins are none or too many, or an `f64` cannot tell their
+    /// edges apart. That rules out a range that is empty or endless, and may one longer than 10³⁰³.
     #[must_use]
     pub fn new(range: Range<f64>, bins: usize) -> Option<Self> {
-        let is_finite = ((range.end - range.start) * bins as f64).is_finite();
-        let is_valid = is_finite && !range.is_empty() && (1..=Self::MAX_BINS).contains(&bins);
-        is_valid.then(|| Self {
+        let histogram = (1..=Self::MAX_BINS).contains(&bins).then(|| Self {
             low: range.start,
             high: range.end,
             counts: vec![0; bins],
             below: 0,
             above: 0,
-        })
+        });
+        histogram.filter(|it| it.bins().all(|(low, high, _)| low < high))
     }
 
     /// Counts a value.
@@ -84,7 +93,8 @@ impl Histogram {
         self.low + (self.high - self.low) * bin as f64 / self.counts.len() as f64
     }
 
-    pub(super) fn bins(&self) -> impl Iterator<Item = (f64, f64, u64)> {
+    /// Each bin's lower edge, upper edge and count.
+    pub fn bins(&self) -> impl Iterator<Item = (f64, f64, u64)> {
         let counts = self.counts.iter().enumerate();
         counts.map(|(bin, &count)| (self.edge(bin), self.edge(bin + 1), count))
     }

@@ -10,12 +10,15 @@ mod capped;
 mod estimates;
 mod figures;
 mod frequencies;
+mod gauge;
 mod histogram;
+mod meter;
 mod observations;
 mod printing;
 mod quantiles;
 #[cfg(feature = "serde")]
 mod saving;
+mod scale;
 mod series;
 mod summary;
 mod time_average;
@@ -30,14 +33,15 @@ pub use estimates::{
 };
 pub use figures::{Figures, Kind, Measure};
 pub use frequencies::Frequencies;
+pub use gauge::Gauge;
 pub use histogram::Histogram;
+pub(crate) use meter::Meter;
 pub use observations::Observations;
 pub use quantiles::Quantiles;
 pub(crate) use series::Chart;
 pub use series::Series;
 pub use summary::Summary;
-pub(crate) use time_average::Meter;
-pub use time_average::{Gauge, TimeAverage};
+pub use time_average::TimeAverage;
 
 /// Two accumulators cannot be merged, because they divide their values differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -137,3 +137,49 @@ impl Observations {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Histogram, Observations};
+
+    /// Has 3, 3 and 7.
+    fn keeping(bins: usize, shares: &[f64]) -> Observations {
+        let mut values = Observations::default();
+        if let Some(histogram) = Histogram::new(0.0..10.0, bins) {
+            values.keep_histogram(histogram);
+        }
+        for &share in shares {
+            values.keep_quantiles(&[share]);
+        }
+        values.record_many(3.0, 2);
+        values.record(7.0);
+        values
+    }
+
+    #[test]
+    fn a_pool_keeps_only_what_all_its_members_keep() {
+        let mut pool = keeping(2, &[0.5, 0.9, 0.5]);
+        pool.pool(&keeping(2, &[0.1]));
+        assert_eq!(
+            (pool.shares(), pool.quantile(0.5)),
+            (&[0.5, 0.9][..], Some(3.0))
+        );
+        assert_eq!(pool.histogram().unwrap().counts, [4, 2]);
+        pool.pool(&keeping(3, &[0.1]));
+        assert_eq!((pool.histogram(), pool.quantile(0.9)), (None, Some(7.0)));
+        pool.pool(&keeping(0, &[]));
+        assert_eq!((pool.quantile(0.9), pool.sum()), (None, 52.0));
+    }
+
+    #[test]
+    fn clearing_forgets_the_values_and_not_what_is_kept() {
+        let mut values = keeping(2, &[0.5]);
+        values.clear();
+        values.record_many(8e300, 3);
+        assert_eq!((values.mean(), values.sum()), (Some(8e300), 3.0 * 8e300));
+        assert_eq!(
+            (values.quantile(0.1), values.histogram().unwrap().count()),
+            (Some(8e300), 3)
+        );
+    }
+}

@@ -1,18 +1,32 @@
 //! How the accumulators print. A precision, as in `{:.2}`, applies to each real number.
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, LowerExp};
 
 use super::{
     BoundedHistogram, CappedHistogram, Frequencies, Gauge, Histogram, Observations, Quantiles,
     Summary, TimeAverage,
 };
 
+/// Prints with an exponent where it would otherwise have a long row of zeros.
+pub(super) struct Number(pub(super) f64);
+
+impl Display for Number {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let least = if f.precision().is_some() { 0.0 } else { 1e-6 };
+        if self.0 == 0.0 || (least..1e16).contains(&self.0.abs()) {
+            Display::fmt(&self.0, f)
+        } else {
+            LowerExp::fmt(&self.0, f)
+        }
+    }
+}
+
 /// Writes `, name value` for each figure that there is data for.
 fn figures(f: &mut Formatter<'_>, figures: &[(&str, Option<f64>)]) -> fmt::Result {
     for (name, value) in figures {
         if let Some(value) = value {
             write!(f, ", {name} ")?;
-            value.fmt(f)?;
+            Number(*value).fmt(f)?;
         }
     }
     Ok(())
@@ -20,7 +34,7 @@ fn figures(f: &mut Formatter<'_>, figures: &[(&str, Option<f64>)]) -> fmt::Resul
 
 fn buckets(f: &mut Formatter<'_>, buckets: impl Iterator<Item = (f64, u64)>) -> fmt::Result {
     for (value, count) in buckets {
-        value.fmt(f)?;
+        Number(value).fmt(f)?;
         writeln!(f, ": {count}")?;
     }
     Ok(())
@@ -28,7 +42,7 @@ fn buckets(f: &mut Formatter<'_>, buckets: impl Iterator<Item = (f64, u64)>) -> 
 
 fn bins(f: &mut Formatter<'_>, bins: impl Iterator<Item = (f64, f64, u64)>) -> fmt::Result {
     for (low, high, count) in bins {
-        low.fmt(f)?;
+        Number(low).fmt(f)?;
         f.write_str(" to ")?;
         buckets(f, std::iter::once((high, count)))?;
     }
@@ -53,7 +67,7 @@ impl Display for Observations {
 impl Display for TimeAverage {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str("duration ")?;
-        self.duration().fmt(f)?;
+        Number(self.duration()).fmt(f)?;
         figures(
             f,
             &[

@@ -62,7 +62,7 @@ type Used = Vec<(u32, u64)>;
 
 #[cfg(feature = "serde")]
 impl From<Magnitudes> for Used {
-    #[expect(clippy::cast_possible_truncation, reason = "keys have 18 bits")]
+    #[expect(clippy::cast_possible_truncation, reason = "keys have 19 bits")]
     fn from(magnitudes: Magnitudes) -> Self {
         magnitudes.used().map(|it| (it.0 as u32, it.1)).collect()
     }
@@ -97,18 +97,41 @@ pub(super) fn quantile_of(
     })
 }
 
+/// Subnormal numbers have fewer bits, so they are raised by this many doublings before rounding.
+const SUBNORMAL_DOUBLINGS: u64 = 52;
+const RAISE: f64 = (1_u64 << SUBNORMAL_DOUBLINGS) as f64;
+const RAISE_IN_BITS: u64 = SUBNORMAL_DOUBLINGS << 52;
+
 fn key_of(magnitude: f64) -> usize {
-    ((magnitude.to_bits() + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS) as usize
+    let bits = if magnitude.is_normal() {
+        magnitude.to_bits() + RAISE_IN_BITS
+    } else {
+        (magnitude * RAISE).to_bits()
+    };
+    ((bits + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS) as usize
 }
 
 fn magnitude_of(key: usize) -> f64 {
-    f64::from_bits((key as u64) << DROPPED_BITS)
+    let bits = (key as u64) << DROPPED_BITS;
+    if bits < f64::MIN_POSITIVE.to_bits() + RAISE_IN_BITS {
+        return f64::from_bits(bits) / RAISE;
+    }
+    // The very largest values round up to infinity.
+    f64::from_bits(bits - RAISE_IN_BITS).min(f64::MAX)
 }
 
 /// Gives any quantile to within 0.4% of its value, in 80 KiB.
 ///
 /// Zero and whole numbers up to 256 are exact. A value less than 4·10⁻¹² times the largest of its
 /// sign may be taken for that much.
+///
+/// ```
+/// use desim_runtime::stats::Quantiles;
+///
+/// let mut waits = Quantiles::default();
+/// (1..=200).for_each(|wait| waits.record(f64::from(wait)));
+/// assert_eq!(waits.quantile(0.95), Some(190.0));
+/// ```
 #[derive(Clone, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Quantiles {
@@ -173,7 +196,9 @@ impl Quantiles {
         quantile_of(rising, self.count, share)
     }
 
-    pub(super) fn count(&self) -> u64 {
+    /// How many values it has.
+    #[must_use]
+    pub fn count(&self) -> u64 {
         self.count
     }
 

@@ -30,9 +30,11 @@ impl Series {
     /// The most steps that a series has.
     pub const MAX_POINTS: usize = 1_000;
 
-    /// The start of each step, and the mean over it.
+    /// The start of each step, and the mean over it. A step has none if nothing was recorded in
+    /// it, or its sum is too large for an `f64`.
     pub fn points(&self) -> impl Iterator<Item = (f64, Option<f64>)> {
-        let means = self.bins.iter().map(|it| (it.1 > 0.0).then(|| it.0 / it.1));
+        let mean = |&(sum, weight): &(f64, f64)| Some(sum / weight).filter(|it| it.is_finite());
+        let means = self.bins.iter().map(mean);
         means.enumerate().map(|(bin, mean)| (self.edge(bin), mean))
     }
 
@@ -177,5 +179,75 @@ impl Chart {
     pub(crate) fn restart(&mut self, now: f64) {
         self.series.bins.clear();
         (self.series.start, self.series.step) = (now, self.first_step);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Chart, Series};
+
+    fn series(step: f64, bins: &[(f64, f64)]) -> Series {
+        let (start, bins) = (10.0, bins.to_vec());
+        Series { start, step, bins }
+    }
+
+    #[test]
+    fn values_and_spans_go_into_the_steps_that_they_are_in() {
+        let mut chart = Chart::boxed(10.0, 2.0);
+        chart.series.cover(10.0);
+        assert_eq!(chart.series.points().count(), 0);
+        chart.series.add_span(10.0, 11.0, 3.0);
+        chart.series.add_span(11.0, 14.0, 5.0);
+        assert_eq!(chart.series.bins, [(8.0, 2.0), (10.0, 2.0)]);
+        chart.series.add(16.0, 4.0, 1.0);
+        chart.series.add(17.0, 5.0, 1.0);
+        let means = [Some(4.0), Some(5.0), None, Some(4.5)];
+        assert!((chart.series.points()).eq([10.0, 12.0, 14.0, 16.0].into_iter().zip(means)));
+
+        chart.series.add(2_010.0, 1.0, 1.0);
+        assert_eq!((chart.series.step, chart.series.bins.len()), (4.0, 501));
+        assert_eq!(chart.series.bins[..2], [(18.0, 4.0), (9.0, 2.0)]);
+        chart.restart(10.0);
+        assert_eq!(chart.series.clone(), series(2.0, &[]));
+    }
+
+    #[test]
+    fn steps_finer_than_the_clock_still_cover_the_run() {
+        let mut fine = Series::new(1e15, 5e-324);
+        fine.add_span(1e15, 1e15 + 8.0, 3.0);
+        assert_eq!(fine.bins.iter().map(|it| it.1).sum::<f64>(), 8.0);
+        assert!(fine.points().filter_map(|it| it.1).eq([3.0; 64]));
+    }
+
+    #[test]
+    fn a_step_whose_sum_overflows_has_no_mean() {
+        let mut huge = Series::new(0.0, 4.0);
+        huge.add_span(0.0, 5.0, 1e308);
+        assert!(huge.points().eq([(0.0, None), (4.0, Some(1e308))]));
+    }
+
+    #[test]
+    fn runs_merge_if_doubling_makes_their_steps_equal() {
+        let fine = series(
+            3.0,
+            &[(1.0, 1.0), (2.0, 3.0), (4.0, 5.0), (8.0, 7.0), (3.0, 1.0)],
+        );
+        let coarse = series(12.0, &[(5.0, 4.0)]);
+        for (mut ours, theirs) in [(fine.clone(), &coarse), (coarse.clone(), &fine)] {
+            ours.merge(theirs).unwrap();
+            assert_eq!(ours, series(12.0, &[(20.0, 20.0), (3.0, 1.0)]));
+        }
+        for mut unlike in [series(9.0, &[]), series(0.0, &[]), Series::new(0.0, 3.0)] {
+            assert!(unlike.merge(&fine).is_err() && unlike.pool(&fine).is_err());
+        }
+    }
+
+    #[test]
+    fn a_pool_is_a_total_and_can_be_a_share_of_a_capacity() {
+        let mut busy = series(4.0, &[(1.0, 4.0), (0.0, 4.0)]);
+        busy.pool(&series(4.0, &[(5.0, 4.0), (0.0, 4.0)])).unwrap();
+        assert_eq!(busy.clone().divided_by(3.0).bins, [(2.0, 4.0), (0.0, 4.0)]);
+        let capacity = series(4.0, &[(8.0, 4.0), (0.0, 4.0)]);
+        assert_eq!(busy.share_of(&capacity).bins, [(3.0, 4.0), (0.0, 0.0)]);
     }
 }

@@ -26,6 +26,18 @@ fn students_t() {
     }
 }
 
+/// With one degree of freedom t is `cot(π × tail)`, and with two `c √(2 / (1 - c²))`.
+#[test]
+fn students_t_far_out_in_the_tail() {
+    let (rest, confidence) = (0.5_f64.powi(53), 1.0_f64.next_down());
+    for (degrees, expected) in [
+        (1, std::f64::consts::FRAC_2_PI / rest),
+        (2, rest.recip().sqrt()),
+    ] {
+        assert!((student_t(confidence, degrees) / expected - 1.0).abs() < 1e-8);
+    }
+}
+
 #[test]
 fn an_interval_needs_two_values_and_narrows_with_more() {
     let half_width = |runs| {

@@ -2,6 +2,7 @@ mod accumulators;
 mod buckets;
 mod built_in;
 mod estimates;
+mod extremes;
 mod monitors;
 mod naming;
 mod tables;

@@ -104,6 +104,35 @@ fn a_zone_shows_who_is_still_inside() {
 }
 
 #[test]
+fn a_zone_tells_short_stays_on_a_late_clock() {
+    let mut env = Env::new().starting_at(1e15);
+    let inn = env.zone("inn");
+    let mut visits = std::collections::VecDeque::new();
+    for tick in 1..=3_000 {
+        env.run_until(1e15 + f64::from(tick) / 8.0).unwrap();
+        visits.push_back(inn.enter(&mut env));
+        if visits.len() > 1_001 {
+            visits.pop_front().unwrap().leave(&mut env);
+        }
+    }
+    assert_figures(&env, &[("inn_time", 125.125), ("inn_time_so_far", 62.5)]);
+}
+
+#[test]
+fn a_level_averages_huge_tiny_and_close_values() {
+    for (low, high) in [(-1e308, 1.5e308), (1e-320, 3e-320), (1e15, 1e15 + 0.25)] {
+        let mut env = Env::new();
+        let level = env.level("level");
+        for time in 1..=2_048 {
+            level.set(&mut env, if time % 2 == 0 { low } else { high });
+            env.run_until(f64::from(time) / 64.0).unwrap();
+        }
+        let error = env.figures()["level"].unwrap() - f64::midpoint(low, high);
+        assert!(error.abs() <= 1e-12 * (high / 2.0 - low / 2.0), "{error:e}");
+    }
+}
+
+#[test]
 fn a_computed_measure_can_read_the_others_and_may_be_undefined() {
     let mut env = Env::new();
     let (good, all) = (env.counter("good"), env.counter("all"));
@@ -146,6 +175,7 @@ fn a_mistake_is_refused_at_the_models_line() {
         env.tally("used").record(&mut env, 1.0);
         env.level("stock");
         env.zone("inn");
+        env.counter("orders").add(&mut env, u64::MAX);
         env.process(mistake(make));
         let error = env.run().unwrap_err();
         assert!(error.to_string().contains(words), "{error}");
@@ -157,6 +187,9 @@ fn a_mistake_is_refused_at_the_models_line() {
     });
     check("cannot record inf in `stock`", |env| {
         env.level("stock").add(env, f64::INFINITY);
+    });
+    check("in `orders`: a count has 64 bits", |env| {
+        env.counter("orders").increment(env);
     });
     check("needs a name", |env| _ = env.tally(" "));
     check("a tally has that name", |env| env.measure("used", |_| 1.0));

@@ -105,7 +105,7 @@ impl Env {
                 Source::Formula(_) if ledger.is_computing.replace(true) => {}
                 Source::Formula(formula) => {
                     let _turn = Computing(&ledger.is_computing);
-                    let culprit = || format!("the measure `{name}`");
+                    let culprit = || format!("the measure `{}`", entry.name);
                     let value = self.attempt_for(culprit, || formula(self));
                     sheet.put("", Kind::Computed, value, true);
                 }

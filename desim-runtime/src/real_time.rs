@@ -116,11 +116,11 @@ impl RealTime {
         let sleep = Duration::try_from_secs_f64(lead.max(0.0)).ok();
         let Some(sleep) = sleep.filter(|_| self.factor > 0.0 && self.factor.is_finite()) else {
             let message = format!("cannot pace time {time} at {} seconds a unit", self.factor);
-            return Err(env.error(ErrorKind::BadArgument, message));
+            return Err(env.error(ErrorKind::BadArgument, message).for_caller());
         };
         if self.is_strict && -lead > self.factor {
             let message = format!("the run is {:.3} s behind the wall clock", -lead);
-            return Err(env.error(ErrorKind::TooSlow, message));
+            return Err(env.error(ErrorKind::TooSlow, message).for_caller());
         }
         std::thread::sleep(sleep);
         Ok(())

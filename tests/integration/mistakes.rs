@@ -33,6 +33,7 @@ fn a_negative_or_nan_delay() {
     assert_eq!(run(-1.5), "the delay -1.5 is negative");
     assert_eq!(run(f64::NEG_INFINITY), "the delay -inf is negative");
     assert_eq!(run(f64::NAN), "the delay is NaN");
+    assert!(run(-2.0 / 3.0).contains("a random draw, write `.max(0.0)`"));
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn run_until_stops_before_what_is_due_and_a_later_run_carries_on() {
 #[test]
 fn run_until_infinity_leaves_the_clock_at_the_last_entry() {
     let mut env = Env::new();
-    env.timer(3.0);
+    _ = env.timer(3.0);
     env.run_until(f64::INFINITY).unwrap();
     assert_eq!(env.now(), 3.0);
 }
@@ -70,7 +70,7 @@ fn run_until_an_event_leaves_its_later_waiters_for_the_next_run() {
 fn run_until_an_event_that_never_comes_is_an_error_that_can_be_got_over() {
     let mut env = Env::new();
     let event = env.event::<u32>().named(&mut env, "the parcel");
-    env.timer(3.0);
+    _ = env.timer(3.0);
     let error = env.run_until(event).unwrap_err();
     assert_eq!((error.kind(), error.time()), (ErrorKind::Unreached, 3.0));
     assert!(error.to_string().contains("the parcel has not happened"));

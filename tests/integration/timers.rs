@@ -37,7 +37,7 @@ fn a_timer_is_shared_and_moves_the_clock_with_nobody_waiting() {
     let timer = env.timer(4.0);
     env.process(watcher(log, "a", timer));
     env.process(watcher(log, "b", timer));
-    env.timer(9.0);
+    _ = env.timer(9.0);
     assert!(timer.is_triggered(&env) && !timer.is_processed(&env));
     assert_eq!(timer.due(&env), Some(4.0));
     env.run().unwrap();
@@ -111,7 +111,7 @@ fn calls_reuse_their_memory_at_once_beside_timers_that_are_cancelled() {
     fn source(env: &mut Env, calls: Shared<u32>) {
         loop {
             let cancelled = env.timer(9.0);
-            env.timer(0.5);
+            _ = env.timer(0.5);
             env.call_after(f64::INFINITY, |_| unreachable!());
             count_later(env, calls);
             yield_!(timeout(1.0));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use super::journal::checksum;
 use super::manifest::{Manifest, Runs};
+use crate::kernel::panic::panic_text;
 use crate::stats::Figures;
 use crate::{Env, SimError};
 
@@ -204,14 +205,7 @@ pub(super) fn in_slices(env: &mut Env, length: f64, count: usize) -> Result<Vec<
 /// Turns a panic into an error. The kernel does so during a run, but not in a build function.
 pub(super) fn contained<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     // The `Env` that the unwinding leaves half done is dropped with it.
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-        let message = payload.downcast_ref::<&str>().copied();
-        let message = message.or(payload.downcast_ref::<String>().map(String::as_str));
-        Err(format!(
-            "panicked: {}",
-            message.unwrap_or("with no message")
-        ))
-    })
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| Err(panic_text(&*payload)))
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "it is given to `map_err`")]

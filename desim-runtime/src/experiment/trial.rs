@@ -16,8 +16,8 @@ use super::error::{Result, bad_input, cannot_read};
 use super::manifest::Fingerprint;
 use super::plan::{Plan, contained};
 use super::record::{Files, note_files};
-use crate::Env;
 use crate::input::{FileRead, digest_of, noting};
+use crate::{Env, SimError};
 
 /// The steps of all the trials together, unless that leaves a scenario fewer than the least.
 const STEPS: usize = 100_000;
@@ -80,7 +80,7 @@ fn begin(plan: &Plan, scenario: usize, replication: usize, budget: usize) -> Res
             if end == f64::INFINITY && env.has_run_dry() {
                 break;
             }
-            if env.step().is_err() {
+            if has_failed(env.step()) {
                 return false;
             }
             steps += 1;
@@ -90,7 +90,7 @@ fn begin(plan: &Plan, scenario: usize, replication: usize, budget: usize) -> Res
     };
     let goes_on = plan.branches.get(scenario).is_none_or(|branch| {
         advance(&mut env, warm)
-            && env.run_until(warm).is_ok()
+            && !has_failed(env.run_until(warm))
             && (branch.change)(&mut env, &handles).is_ok()
     });
     if goes_on {
@@ -104,6 +104,11 @@ fn begin(plan: &Plan, scenario: usize, replication: usize, budget: usize) -> Res
         behaviour: values.chain([times]).flat_map(f64::to_le_bytes).collect(),
         files: Vec::new(),
     })
+}
+
+/// The replication itself will report the error, and one that is not read would be printed.
+fn has_failed<T>(outcome: std::result::Result<T, SimError>) -> bool {
+    outcome.map_err(|it| it.kind()).is_err()
 }
 
 /// `read` is what the program read before the study began, and `named` what its parameters name.

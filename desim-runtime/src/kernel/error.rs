@@ -3,11 +3,13 @@
 use std::fmt::{self, Display};
 use std::panic::{Location, resume_unwind};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::env::Env;
 use super::failure::Failure;
 use super::process::ProcessId;
 use super::schedule::{Id, NONE};
+use super::unread::Unread;
 use crate::input::InputError;
 use crate::machine::Site;
 
@@ -59,6 +61,8 @@ pub enum ErrorKind {
 }
 
 /// Why a run ended early. It prints the same with `{}` and `{:?}`, so `main` can return it.
+///
+/// If a run's error is dropped with nothing of it read, it is printed on standard error.
 #[derive(Clone)]
 pub struct SimError(pub(super) Box<Report>);
 
@@ -72,50 +76,65 @@ pub(super) struct Report {
     pub(super) message: String,
     pub(super) failure: Option<Failure>,
     pub(super) processes: Vec<ProcessId>,
+    /// Its clones share it.
+    unread: Option<Arc<Unread>>,
 }
 
 impl SimError {
     /// What went wrong.
     #[must_use]
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind
+        self.read().kind
     }
 
     /// The simulated time. It is NaN if this was made from an [`InputError`].
     #[must_use]
     pub fn time(&self) -> f64 {
-        self.0.time
+        self.read().time
     }
 
     /// The name of the process at fault, or else of the callback, component or store, if any.
     #[must_use]
     pub fn process(&self) -> Option<&str> {
-        self.0.process.as_deref()
+        self.read().process.as_deref()
     }
 
     /// The model's source file and line.
     #[must_use]
     pub fn location(&self) -> (&str, u32) {
-        (&self.0.file, self.0.line)
+        (&self.read().file, self.read().line)
     }
 
     /// What it says, without the time, the process and the line.
     #[must_use]
     pub fn message(&self) -> &str {
-        &self.0.message
+        &self.read().message
     }
 
     /// The failure behind an [`ErrorKind::Unhandled`].
     #[must_use]
     pub fn failure(&self) -> Option<&Failure> {
-        self.0.failure.as_ref()
+        self.read().failure.as_ref()
     }
 
     /// The processes of an [`ErrorKind::Deadlock`], with the cycle first, or those that were still
     /// [spinning](ErrorKind::Spinning).
     #[must_use]
     pub fn processes(&self) -> &[ProcessId] {
-        &self.0.processes
+        &self.read().processes
+    }
+
+    fn read(&self) -> &Report {
+        if let Some(unread) = &self.0.unread {
+            unread.clear();
+        }
+        &self.0
+    }
+
+    /// Makes it one that a run returns, and that its caller must read.
+    pub(crate) fn for_caller(mut self) -> Self {
+        self.0.unread = Some(Arc::new(Unread::new(self.to_string())));
+        self
     }
 
     pub(super) fn blaming(mut self, culprit: String) -> Self {
@@ -137,7 +156,7 @@ pub(super) fn is_in_model(file: &str) -> bool {
 
 impl Display for SimError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let report = &self.0;
+        let report = self.read();
         if report.time.is_nan() {
             return write!(f, "{}:{}: {}", report.file, report.line, report.message);
         }
@@ -171,6 +190,7 @@ impl From<InputError> for SimError {
             message: error.to_string(),
             failure: None,
             processes: Vec::new(),
+            unread: None,
         }))
     }
 }
@@ -193,6 +213,7 @@ impl Env {
             message: message.to_string(),
             failure: None,
             processes: Vec::new(),
+            unread: None,
         }))
     }
 

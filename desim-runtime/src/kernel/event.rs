@@ -151,8 +151,11 @@ impl Env {
     #[track_caller]
     fn trigger(&mut self, key: Key, class: Class) -> bool {
         if self.phase(key) != Phase::Pending {
-            let name = self.recall(key);
-            let message = format!("{name} has been triggered already, and can happen only once");
+            let name = self.recall_as("this", key);
+            let message = format!(
+                "{name} has been triggered already, and can happen only once; for something that \
+                 recurs, use a `Notifier` or a `Gate`"
+            );
             self.reject(ErrorKind::AlreadyTriggered, message);
             return false;
         }

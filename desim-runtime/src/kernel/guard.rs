@@ -19,7 +19,7 @@ impl Env {
             let message = "a model cannot be run from inside its own run; wait with `yield_!`";
             self.raise(ErrorKind::Misuse, message);
         } else if self.turn.running {
-            return Err(self.replacement_error());
+            return Err(self.replacement_error().for_caller());
         }
         match &self.broken {
             Some(error) => self.conclude(Some(error.clone())),
@@ -74,7 +74,7 @@ impl Env {
         if self.is_observed() {
             error = self.conclude_observed(error);
         }
-        error.map_or(Ok(()), Err)
+        error.map_or(Ok(()), |it| Err(it.for_caller()))
     }
 
     /// Whether it is running, and is still where the run has it. The model's code is lent the

@@ -218,7 +218,7 @@ impl Env {
             if !self.nodes[id].has(flag::REVOKED) {
                 let message = format!(
                     "the process ended while it still held {}, which it requested at this line; \
-                     release the hold, or request it in `with_!`",
+                     release the hold, request it in `with_!`, or pass it on with `hand_to`",
                     self.describe_hold(id)
                 );
                 let site = self.labels.site(id);

@@ -151,11 +151,16 @@ impl Env {
     /// As `describe`, for something that may have been reclaimed. A name that the model gave it
     /// lasts until its node is reused.
     pub(super) fn recall(&self, key: Key) -> String {
+        self.recall_as("a former", key)
+    }
+
+    /// The same, with other words before the kind of one that has no name left.
+    pub(super) fn recall_as(&self, words: &str, key: Key) -> String {
         let serial = self.nodes[key.id].serial();
         if self.labels.given(key).is_some_and(|it| it.serial == serial) || self.is_live(key) {
             self.identity_of(key).to_string()
         } else {
-            format!("a former {}", self.kind_name(key.id))
+            format!("{words} {}", self.kind_name(key.id))
         }
     }
 

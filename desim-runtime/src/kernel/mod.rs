@@ -49,5 +49,6 @@ mod teardown;
 pub(crate) mod termination;
 pub(crate) mod timeout;
 pub(crate) mod timer;
+mod unread;
 pub(crate) mod wait;
 pub(crate) mod yielding;

@@ -266,13 +266,16 @@ impl Env {
         (!self.observers.attached.is_empty()).then(|| self.dismiss(0))
     }
 
-    /// Finishes and removes one observer. The error is any fault that has not been returned yet.
+    /// Finishes and removes one observer. The fault of another is left for a run to return, unless
+    /// no observer is left.
     fn dismiss(&mut self, index: usize) -> Result<Box<dyn Observer>, SimError> {
         self.catch_up();
         let attached = self.observers.attached.remove(index);
         self.aside(|| self.call(&attached, &|observer| observer.finish(self)));
         if self.observers.attached.is_empty() {
             self.turn.obstacles &= !Turn::OBSERVED;
+        } else if !attached.has_failed.get() {
+            return Ok(attached.observer.into_inner());
         }
         let fault = self.observers.fault.take();
         fault.map_or(Ok(attached.observer.into_inner()), Err)

@@ -8,7 +8,7 @@ use std::sync::Once;
 use super::body::Body;
 use super::env::Env;
 use super::error::{ErrorKind, SimError, is_in_model};
-use super::inspect::parts::{Inspector, Part};
+use super::inspect::view::location_of;
 use super::node::BARE;
 use super::schedule::{Id, NONE};
 
@@ -21,6 +21,26 @@ thread_local! {
 }
 
 /// Puts a hook in front of the present one, once, which notes where each panic is raised.
+///
+/// A hook belongs to the whole program, so this is tested in one of its own:
+///
+/// ```
+/// use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+///
+/// static HEARD: AtomicU32 = AtomicU32::new(0);
+/// let listen = || std::panic::set_hook(Box::new(|_| _ = HEARD.fetch_add(1, Relaxed)));
+/// let fail = || {
+///     let mut env = desim_runtime::Env::new();
+///     env.call_after(1.0, |_| panic!("slipped"));
+///     env.run().unwrap_err().message().to_owned()
+/// };
+/// for heard in [2, 4] {
+///     listen();
+///     assert_eq!(fail(), "panicked: slipped");
+///     assert!(std::thread::spawn(|| panic!()).join().is_err());
+///     assert_eq!(HEARD.load(Relaxed), heard);
+/// }
+/// ```
 pub(super) fn watch_for_panics() {
     static HOOK: Once = Once::new();
     if HOOK.is_completed() || std::thread::panicking() {
@@ -112,7 +132,7 @@ impl Env {
     pub(super) fn wreck(&mut self, body: Box<dyn Body>, payload: Box<Payload>) -> ! {
         let mut error = self.explain_unwind(&*payload);
         let report = &mut *error.0;
-        match progress_of(&*body).filter(|it| is_in_model(it.0)) {
+        match location_of(&*body).filter(|it| is_in_model(it.0)) {
             Some((file, line)) if !is_in_model(&report.file) => {
                 (report.file, report.line) = (file.to_owned(), line);
             }
@@ -133,15 +153,4 @@ impl Env {
         self.turn.active = NONE;
         resume_unwind(payload)
     }
-}
-
-/// The last line that a running process is known to have reached.
-fn progress_of(body: &dyn Body) -> Option<(&'static str, u32)> {
-    let mut location = None;
-    body.inspect(&mut Inspector::new(&mut |part| {
-        if let Part::Function(blueprint, state) = part {
-            location = Some((blueprint.file, blueprint.states[state].line));
-        }
-    }));
-    location
 }

@@ -190,7 +190,7 @@ impl Until for f64 {
         env.check_can_run()?;
         if self.is_nan() || self < env.now() {
             let message = format!("cannot run until {self}, which is not in the future");
-            return Err(env.error(ErrorKind::BadTime, message));
+            return Err(env.error(ErrorKind::BadTime, message).for_caller());
         }
         if self == env.now() {
             return env.guarded(|_| {});
@@ -204,7 +204,7 @@ impl<E: EventLike> Until for E {
     type Output = E::Value;
 
     fn run(self, env: &mut Env, driver: &mut impl Driver) -> Result<E::Value, SimError> {
-        env.drive_until(self, driver)
+        env.drive_until(self, driver).map_err(SimError::for_caller)
     }
 }
 

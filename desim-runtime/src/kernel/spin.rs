@@ -93,6 +93,7 @@ impl Spin {
     };
 
     /// Ends a batch, and gives the number of steps that are still allowed.
+    #[inline(always)]
     fn count_batch(&mut self, schedule: &Schedule, nodes: usize) -> Option<u64> {
         let gained = nodes - std::mem::replace(&mut self.nodes, nodes);
         if self.instant.time == schedule.now() {
@@ -108,6 +109,7 @@ impl Spin {
         last_step.checked_sub(self.instant.steps)
     }
 
+    #[inline(never)]
     fn count_growth(&mut self, gained: usize, is_crowded: bool) {
         let it = &mut self.instant;
         it.growing_steps += self.batch;

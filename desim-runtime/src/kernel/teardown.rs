@@ -3,12 +3,12 @@
 //! A `Drop` of the model's that panics during another's unwinding would abort the program. So each
 //! process and each piece of state is dropped by itself, and the first panic is raised at the end.
 
-use std::mem::take;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::mem::{replace, take};
 
+use super::boxed::Recursion;
 use super::env::Env;
-use super::error::SimError;
 use super::panic::watch_for_panics;
+use super::unread::print_error;
 
 impl Drop for Env {
     fn drop(&mut self) {
@@ -18,7 +18,7 @@ impl Drop for Env {
         while let Some(outcome) = self.dismiss_first_observer() {
             match outcome {
                 Ok(observer) => first = first.or(self.attempt(|| drop(observer)).err()),
-                Err(fault) => print(&fault),
+                Err(fault) => print_error(&fault.to_string()),
             }
         }
         for id in self.nodes.ids() {
@@ -29,20 +29,15 @@ impl Drop for Env {
             }
         }
         let singletons = take(&mut self.singletons);
+        let frame = replace(&mut self.turn.recursion, Recursion::NONE);
         let causes = (take(&mut self.failures), take(&mut self.interrupts));
-        let causes = (causes, take(&mut self.pools));
+        let rest = (frame, causes, take(&mut self.pools));
         first = first.or(self.attempt(|| drop(singletons)).err());
-        first = first.or(self.attempt(|| drop(causes)).err());
+        first = first.or(self.attempt(|| drop(rest)).err());
         match first {
-            Some(error) if std::thread::panicking() => print(&error),
+            Some(error) if std::thread::panicking() => print_error(&error.to_string()),
             Some(error) => self.unwind(error),
             None => {}
         }
     }
-}
-
-/// For an error that there is nobody to return to.
-fn print(error: &SimError) {
-    // There is nowhere else to turn if this fails too.
-    _ = catch_unwind(AssertUnwindSafe(|| eprintln!("error: {error}")));
 }

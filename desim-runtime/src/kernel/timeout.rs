@@ -71,7 +71,7 @@ impl Wait for Deadline {
     #[inline]
     fn arm(self, env: &mut Env, waiter: Waiter) -> Sleeping {
         let time = env.checked_time(self.0);
-        env.schedule_if_finite(waiter.0, time, Class::Normal);
+        env.schedule_if_finite(waiter.0, time);
         Sleeping
     }
 }
@@ -148,7 +148,7 @@ impl Env {
     #[track_caller]
     fn sleep_with_care(&mut self, waiter: Waiter, delay: f64) {
         let time = self.time_after(delay);
-        self.schedule_if_finite(waiter.0, time, Class::Normal);
+        self.schedule_if_finite(waiter.0, time);
     }
 
     /// The time after a delay, which is checked.
@@ -182,10 +182,14 @@ impl Env {
         } else if delay > 0.0 {
             format!("the delay {delay:?} takes the clock past the largest `f64`")
         } else {
-            format!(
-                "the delay {delay:?} is negative{}",
-                self.rounding_advice(-delay)
-            )
+            let advice = match self.rounding_advice(-delay) {
+                // Nobody writes so many digits.
+                "" if delay.to_string().len() > 12 => {
+                    "; if it is a random draw, write `.max(0.0)` or truncate its distribution"
+                }
+                advice => advice,
+            };
+            format!("the delay {delay:?} is negative{advice}")
         };
         self.error(ErrorKind::BadTime, message)
     }
@@ -228,9 +232,9 @@ impl Env {
     }
 
     #[inline]
-    fn schedule_if_finite(&mut self, id: Id, time: f64, class: Class) {
+    fn schedule_if_finite(&mut self, id: Id, time: f64) {
         if time < f64::INFINITY {
-            self.schedule.insert(id, time, class);
+            self.schedule.insert(id, time, Class::Normal);
         }
     }
 }

@@ -16,6 +16,7 @@ handle!(Timer, |timer| timer.0);
 
 impl Env {
     /// A timer that starts now and goes off after `delay`, or never if that is infinite.
+    #[must_use = "a timer does not make a process wait; for that, write `yield_!(timeout(..))`"]
     #[track_caller]
     pub fn timer(&mut self, delay: f64) -> Timer {
         let time = self.time_after(delay);
@@ -23,6 +24,7 @@ impl Env {
     }
 
     /// A timer that goes off at `time`, in the given place among the entries of that instant.
+    #[must_use = "a timer does not make a process wait; for that, write `yield_!(until(..))`"]
     #[track_caller]
     pub fn timer_at(&mut self, time: f64, class: Class) -> Timer {
         self.timer_of_kind::<()>("timer", time, class)

@@ -1,5 +1,7 @@
 //! An `Env` after each kind of error: it is either unharmed, or broken for good and still readable.
 
+use std::process::Command;
+
 use desim_runtime::prelude::*;
 
 use super::{assert_broken, doer};
@@ -139,4 +141,28 @@ fn any_other_error_leaves_the_run_and_its_forks_as_they_would_have_been() {
         assert_eq!(finish(&mut env.fork().unwrap()), expected, "{kind:?}");
         assert_eq!(finish(&mut env), expected, "{kind:?}");
     }
+}
+
+/// It runs itself again as a program, to see what that prints.
+#[test]
+fn an_error_is_printed_only_if_it_is_ignored() {
+    const NAME: &str = "faults::aftermath::an_error_is_printed_only_if_it_is_ignored";
+    if std::env::var_os("IGNORE_AN_ERROR").is_some() {
+        let mut env = shop(|_, _| {}).0;
+        let error = env.run_until(-1.0).unwrap_err();
+        assert_eq!(error.clone().kind(), ErrorKind::BadTime);
+        env.process(doer(|env| _ = env.timer(-2.0)));
+        let never = env.event::<()>();
+        _ = env.run_until(never);
+        return;
+    }
+    let mut program = Command::new(std::env::current_exe().unwrap());
+    program.args([NAME, "--exact", "--nocapture"]);
+    let output = program.env("IGNORE_AN_ERROR", "").output().unwrap();
+    let text = String::from_utf8(output.stderr).unwrap();
+    let start = "error: a run failed, and its error was ignored: at time 3, in doer#0";
+    assert!(
+        text.starts_with(start) && text.lines().count() == 1,
+        "{text}"
+    );
 }

@@ -58,7 +58,7 @@ fn carrier(env: &mut Env, bomb: Bomb, deed: fn(&mut Env)) -> Result<(), Bomb> {
     _ = try_!({
         with_!(turn = desk.request(), {
             yield_!(turn);
-            yield_from_!(doer(deed));
+            yield_from_!(doer(deed).boxed(env));
         });
     });
     Err(bomb)

@@ -30,7 +30,7 @@ fn models(deed: Deed) -> [Env; 3] {
     callback.call_after(3.0, deed);
     Component::new(tick, Frequency::ghz(1), Ticker(deed)).tick_later(tick);
     for env in &mut models {
-        env.timer(2000.0);
+        _ = env.timer(2000.0);
     }
     models
 }
@@ -80,7 +80,7 @@ fn other_models_and_observers_can_come_and_go_inside_a_run() {
 
         // It is back before anything else needs it.
         let mut borrowed = mem::take(env);
-        borrowed.timer(5000.0 - borrowed.now());
+        _ = borrowed.timer(5000.0 - borrowed.now());
         *env = borrowed;
     };
     for mut env in models(deed) {

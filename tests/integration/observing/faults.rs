@@ -97,6 +97,16 @@ fn detaching_gives_an_error_that_no_run_has_given() {
     assert_eq!(error.kind(), ErrorKind::Observer);
 }
 
+#[test]
+fn one_observers_fault_does_not_cost_another_that_is_detached() {
+    let mut env = Env::new();
+    env.observe(EventLog::to(closed_pipe()));
+    let notes = env.observe(Notes::default());
+    env.report(|| Happening::instant("early"));
+    assert_eq!(notes.detach(&mut env).unwrap().0.len(), 1);
+    assert_eq!(env.run().unwrap_err().kind(), ErrorKind::Observer);
+}
+
 #[process]
 fn clumsy(env: &mut Env, panics: bool) {
     yield_!(timeout(3.0));

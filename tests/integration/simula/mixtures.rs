@@ -226,7 +226,7 @@ fn a_timeout_and_a_start_are_entries_like_any_other() {
     let [first, second, late] = ["1", "2", "3"].map(|name| env.process(sleeper(log, name, 5.0)));
     late.reactivate(&mut env, At(1.0));
     a.activate(&mut env, Before(second));
-    env.timer(5.5);
+    _ = env.timer(5.5);
     env.run_until(2.0).unwrap();
     b.activate(&mut env, After(first));
     assert_eq!(

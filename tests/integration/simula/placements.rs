@@ -239,7 +239,7 @@ fn finding_the_first_of_many_looks_at_few() {
         process.id()
     };
     let processes: Vec<_> = (0..5000).map(place).collect();
-    env.timer(1.0);
+    _ = env.timer(1.0);
     let looks = std::cell::Cell::new(0);
     let first = env.next_wake(None, |_| looks.replace(looks.get() + 1) < 20);
     assert_eq!(first, env.waiter_of(processes[0]));

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use super::parts::{Inspector, Part, Show};
+use crate::kernel::body::Body;
 use crate::kernel::env::Env;
 use crate::kernel::handle::Handle;
 use crate::kernel::process::{ProcessHandle, ProcessId};
@@ -88,13 +89,7 @@ impl<'a> ProcessView<'a> {
     /// it has started that is its `fn`, and while it runs there is none.
     #[must_use]
     pub fn location(self) -> Option<(&'static str, u32)> {
-        let mut location = None;
-        self.visit_innermost(|part| {
-            if let Part::Function(blueprint, state) = part {
-                location = Some((blueprint.file, blueprint.states[state].line));
-            }
-        });
-        location
+        location_of(self.env.nodes[self.id].body.as_deref()?)
     }
 
     /// What it waits for, in words, such as `counter or time 12.5`.
@@ -199,6 +194,20 @@ impl<'a> ProcessView<'a> {
         }
         text.0
     }
+}
+
+/// The last line that a process is known to have reached.
+pub(in crate::kernel) fn location_of(body: &dyn Body) -> Option<(&'static str, u32)> {
+    let mut location = None;
+    let mut visit = |part: Part<'_>| {
+        if let Part::Function(blueprint, state) = part {
+            location = Some((blueprint.file, blueprint.states[state].line));
+        }
+    };
+    let mut inspector = Inspector::new(&mut visit);
+    inspector.skips_callers = true;
+    body.inspect(&mut inspector);
+    location
 }
 
 /// Text, and how many more characters it takes. Failing stops a long value from being formatted.

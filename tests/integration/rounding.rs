@@ -91,6 +91,13 @@ fn lost_delays_that_add_up_are_an_error_in_one_instant_or_over_many() {
         assert_eq!(error.location().0, file!());
         assert!(error.message().contains("steps of 0.125"), "{error}");
     }
+    // In a queue, each loses only one.
+    assert_too_coarse(LATE, |env| {
+        let lathe = Resource::new(env, 1);
+        for _ in 0..200 {
+            env.process(repeat(lathe.request().work(0.01), 1, 1.0));
+        }
+    });
     // However much time has passed without a loss.
     assert_too_coarse(0.6 * LATE, |env| {
         let late = |env: &mut Env| _ = env.process(repeat(timeout(0.05), 5_000, 1.0));

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::env::{Env, Turn};
-use super::error::{ErrorKind, SimError};
+use super::error::{ErrorKind, SimError, is_in_model};
 use super::panic::watch_for_panics;
 use super::schedule::{Id, NONE};
 
@@ -110,6 +110,7 @@ impl Env {
     #[track_caller]
     fn break_as_replaced(&mut self) {
         let error = self.replacement_error();
+        self.broken.take_if(|it| !is_in_model(&it.0.file));
         let report = &mut self.broken.get_or_insert(error).0;
         (report.kind, report.message) = (ErrorKind::Misuse, REPLACED.to_owned());
     }

@@ -19,9 +19,11 @@ const MOST_SAVED: f64 = 1_000.0;
 pub(super) struct Losses {
     /// The latest instant with a loss.
     instant: Option<f64>,
-    /// The first process to lose a delay then, and how much it has lost. Only it counts, since the
-    /// losses of a crowd lie side by side and do not add up.
-    loser: Option<Stamp>,
+    /// The first process to lose a delay then, and how much it has lost.
+    first: Option<Stamp>,
+    lost_by_first: f64,
+    /// About how far the clock would have moved then. The losses of a crowd lie side by side, so
+    /// each counts only as its share.
     lost: f64,
     /// What could be lost at the start of that instant, beyond the slack. It may be negative.
     credit: f64,
@@ -50,13 +52,15 @@ impl Env {
         if it.instant != Some(now) {
             let earned = (now - it.instant.unwrap_or(self.start)) * SHARE;
             it.credit = (it.credit - it.lost + earned).min(MOST_SAVED * step);
-            (it.instant, it.loser, it.lost) = (Some(now), loser, 0.0);
+            (it.instant, it.lost) = (Some(now), 0.0);
+            (it.first, it.lost_by_first) = (loser, 0.0);
         }
-        if it.loser == loser {
-            it.lost += delay;
+        it.lost += delay / (1 + self.schedule.due_now()) as f64;
+        if it.first == loser {
+            it.lost_by_first += delay;
         }
         // Whole numbers are promised to be exact, so none may be lost.
-        if delay.fract() != 0.0 && it.lost <= SLACK * step + it.credit.min(0.0) {
+        if delay.fract() != 0.0 && it.lost_by_first.max(it.lost - it.credit) <= SLACK * step {
             return Ok(());
         }
         let message = format!(

@@ -108,6 +108,7 @@ fn replacing_the_env_is_an_error() {
         let error = env.run_until(never).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Misuse, "{error}");
         assert!(error.message().contains("was replaced"), "{error}");
+        assert!(error.location().0.contains("faults"), "{error}");
         assert_eq!(env.run().unwrap_err().to_string(), error.to_string());
     }
     let [mut env, ..] = models(deeds[0]);

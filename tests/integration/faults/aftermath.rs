@@ -16,8 +16,10 @@ struct Shop {
     bell: Timer,
 }
 
+type Deed = fn(&mut Env, Shop);
+
 #[process]
-fn customer(env: &mut Env, shop: Shop, deed: fn(&mut Env, Shop)) {
+fn customer(env: &mut Env, shop: Shop, deed: Deed) {
     _ = try_!({
         with_!(turn = shop.desk.request(), {
             yield_!(turn | shop.bin.get() | shop.tank.get(1.0));
@@ -28,7 +30,7 @@ fn customer(env: &mut Env, shop: Shop, deed: fn(&mut Env, Shop)) {
     });
 }
 
-fn shop(deed: fn(&mut Env, Shop)) -> (Env, Shop, [ProcessHandle; 3]) {
+fn shop(deed: Deed) -> (Env, Shop, [ProcessHandle; 3]) {
     let mut env = Env::new();
     let shop = Shop {
         desk: Resource::new(&mut env, 2),
@@ -46,7 +48,7 @@ fn a_mistake_breaks_the_model_and_every_call_on_it_still_returns() {
     fn spin(env: &mut Env) {
         env.call_after(0.0, spin);
     }
-    let deeds: [(_, fn(&mut Env, Shop)); 9] = [
+    let deeds: [(_, Deed); 9] = [
         (ErrorKind::BadTime, |env, _| _ = env.timer(-1.0)),
         (ErrorKind::BadArgument, |env, it| it.tank.put_now(env, -1.0)),
         (ErrorKind::StaleHandle, |env, _| {
@@ -105,12 +107,13 @@ fn a_mistake_breaks_the_model_and_every_call_on_it_still_returns() {
 
 #[test]
 fn any_other_error_leaves_the_run_and_its_forks_as_they_would_have_been() {
+    type Attempt = fn(&mut Env) -> Option<SimError>;
     let finish = |env: &mut Env| {
         env.run().unwrap();
         (env.now(), format!("{:?}", env.figures()))
     };
     let expected = finish(&mut shop(|_, _| {}).0);
-    let deeds: [(_, fn(&mut Env) -> Option<SimError>); 6] = [
+    let deeds: [(_, Attempt); 6] = [
         (ErrorKind::Unhandled, |env| {
             env.call_after(3.0, |env| env.event::<()>().fail(env, "no"));
             env.run().err()

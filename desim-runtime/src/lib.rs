@@ -199,7 +199,9 @@ pub mod __private {
     pub use crate::machine::blueprint::{Blueprint, State};
     pub use crate::machine::leftover::{Leftover, Skip};
     pub use crate::machine::moves::{Blanket, Moves, Stays, Type};
-    pub use crate::machine::refusals::{copied, lent_by, moved_out, primitive};
+    pub use crate::machine::refusals::{
+        beside_state, copied, lent_by, moved_out, primitive, taken_late,
+    };
     pub use crate::machine::slot::Slot;
     pub use crate::machine::unwrap::{Leave, Unwrap};
     pub use crate::machine::{ElseMustLeave, Machine, Next, Step, touch};

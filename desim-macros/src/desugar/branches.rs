@@ -6,10 +6,11 @@ use syn::{BinOp, Block, Expr, ExprBreak, ExprIf, ExprMatch, Pat};
 use super::tree::{Arm, ITERATOR, Kind, List, Node};
 use super::{Destination, Desugarer, Sink, Target};
 use crate::syntax::marker::suspends;
+use crate::syntax::operator::has_let;
 use crate::syntax::pattern::{
     self, bindings, guard, guard_mut, has, is_binding, split_guard, strip_mut,
 };
-use crate::syntax::place::{bare, has_let, is_place, root_name, take};
+use crate::syntax::place::{bare, is_place, root_name, take};
 use crate::syntax::tokens::{code, end, hidden, start};
 
 fn as_expr(block: Block) -> Expr {

@@ -4,14 +4,18 @@
 //! arguments are evaluated first. That is done only where nothing can tell the difference.
 
 use proc_macro2::Ident;
+use quote::{ToTokens, quote};
 use syn::Expr;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 
-use crate::syntax::macro_call::change_arguments;
+use super::writes::may_write;
+use crate::syntax::macro_call::{change_arguments, visit_arguments};
 use crate::syntax::methods::{leaves_state_alone, mutates, only_reads};
-use crate::syntax::place::{bare, base, is_constant, is_inert, path_to, plain_name, root_name};
-use crate::syntax::tokens::{code, hidden_ident, idents, mentions, start};
+use crate::syntax::place::{
+    bare, base, is_constant, is_inert, is_only_fields, path_to, plain_name, root_name,
+};
+use crate::syntax::tokens::{code, each_token, hidden_ident, idents, mentions, start};
 
 pub fn hoist(call: &mut Expr, env: &Ident) {
     hoist_arguments(call, env);
@@ -79,55 +83,88 @@ fn hoist_arguments(call: &mut Expr, env: &Ident) {
     else {
         return;
     };
-    let names: Vec<_> = arguments.iter().take(last + 1).flat_map(idents).collect();
-    let is_untouched = |it: &Expr| {
-        let may_write =
-            |name: &Ident| name != env && names.contains(name) && assigns(arguments.iter());
-        is_inert(it) && !idents(it).iter().any(may_write)
-    };
     // A receiver inside shared state may be copied at once, and an argument may then change it.
     let is_in_state = is_on_env && plain_name(first).is_none() && !method.is_some_and(mutates);
     if last < borrowed_from
-        || !is_untouched(first)
+        || !is_inert(first)
         || (is_in_state && arguments.iter().any(|it| may_write_state(it, env)))
     {
         return;
     }
+    let names: Vec<_> = arguments.iter().take(last + 1).flat_map(idents).collect();
+    let is_hoisted = |it: &Expr| can_move(it) && !is_constant(it) && !is_reborrow(it, &names, env);
+    let (hoisted, mut overtaken): (Vec<_>, Vec<_>) = arguments
+        .iter()
+        .take(last + 1)
+        .partition(|it| is_hoisted(it));
+    overtaken.extend(method.map(|_| first));
+    let Some(held) = overtaking(&hoisted, &overtaken, env) else {
+        return;
+    };
     let (mut locals, mut values) = (Vec::new(), Vec::new());
-    for argument in arguments.iter_mut().take(last + 1) {
-        if can_move(argument) && !is_constant(argument) && !is_reborrow(argument, &names, env) {
-            let local = hidden_ident(&format!("__early_{}", locals.len()), start(argument));
-            values.push(std::mem::replace(argument, path_to(local.clone())));
-            locals.push(local);
+    for argument in arguments
+        .iter_mut()
+        .take(last + 1)
+        .filter(|it| is_hoisted(it))
+    {
+        let local = hidden_ident(&format!("__early_{}", locals.len()), start(argument));
+        values.push(std::mem::replace(argument, path_to(local.clone())));
+        locals.push(local);
+    }
+    let holes = held.iter().map(|_| quote!(_));
+    *call = code!(start(call) => match (#(&#held,)* #(#values,)*) { (#(#holes,)* #(#locals,)*) => #call });
+}
+
+/// Whether some operands can be evaluated ahead of others that are written before them. If so, it
+/// gives the places to keep borrowed meanwhile, so that rustc refuses any change to them.
+fn overtaking(hoisted: &[&Expr], overtaken: &[&Expr], env: &Ident) -> Option<Vec<Expr>> {
+    let mut places = Places(Vec::new());
+    for operand in overtaken {
+        places.visit_expr(operand);
+    }
+    let mut places = places.0;
+    // A jump would have dropped what had been moved already.
+    let may_be_moved = |it: &&Expr| {
+        !is_constant(it) && !matches!(bare(it), Expr::Reference(_)) && root_name(it) != Some(env)
+    };
+    if overtaken.iter().any(may_be_moved) && hoisted.iter().copied().any(may_jump) {
+        return None;
+    }
+    let may_change = |name: &Ident| name != env && may_write(name, hoisted);
+    let is_captured =
+        |it: &&Expr| matches!(bare(it), Expr::Closure(_)) && idents(it).iter().any(may_change);
+    if overtaken.iter().any(is_captured) {
+        return None;
+    }
+    places.retain(|it| root_name(it).is_some_and(may_change));
+    Some(places)
+}
+
+/// Finds the names that are read, each with the fields that follow it.
+struct Places(Vec<Expr>);
+
+impl Visit<'_> for Places {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Closure(_) => {}
+            _ if is_only_fields(expr) => self.0.push(expr.clone()),
+            _ => visit::visit_expr(self, expr),
         }
     }
-    *call = code!(start(call) => match (#(#values,)*) { (#(#locals,)*) => #call });
+}
+
+fn may_jump(expr: &Expr) -> bool {
+    let mut found = false;
+    each_token(expr.to_token_stream(), &mut |token| {
+        found |= matches!(&*token.to_string(), "return" | "break" | "continue" | "?");
+    });
+    found
 }
 
 /// A plain name that no other argument mentions stays in the call, where a `&mut` is reborrowed.
 fn is_reborrow(argument: &Expr, names: &[Ident], env: &Ident) -> bool {
     plain_name(argument)
         .is_some_and(|name| name != env && names.iter().filter(|it| *it == name).count() == 1)
-}
-
-/// Whether any of these has a block, and so perhaps an assignment, or a `&mut`.
-fn assigns<'e>(exprs: impl Iterator<Item = &'e Expr>) -> bool {
-    struct Search(bool);
-
-    impl Visit<'_> for Search {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |= matches!(expr, Expr::Block(_) | Expr::If(_) | Expr::Match(_))
-                && idents(expr)
-                    .iter()
-                    .all(|it| !it.to_string().starts_with("__early"))
-                || matches!(expr, Expr::Reference(it) if it.mutability.is_some());
-            visit::visit_expr(self, expr);
-        }
-    }
-
-    let mut search = Search(false);
-    exprs.for_each(|it| search.visit_expr(it));
-    search.0
 }
 
 fn may_write_state(argument: &Expr, env: &Ident) -> bool {
@@ -156,12 +193,7 @@ fn may_write_state(argument: &Expr, env: &Ident) -> bool {
         fn visit_block(&mut self, _: &syn::Block) {}
 
         fn visit_macro(&mut self, call: &syn::Macro) {
-            for argument in crate::syntax::macro_call::Arguments::of_known(call)
-                .iter()
-                .flat_map(|it| &it.exprs)
-            {
-                self.visit_expr(argument);
-            }
+            visit_arguments(self, call);
         }
     }
 

@@ -14,13 +14,14 @@ mod writes;
 use proc_macro2::{Ident, Span};
 use quote::quote_spanned;
 use syn::visit::Visit;
-use syn::{Block, Expr, ExprBlock, ExprCall, Lifetime, PatIdent, Result, Stmt, Type};
+use syn::{Block, Expr, ExprCall, Lifetime, PatIdent, Result, Stmt, Type};
 
 use self::tree::{Kind, List, Node, RESUMED, Suspension};
 use crate::parse::{Flavor, Function};
 use crate::syntax::errors::Errors;
-use crate::syntax::marker::{Marker, suspends};
-use crate::syntax::place::{bare, callee, is_lazy};
+use crate::syntax::marker::{Marker, held_scope, suspends};
+use crate::syntax::operator::is_lazy;
+use crate::syntax::place::{bare, callee};
 use crate::syntax::runtime::{runtime, support};
 use crate::syntax::tokens::{code, hidden, hidden_ident, start};
 
@@ -45,6 +46,11 @@ pub fn desugar(function: &Function, body: Block) -> Result<List> {
     };
     let list = desugarer.block(body, &Destination::new(Sink::Return, 0));
     desugarer.errors.finish().map(|()| list)
+}
+
+/// Gives a generated value the user's span, so that the warning for not using it shows there.
+fn as_written(value: &Expr, span: Span) -> Expr {
+    syn::parse_quote_spanned!(span => ::core::convert::identity(#value))
 }
 
 struct MutableNames(Vec<Ident>);
@@ -292,11 +298,14 @@ impl Desugarer<'_> {
                     argument
                 };
                 let list = if has_yield { &mut scope } else { &mut *out };
-                let value =
+                let mut value =
                     self.suspend(marker, argument, span, call.paren_token.span.join(), list);
+                if matches!(to.sink, Sink::Discard) {
+                    value = as_written(&value, span);
+                }
                 self.deliver(Some(value), span, to, list);
             }
-            Marker::With => self.hold(argument, to, &mut scope),
+            Marker::With => self.hold(&argument, to, &mut scope),
             Marker::Try => {
                 let exit = self.label("__try", span);
                 label = Some(exit.clone());
@@ -373,21 +382,16 @@ impl Desugarer<'_> {
     }
 
     /// Lowers `{ let name = request; body }`.
-    fn hold(&mut self, scope: Expr, to: &Destination, out: &mut List) {
-        let Expr::Block(ExprBlock { block, .. }) = scope else {
-            unreachable!("parsing made it")
-        };
-        let Ok([Stmt::Local(mut local), Stmt::Expr(body, _)]) = <[Stmt; 2]>::try_from(block.stmts)
-        else {
-            unreachable!("parsing made it")
-        };
+    fn hold(&mut self, scope: &Expr, to: &Destination, out: &mut List) {
+        let (local, body) = held_scope(scope);
+        let mut local = local.clone();
         let request = &mut local.init.as_mut().expect("parsing made it").expr;
         let (span, env) = (start(request), &self.function.env);
         let calls = self.function.calls(span);
         **request = syn::parse_quote_spanned!(span => #calls::enter(#request, #env));
         self.binding(local, out);
         self.depth += 1;
-        self.lower(body, to, out);
+        self.lower(body.clone(), to, out);
         self.depth -= 1;
     }
 }

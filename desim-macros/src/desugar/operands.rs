@@ -11,10 +11,11 @@ use super::tree::{List, TRANSIENT};
 use crate::syntax::macro_call::{Arguments, Family, family};
 use crate::syntax::marker::{Marker, suspends};
 use crate::syntax::methods;
+use crate::syntax::operator::{is_comparison, is_compound, is_lazy};
 use crate::syntax::pattern::guard;
 use crate::syntax::place::{
-    bare, bare_mut, base, base_mut, is_comparison, is_compound, is_constant, is_inert, is_lazy,
-    is_place, path_to, plain_name, prefixes, root, root_name, take,
+    bare, bare_mut, base, base_mut, is_constant, is_inert, is_only_fields, is_place, path_to,
+    plain_name, prefixes, root, root_name, take,
 };
 use crate::syntax::runtime::support;
 use crate::syntax::tokens::{code, hidden, idents, mentions, start};
@@ -119,10 +120,6 @@ fn operands(expr: &mut Expr) -> Vec<(&mut Expr, Role)> {
 
 fn is_field_of_local(place: &Expr) -> bool {
     plain_name(place).is_none() && is_only_fields(place)
-}
-
-fn is_only_fields(place: &Expr) -> bool {
-    prefixes(place).all(|it| matches!(it, Expr::Path(_) | Expr::Field(_) | Expr::Paren(_)))
 }
 
 pub fn has_temporary(value: &Expr) -> bool {
@@ -231,8 +228,13 @@ impl Desugarer<'_> {
             {
                 operand
             }
-            // What it borrows cannot change meanwhile, and a borrow could not be saved.
-            Expr::Closure(it) if it.capture.is_none() => operand,
+            // What it borrows cannot change meanwhile, and a borrow could not be saved. The mark
+            // keeps it from doing more than borrow.
+            Expr::Closure(it) if it.capture.is_none() => {
+                let mark = Marker::Postponed.ident(Span::call_site());
+                it.attrs.push(syn::parse_quote!(#[#mark]));
+                operand
+            }
             Expr::Reference(it) => {
                 *it.expr = self.place(take(&mut it.expr), true, true, out);
                 operand

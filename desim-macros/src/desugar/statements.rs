@@ -5,7 +5,8 @@ use syn::{Block, Expr, ExprBlock, Item, Local, LocalInit, Pat, Stmt, Type};
 
 use super::operands::{has_temporary, is_own_scope};
 use super::tree::{Kind, List, Node};
-use super::{Destination, Desugarer, Sink, Target};
+use super::{Destination, Desugarer, Sink, Target, as_written};
+use crate::syntax::macro_call::as_expr;
 use crate::syntax::marker::{Marker, suspends};
 use crate::syntax::pattern::{as_tuple, has, split_type, strip_mut, whole_binding};
 use crate::syntax::place::{bare, callee, is_capitalised, is_constant, is_place, root, take};
@@ -21,10 +22,7 @@ impl Desugarer<'_> {
         };
         let tail = match statements.pop() {
             Some(Stmt::Expr(tail, None)) => Some(tail),
-            Some(Stmt::Macro(it)) if it.semi_token.is_none() => Some(Expr::Macro(syn::ExprMacro {
-                attrs: it.attrs,
-                mac: it.mac,
-            })),
+            Some(Stmt::Macro(it)) if it.semi_token.is_none() => Some(as_expr(it)),
             // It may never finish, and then the block has any type. Only rustc can tell.
             Some(Stmt::Expr(last, Some(semi))) if !wants_unit && !suspends(&last) => {
                 let (span, last) = (start(&last), Stmt::Expr(last, Some(semi)));
@@ -77,22 +75,13 @@ impl Desugarer<'_> {
             Stmt::Item(item @ (Item::Use(_) | Item::Macro(_))) => {
                 out.push(Node::new(span, Kind::Item(item)));
             }
-            Stmt::Macro(it)
-                if suspends(&Expr::Macro(syn::ExprMacro {
-                    attrs: Vec::new(),
-                    mac: it.mac.clone(),
-                })) =>
-            {
-                let call = Expr::Macro(syn::ExprMacro {
-                    attrs: it.attrs,
-                    mac: it.mac,
-                });
-                self.lower(call, &self.here(Sink::Discard), out);
+            Stmt::Macro(it) if suspends(&as_expr(it.clone())) => {
+                self.lower(as_expr(it), &self.here(Sink::Discard), out);
             }
             // The value outlives the locals of the blocks that it comes out of.
             Stmt::Expr(expr, Some(_)) if suspends(&expr) && has_inner_value(&expr) => {
                 let mut scope = List::new();
-                let value = self.value(expr, false, &mut scope);
+                let value = as_written(&self.value(expr, false, &mut scope), span);
                 self.push_generated(&mut scope, span, code!(span => #value;));
                 out.push(Node::new(span, Kind::Block(None, scope)));
             }

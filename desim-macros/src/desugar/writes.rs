@@ -7,17 +7,23 @@ use syn::visit::{self, Visit};
 use super::Desugarer;
 use crate::syntax::macro_call::{Arguments, Family};
 use crate::syntax::methods;
-use crate::syntax::place::{is_compound, is_place, root_name};
+use crate::syntax::operator::is_compound;
+use crate::syntax::place::{is_place, root_name};
 use crate::syntax::tokens::mentions;
 
 impl Desugarer<'_> {
     pub(super) fn may_change(&self, name: &Ident, exprs: &[&Expr]) -> bool {
-        let mut writes = Writes { name, found: false };
-        for expr in exprs {
-            writes.visit_expr(expr);
-        }
-        writes.found && self.mutable.contains(name)
+        self.mutable.contains(name) && may_write(name, exprs)
     }
+}
+
+/// Whether they may write to a local, or through it, were it `mut` or a `&mut`.
+pub fn may_write(name: &Ident, exprs: &[&Expr]) -> bool {
+    let mut writes = Writes { name, found: false };
+    for expr in exprs {
+        writes.visit_expr(expr);
+    }
+    writes.found
 }
 
 /// Looks for anything that may write to a local.

@@ -130,7 +130,9 @@ impl Machine<'_> {
                 let mut plan = match local.origin {
                     Origin::Closure { .. } => tokens!(span => #private::Skip),
                     Origin::Lent(_) => tokens!(span => #leftover.probe_lent().verdict()),
-                    Origin::Other | Origin::Timeout => tokens!(span => #leftover.probe().verdict()),
+                    Origin::Other | Origin::Timeout | Origin::Handle => {
+                        tokens!(span => #leftover.probe().verdict())
+                    }
                 };
                 if keeping.decisive_use.is_some() {
                     let moved = numbered("moved", number);

@@ -66,11 +66,12 @@ pub fn emit(
         copies,
         sendable,
     } = machine.frame();
+    let mutability = function.env_mutability;
     let (witnesses, settlements) = machine.witnesses(None);
     let lowered = tokens!(span => #private::Machine::new(
         __State::Start,
         __frame,
-        |__state, (#(#slots,)*), #env: #env_type| -> #private::Next<#yielded, #output> {
+        |__state, (#(#slots,)*), #mutability #env: #env_type| -> #private::Next<#yielded, #output> {
             #witnesses
             #[allow(clippy::borrow_deref_ref, clippy::explicit_auto_deref, clippy::deref_addrof)]
             #[allow(clippy::used_underscore_binding, clippy::redundant_pattern_matching)]

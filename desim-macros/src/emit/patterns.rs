@@ -249,7 +249,9 @@ impl Rewriter<'_> {
                 // The root is `(..).value`, and only the part in brackets may be put inside a block.
                 let root = root_mut(&mut value);
                 let held = quote::quote!(#root).into_iter().next();
-                *root = Expr::Verbatim(tokens!(span => ({ #test #held }).value));
+                // With the view's span, an error in the pattern is the same error, and is shown once.
+                let (block, at) = (tokens!(span => { #test #held }), start(&held));
+                *root = Expr::Verbatim(quote::quote_spanned!(at => (#block).value));
                 init.diverge = Some((else_token, code!(span => { ::core::unreachable!() })));
             }
         }

@@ -166,12 +166,12 @@ impl Rewriter<'_> {
         let tried = quote_spanned!(call.paren_token.span.join() => #stand_in.#name #turbofish (#(#arguments),*));
         let result = inferred(
             &tokens!(span => {
-                trait IgnoreThisSuggestion: ::core::marker::Sized {
+                trait NoSuchMethodSoIgnoreThis: ::core::marker::Sized {
                     fn #method<#(#generics),*>(self, #(_: #parameters),*) -> #private::Blanket<Self> {
                         #private::Blanket(self)
                     }
                 }
-                impl<T> IgnoreThisSuggestion for T {}
+                impl<T> NoSuchMethodSoIgnoreThis for T {}
                 #tried
             }),
             span,
@@ -186,6 +186,19 @@ impl Rewriter<'_> {
                 self.closure_arity(&call.args[0])
             }
             _ => None,
+        }
+    }
+
+    /// Explains `env[me].method(env)` where rustc would only say that `env` is borrowed twice.
+    pub fn check_env_beside_state(&self, call: &mut ExprMethodCall) {
+        let is_env = |it: &Expr| plain_name(it) == Some(&self.machine.function.env);
+        let is_state = matches!(&*call.receiver, Expr::Index(it) if is_env(&it.expr) && plain_name(&it.index).is_some());
+        if let Some(env) = call.args.iter_mut().find(|it| is_state && is_env(it)) {
+            let (span, state) = (start(env), self.passive(&call.receiver));
+            let support = support(span);
+            let check = quote_spanned!(span => #support::beside_state(#support::Type::of(&#state).read().verdict()));
+            // Each branch takes the type of the parameter.
+            *env = Expr::Verbatim(tokens!(span => if false { #check } else { #env }));
         }
     }
 

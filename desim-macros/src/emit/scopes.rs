@@ -80,7 +80,7 @@ impl Machine<'_> {
                     let view = if self.locals.all[number].mutability.is_some() {
                         quote!(#guard.get_mut())
                     } else if self.plan.locals[number].written_in.contains(&segment) {
-                        quote!(#guard.get())
+                        quote!(#guard.view())
                     } else {
                         quote!(&*#guard.get_mut())
                     };

@@ -6,7 +6,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, FieldValue, Item, Macro, Member, Stmt};
 
 use super::Machine;
-use super::names::{flagged, private, quiet};
+use super::names::{flagged, private, quiet, shown_at};
 use crate::plan::Mode;
 use crate::resolve::locals::{Capture, Use, UseKind};
 use crate::syntax::macro_call::Arguments;
@@ -60,7 +60,13 @@ impl<'a> Rewriter<'a> {
 
     /// What stands for a flagged local. Any other keeps its name.
     fn spelling(&self, number: usize) -> Option<TokenStream> {
-        let (Use { name, kind, .. }, local) = (self.usage(number), self.flagged_local(number)?);
+        let Use { name, kind, .. } = self.usage(number);
+        if let UseKind::Captured(wrapper) = *kind
+            && matches!(self.usage(wrapper).kind, UseKind::Capture(it) if it.is_postponed)
+        {
+            return Some(viewed(name));
+        }
+        let local = self.flagged_local(number)?;
         let (span, flagged) = (name.span(), flagged(local));
         Some(match *kind {
             UseKind::Move if self.ending_local(number).is_some() => {
@@ -100,6 +106,25 @@ impl<'a> Rewriter<'a> {
         Some(tokens!(span => ({ #quiet let mut #name = #value; #closure })))
     }
 
+    /// Lends a local to a closure that is made too late to take it.
+    fn lending(&self, number: usize, capture: Capture, closure: &Expr) -> Option<TokenStream> {
+        let Use {
+            name,
+            local,
+            may_write,
+            ..
+        } = self.usage(number);
+        let (span, private, quiet) = (name.span(), private(), quiet());
+        let place = self
+            .flagged_local(number)
+            .map_or_else(|| quote!(#name), |_| viewed(name));
+        let mutability = self.machine.locals.all[(*local)?].mutability;
+        let mutability = mutability.filter(|_| *may_write && !capture.has_inner_move);
+        let refusal = shown_at(span, tokens!(span => #private::taken_late(&#place);));
+        let refusal = capture.gives_away.then_some(refusal);
+        Some(tokens!(span => ({ #refusal #quiet let #name = &#mutability #place; #closure })))
+    }
+
     fn wrapped(&mut self, number: usize, mut inner: Expr) -> Expr {
         let check = self
             .machine
@@ -109,6 +134,9 @@ impl<'a> Rewriter<'a> {
             .then(|| self.loan_check(&inner));
         self.visit_expr_mut(&mut inner);
         let wrapped = match self.usage(number).kind {
+            UseKind::Capture(capture) if capture.is_postponed => {
+                self.lending(number, capture, &inner)
+            }
             UseKind::Capture(capture) => self.capturing(number, capture, &inner),
             _ => check.map(|check| tokens!(self.usage(number).name.span() => ({ #check #inner }))),
         };
@@ -242,6 +270,10 @@ impl VisitMut for Rewriter<'_> {
                     .map_or_else(|| path_to(self.usage(number).name.clone()), Expr::Verbatim);
             }
             (_, Expr::Assign(it)) => self.assignment(it),
+            (_, Expr::MethodCall(it)) => {
+                self.check_env_beside_state(it);
+                None
+            }
             (_, Expr::Let(it)) => self.opened_in_test(it),
             (
                 _,

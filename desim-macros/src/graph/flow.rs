@@ -8,8 +8,9 @@ use super::Segment;
 use crate::resolve::locals::{Locals, UseKind};
 use crate::syntax::macro_call::{Arguments, Family};
 use crate::syntax::marker::Marker;
+use crate::syntax::operator::is_compound;
 use crate::syntax::pattern::guard;
-use crate::syntax::place::{bare, is_compound, root};
+use crate::syntax::place::{bare, root};
 use crate::syntax::tokens::{idents, look_up};
 
 #[derive(Clone, Copy)]

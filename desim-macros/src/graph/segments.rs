@@ -82,7 +82,7 @@ fn statement(expr: Expr) -> Stmt {
 
 /// Generated code may follow the user's `return`, and should not be blamed for that.
 fn quietly(statement: Stmt, span: Span) -> Stmt {
-    let quiet = code!(span => #[allow(unreachable_code, unused_braces, unused_parens, clippy::diverging_sub_expression, clippy::unused_unit)]);
+    let quiet = code!(span => #[allow(unreachable_code, unused_braces, unused_parens, clippy::diverging_sub_expression, clippy::unused_unit, clippy::unit_arg)]);
     if let Stmt::Local(mut local) = statement {
         local.attrs.push(quiet);
         return Stmt::Local(local);

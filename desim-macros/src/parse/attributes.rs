@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 
 use quote::ToTokens;
-use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Item, Meta, Stmt};
 
-use crate::syntax::marker::{Forms, suspends};
+use crate::syntax::marker::{block_suspends, suspends};
 
 /// Code that yields is spread over several statements, and so is a local that is saved. What has
 /// been allowed on either is returned, to be allowed on the whole function.
@@ -31,9 +30,7 @@ struct Lifter {
 
 impl VisitMut for Lifter {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        let mut forms = Forms::default();
-        forms.visit_block(block);
-        if forms.0.is_empty() {
+        if !block_suspends(block) {
             return;
         }
         for statement in &mut block.stmts {

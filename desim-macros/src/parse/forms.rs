@@ -7,7 +7,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Error, Expr, ExprMacro, Item, Macro, Pat, Path, Result, Stmt, Token, Type};
 
 use crate::syntax::errors::Errors;
-use crate::syntax::macro_call::{change_arguments, expand_matches, name};
+use crate::syntax::macro_call::{as_expr, change_arguments, expand_matches, name};
 use crate::syntax::marker::Marker;
 use crate::syntax::tokens::{code, idents, start};
 
@@ -52,11 +52,7 @@ impl VisitMut for Marking<'_> {
         if let Stmt::Macro(it) = statement
             && (it.semi_token.is_some() || is_form(&it.mac))
         {
-            let call = ExprMacro {
-                attrs: it.attrs.clone(),
-                mac: it.mac.clone(),
-            };
-            *statement = Stmt::Expr(Expr::Macro(call), it.semi_token);
+            *statement = Stmt::Expr(as_expr(it.clone()), it.semi_token);
         }
         visit_mut::visit_stmt_mut(self, statement);
     }

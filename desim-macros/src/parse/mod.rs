@@ -41,6 +41,7 @@ pub struct Function {
     pub signature: Signature,
     /// What the body calls its `Env`. A generator's inbox has a hidden name here.
     pub env: Ident,
+    pub env_mutability: Option<syn::token::Mut>,
     pub env_type: Type,
     pub parameters: Vec<Parameter>,
     /// The result type as it is written.
@@ -54,6 +55,16 @@ pub struct Parameter {
     pub name: Ident,
     pub mutability: Option<syn::token::Mut>,
     pub ty: Option<Type>,
+}
+
+impl Parameter {
+    /// The last name in the path of its type.
+    pub fn type_name(&self) -> Option<&Ident> {
+        match self.ty.as_ref()? {
+            Type::Path(it) => it.path.segments.last().map(|it| &it.ident),
+            _ => None,
+        }
+    }
 }
 
 impl Function {

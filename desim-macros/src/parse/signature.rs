@@ -4,8 +4,8 @@ use proc_macro2::Ident;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Block, FnArg, ItemFn, Pat, PatType, ReceiverKind, ReturnType, Safety, Signature, Stmt, Type,
-    TypeReference,
+    Attribute, Block, FnArg, ItemFn, Pat, PatIdent, PatType, ReceiverKind, ReturnType, Safety,
+    Signature, Stmt, Type, TypeReference,
 };
 
 use super::options::Options;
@@ -24,26 +24,17 @@ pub fn parse(
     let (mut attrs, mut signature, mut body) = (item.attrs, item.sig, *item.block);
     refuse_qualifiers(&mut signature, errors);
     let span = signature.ident.span();
-    let mut env = (hidden_ident("__context", span), code!(span => &mut _));
+    let (env, env_type) = match flavor {
+        Flavor::Process => take_env(&mut signature, errors),
+        Flavor::Generator => (None, None),
+    };
+    // A name that says it is unused would be linted wherever the generated code uses it.
+    let env = env.filter(|it| !it.ident.to_string().starts_with('_') || mentions(&body, &it.ident));
     if flavor == Flavor::Process {
-        let (name, ty) = take_env(&mut signature, errors);
-        // A name that says it is unused would be linted wherever the generated code uses it.
-        let is_silenced =
-            |name: &Ident| name.to_string().starts_with('_') && !mentions(&body, name);
-        env = (
-            name.filter(|it| !is_silenced(it)).unwrap_or(env.0),
-            ty.unwrap_or(env.1),
-        );
-        signature
-            .inputs
-            .iter()
-            .for_each(|input| refuse_borrows(input, errors));
-        require_send(&mut signature);
-        if !signature.generics.params.is_empty()
-            || idents(&signature.inputs).iter().any(|it| it == "impl")
-        {
-            attrs.push(code!(span => #[allow(clippy::multiple_bound_locations, clippy::implied_bounds_in_impls)]));
+        for input in &signature.inputs {
+            refuse_borrows(input, errors);
         }
+        attrs.extend(require_send(&mut signature));
     }
     let parameters = name_parameters(&mut signature, &mut body);
     let output = match std::mem::replace(&mut signature.output, ReturnType::Default) {
@@ -62,8 +53,9 @@ pub fn parse(
         attrs,
         vis: item.vis,
         signature,
-        env: env.0,
-        env_type: env.1,
+        env_mutability: env.as_ref().and_then(|it| it.mutability),
+        env: env.map_or_else(|| hidden_ident("__context", span), |it| it.ident),
+        env_type: env_type.unwrap_or_else(|| code!(span => &mut _)),
         parameters,
         output,
         output_in_body,
@@ -119,7 +111,7 @@ fn is_unique_reference(ty: &Type) -> bool {
 }
 
 /// Removes `env: &mut Env` from the signature.
-fn take_env(signature: &mut Signature, errors: &mut Errors) -> (Option<Ident>, Option<Type>) {
+fn take_env(signature: &mut Signature, errors: &mut Errors) -> (Option<PatIdent>, Option<Type>) {
     let is_env = |input: &FnArg| {
         matches!(input, FnArg::Typed(it) if last_segment_is_env(&it.ty)
             || whole_binding(&it.pat).is_some_and(|name| name.ident == "env"))
@@ -147,10 +139,7 @@ fn take_env(signature: &mut Signature, errors: &mut Errors) -> (Option<Ident>, O
             "write `&mut Env`: a process borrows its environment mutably",
         );
     }
-    (
-        whole_binding(&env.pat).map(|it| it.ident.clone()),
-        Some(*env.ty),
-    )
+    (whole_binding(&env.pat).cloned(), Some(*env.ty))
 }
 
 fn refuse_borrows(input: &FnArg, errors: &mut Errors) {
@@ -167,6 +156,9 @@ fn refuse_borrows(input: &FnArg, errors: &mut Errors) {
             }
             let advice = if matches!(&*reference.elem, Type::Path(it) if it.path.is_ident("str")) {
                 "take a `String` or a `&'static str`"
+            } else if reference.mutability.is_some() {
+                "to change what others see, take a `Shared<_>` made by `env.shared(..)`, and write \
+                 `env[handle]`"
             } else {
                 "take the value itself (handles such as `Resource` are `Copy`), or a `Shared<_>` \
                  made by `env.shared(..)`"
@@ -197,8 +189,9 @@ fn refuse_borrows(input: &FnArg, errors: &mut Errors) {
     }
 }
 
-/// Adds the bounds that every process needs, so that a model need not write them.
-fn require_send(signature: &mut Signature) {
+/// Adds the bounds that every process needs, so that a model need not write them. Returns the
+/// attribute that keeps lints off them.
+fn require_send(signature: &mut Signature) -> Option<Attribute> {
     struct BoundImpls;
 
     impl VisitMut for BoundImpls {
@@ -230,6 +223,10 @@ fn require_send(signature: &mut Signature) {
         .inputs
         .iter_mut()
         .for_each(|input| BoundImpls.visit_fn_arg_mut(input));
+    let has_impl = idents(&signature.inputs).iter().any(|it| it == "impl");
+    (has_impl || !signature.generics.params.is_empty()).then(|| {
+        code!(span => #[allow(clippy::multiple_bound_locations, clippy::implied_bounds_in_impls)])
+    })
 }
 
 /// Gives each parameter a plain name. From the first one that is a pattern, the body binds them

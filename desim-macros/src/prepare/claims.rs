@@ -10,7 +10,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, ExprMethodCall, Item, Macro, Stmt};
 
 use crate::parse::Function;
-use crate::syntax::macro_call::Arguments;
+use crate::syntax::macro_call::visit_arguments;
 use crate::syntax::marker::Marker;
 use crate::syntax::methods::{makes_handle, only_uses_handle, returns_handle};
 use crate::syntax::pattern::whole_binding;
@@ -105,7 +105,7 @@ impl Shortener<'_> {
         };
         let (name, init) = (whole_binding(&local.pat)?, local.init.as_ref()?);
         let env = &self.function.env;
-        if !is_new_handle(env, &init.expr) || name.mutability.is_some() || name.ident == *env {
+        if !is_new_handle(env, &init.expr) || name.mutability.is_some() {
             return None;
         }
         let mut harmless = HarmlessUses {
@@ -222,9 +222,7 @@ impl Visit<'_> for HarmlessUses<'_> {
     fn visit_macro(&mut self, call: &Macro) {
         // A spawn in here would not be reached by `lend`.
         if !idents(&call.tokens).iter().any(|it| it == "process") {
-            for argument in Arguments::of_known(call).iter().flat_map(|it| &it.exprs) {
-                self.visit_expr(argument);
-            }
+            visit_arguments(self, call);
         }
     }
 }

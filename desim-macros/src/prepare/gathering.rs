@@ -12,6 +12,7 @@ use syn::{Block, Expr, Item, Local, PatIdent, Stmt};
 use super::claims::is_new_handle;
 use crate::parse::Function;
 use crate::syntax::marker::Marker;
+use crate::syntax::methods::{adds_item, is_in};
 use crate::syntax::pattern::whole_binding;
 use crate::syntax::place::{
     callee, is_capitalised, is_inert, is_place, plain_name, root_name, take,
@@ -29,7 +30,7 @@ pub fn note(function: &Function, body: &mut Block) {
     names.handles.retain(|it| !names.others.contains(it));
     // A macro that is defined in the body may borrow `env` unseen.
     let defines_macro = idents(body).iter().any(|it| it == "macro_rules");
-    if !(defines_macro || names.others.contains(&function.env)) {
+    if !defines_macro {
         let mut noter = Noter {
             function,
             handles: names.handles,
@@ -40,11 +41,7 @@ pub fn note(function: &Function, body: &mut Block) {
 }
 
 fn handle_parameters(function: &Function) -> Vec<Ident> {
-    let is_handle = |it: &Ident| {
-        ["Shared", "Event", "Timer", "ProcessHandle"]
-            .iter()
-            .any(|name| it == name)
-    };
+    let is_handle = |it: &Ident| is_in(it, "Shared Event Timer ProcessHandle");
     let parameters = function.parameters.iter();
     let handles = parameters.filter(|it| idents(&it.ty).iter().any(is_handle));
     handles.map(|it| it.name.clone()).collect()
@@ -105,9 +102,9 @@ impl Noter<'_> {
         let Stmt::Expr(Expr::MethodCall(call), Some(_)) = &mut statement else {
             return out.push(statement);
         };
-        let adds = ["push", "push_back", "push_front", "insert"].map(|it| call.method == it);
         let list = call.receiver.clone();
-        if !(adds.contains(&true) && call.attrs.is_empty() && is_place(&list) && is_inert(&list)) {
+        if !(adds_item(&call.method) && call.attrs.is_empty() && is_place(&list) && is_inert(&list))
+        {
             return out.push(statement);
         }
         let (env, span) = (&self.function.env, call.method.span());

@@ -2,13 +2,11 @@
 //!
 //! `macro_rules!` and an inner block's `use` stay, and are repeated in each piece instead.
 
-use quote::ToTokens;
-use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Ident, Item, Stmt};
 
 use crate::syntax::errors::Errors;
-use crate::syntax::marker::Forms;
+use crate::syntax::marker::block_suspends;
 use crate::syntax::tokens::idents;
 
 pub fn lift(body: &mut Block, errors: &mut Errors) -> Vec<Item> {
@@ -73,9 +71,7 @@ impl Lifter<'_> {
 
 impl VisitMut for Lifter<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        let mut forms = Forms::default();
-        forms.visit_block(block);
-        if !forms.0.is_empty() {
+        if block_suspends(block) {
             if block.stmts.iter().any(|it| matches!(it, Stmt::Item(_))) {
                 self.take_items(block, false);
             }
@@ -94,7 +90,7 @@ fn stays(item: &Item, is_outermost: bool) -> bool {
 
 fn name_of(item: &Item) -> Option<&Ident> {
     match item {
-        Item::Const(it) => Some(&it.ident).filter(|it| it.to_token_stream().to_string() != "_"),
+        Item::Const(it) => Some(&it.ident).filter(|it| *it != "_"),
         Item::Enum(it) => Some(&it.ident),
         Item::Fn(it) => Some(&it.sig.ident),
         Item::Mod(it) => Some(&it.ident),

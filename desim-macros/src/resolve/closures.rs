@@ -1,8 +1,8 @@
 //! Closures. Whatever one does with a local, it takes or borrows it where it is written.
 
 use proc_macro2::Ident;
-use syn::Expr;
 use syn::visit_mut::VisitMut;
+use syn::{Attribute, Expr};
 
 use super::Resolver;
 use super::locals::{Capture, Origin, UseKind};
@@ -13,6 +13,7 @@ use crate::syntax::tokens::{mentions, start};
 
 pub struct Open {
     is_move: bool,
+    is_postponed: bool,
     /// How many `move` closures are open inside it.
     inner_moves: usize,
     /// One use for each local that it mentions.
@@ -21,7 +22,7 @@ pub struct Open {
 
 impl Resolver<'_> {
     /// Visits a closure, and returns the markers that it has been wrapped in.
-    fn wrap_closure(&mut self, expr: &mut Expr) -> Vec<usize> {
+    pub(super) fn closure(&mut self, expr: &mut Expr) -> Vec<usize> {
         let Expr::Closure(closure) = expr else {
             unreachable!("the caller has seen a closure")
         };
@@ -29,11 +30,16 @@ impl Resolver<'_> {
             closure.capture.is_some(),
             self.closure.as_ref().map(|it| it.inner_moves),
         );
+        let is_mark = |it: &mut Attribute| {
+            it.path().get_ident().and_then(Marker::of_ident) == Some(Marker::Postponed)
+        };
+        let is_postponed = closure.attrs.extract_if(.., is_mark).count() > 0;
         match &mut self.closure {
             Some(open) => open.inner_moves += usize::from(is_move),
             None => {
                 self.closure = Some(Open {
                     is_move,
+                    is_postponed,
                     inner_moves: 0,
                     wrappers: Vec::new(),
                 });
@@ -58,10 +64,6 @@ impl Resolver<'_> {
         open.wrappers
     }
 
-    pub(super) fn closure(&mut self, expr: &mut Expr) {
-        self.wrap_closure(expr);
-    }
-
     /// Visits a closure that a `let` binds. Also returns the locals that it certainly borrows.
     pub(super) fn bound_closure(&mut self, expr: &mut Expr) -> (Origin, Vec<usize>) {
         let expr = root_mut(expr);
@@ -71,7 +73,7 @@ impl Resolver<'_> {
         );
         let is_parameter = matches!(expr, Expr::Closure(it) if mentions(&it.inputs, self.env));
         let uses_env = mentions(expr, self.env) && !is_parameter;
-        let wrappers = self.wrap_closure(expr);
+        let wrappers = self.closure(expr);
         let borrowed = wrappers
             .iter()
             .map(|&it| &self.locals.uses[it])
@@ -113,10 +115,12 @@ impl Resolver<'_> {
     ) -> Option<usize> {
         let Open {
             is_move,
+            is_postponed,
             inner_moves,
             wrappers,
         } = self.closure.as_ref()?;
         let (is_move, is_inner) = (*is_move, *inner_moves > 0);
+        let is_postponed = *is_postponed && !self.locals.all[local].is_copy;
         let known = wrappers
             .iter()
             .copied()
@@ -124,6 +128,7 @@ impl Resolver<'_> {
         let number = known.unwrap_or_else(|| {
             let capture = Capture {
                 is_move,
+                is_postponed,
                 takes: false,
                 reads_fields: false,
                 gives_away: false,
@@ -138,7 +143,9 @@ impl Resolver<'_> {
         let wrapper = &mut self.locals.uses[number];
         wrapper.may_write |= may_write;
         if let UseKind::Capture(capture) = &mut wrapper.kind {
-            capture.takes |= if is_move || is_inner {
+            capture.takes |= if is_postponed {
+                false
+            } else if is_move || is_inner {
                 is_whole
             } else {
                 *kind == UseKind::Move

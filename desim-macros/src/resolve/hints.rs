@@ -1,24 +1,36 @@
 //! What a declaration shows of a local's type.
 
+use proc_macro2::Ident;
 use syn::visit::{self, Visit};
 use syn::{Expr, Lit, Type};
 
 use super::Resolver;
-use crate::syntax::place::{bare, is_comparison, is_lazy, plain_name};
+use crate::syntax::methods::is_in;
+use crate::syntax::operator::{is_comparison, is_lazy};
+use crate::syntax::place::{bare, plain_name};
 use crate::syntax::tokens::idents;
 
 pub fn is_copy_type(ty: &Type) -> bool {
-    const PRIMITIVES: &str =
-        "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
     match ty {
         Type::Group(it) => is_copy_type(&it.elem),
         Type::Reference(it) => it.mutability.is_none(),
-        Type::Path(it) => it
-            .path
-            .get_ident()
-            .is_some_and(|name| PRIMITIVES.split(' ').any(|it| name == it)),
+        Type::Path(it) => it.path.get_ident().is_some_and(|name| {
+            is_in(
+                name,
+                "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize",
+            )
+        }),
         _ => false,
     }
+}
+
+/// Whether it is named like one of our handles, which no method consumes. The names that models
+/// give to types of their own are left out.
+pub fn is_handle_type(name: &Ident) -> bool {
+    is_in(
+        name,
+        "Resource Store Shared Watched Notifier ProcessHandle Tally",
+    )
 }
 
 pub fn has_hole(ty: &Type) -> bool {

@@ -24,6 +24,15 @@ fn iterates(expr: &Expr) -> bool {
     }
 }
 
+/// Whether a chain of calls gives references to the items of a collection.
+fn lends_items(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::MethodCall(it) if methods::keeps_items(&it.method) => lends_items(&it.receiver),
+        Expr::MethodCall(it) => methods::is_in(&it.method, "iter iter_mut keys values values_mut"),
+        _ => false,
+    }
+}
+
 impl Resolver<'_> {
     /// The borrow that a value holds. This comes before the expression is visited.
     pub(super) fn loan(&mut self, expr: &mut Expr, is_tracked: bool) -> Option<Loan> {
@@ -54,6 +63,7 @@ impl Resolver<'_> {
             Expr::MethodCall(it) => {
                 if methods::unwraps(&it.method)
                     || (methods::is_lazy_adapter(&it.method) && iterates(&it.receiver))
+                    || (methods::picks_item(&it.method) && lends_items(&it.receiver))
                 {
                     return self.loan(&mut it.receiver, is_tracked);
                 }

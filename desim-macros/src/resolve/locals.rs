@@ -40,6 +40,8 @@ pub enum Origin {
     #[default]
     Other,
     Timeout,
+    /// A parameter that seems to be one of our handles, and is not `mut`.
+    Handle,
     Closure {
         is_move: bool,
         /// It owns only what it gives away, so a call leaves nothing of it to drop.
@@ -118,6 +120,8 @@ pub enum UseKind {
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Capture {
     pub is_move: bool,
+    /// The closure is made later than it is written, so it is only lent the local.
+    pub is_postponed: bool,
     /// The closure takes the whole local, unless that is `Copy`.
     pub takes: bool,
     /// It reaches a field of the local.

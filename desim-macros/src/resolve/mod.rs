@@ -36,6 +36,9 @@ pub fn resolve(function: &Function, tree: &mut List) -> Locals {
         let local = resolver.declare(&parameter.name, parameter.mutability);
         local.is_parameter = true;
         local.is_copy = parameter.ty.as_ref().is_some_and(hints::is_copy_type);
+        if local.is_fixed_parameter() && parameter.type_name().is_some_and(hints::is_handle_type) {
+            local.origin = Origin::Handle;
+        }
     }
     resolver.bind(0, Vec::new());
     resolver.list(tree);

@@ -12,10 +12,11 @@ use super::loans::Loan;
 use super::locals::{Origin, UseKind};
 use super::uses::{Context, Path};
 use crate::desugar::tree::{Arm, TRANSIENT};
+use crate::syntax::operator::has_let;
 use crate::syntax::pattern::{
     bindings, each_pattern, guard, guard_mut, has, is_binding, split_type, whole_binding,
 };
-use crate::syntax::place::{bare, callee, has_let, is_place};
+use crate::syntax::place::{bare, callee, is_place};
 
 /// What a pattern's bindings come from.
 #[derive(Default)]

@@ -9,9 +9,8 @@ use super::Resolver;
 use super::locals::{Fields, Origin, UseKind};
 use crate::syntax::marker::Marker;
 use crate::syntax::methods;
-use crate::syntax::place::{
-    bare, base, base_mut, is_comparison, is_compound, is_place, plain_name, prefixes, root_name,
-};
+use crate::syntax::operator::{is_comparison, is_compound};
+use crate::syntax::place::{bare, base, base_mut, is_place, plain_name, prefixes, root_name};
 use crate::syntax::tokens::{code, hidden};
 
 #[derive(Clone, Copy)]
@@ -150,7 +149,7 @@ impl Resolver<'_> {
         &mut self,
         name: &Ident,
         mut kind: UseKind,
-        may_write: bool,
+        mut may_write: bool,
         is_whole: bool,
     ) -> Option<usize> {
         let id = self.find(name)?;
@@ -161,6 +160,9 @@ impl Resolver<'_> {
         );
         if !is_tracked && lenders.is_empty() {
             return None;
+        }
+        if kind == UseKind::Receiver && matches!(self.locals.all[id].origin, Origin::Handle) {
+            (kind, may_write) = (UseKind::Borrow, false);
         }
         if (kind.is_ambiguous() && self.is_held(id, false))
             || (kind == UseKind::Move && self.is_held(id, true))
@@ -345,7 +347,7 @@ impl VisitMut for Resolver<'_> {
                     .iter_mut()
                     .for_each(|rest| _ = self.place(rest, Context::Updated));
             }
-            Expr::Closure(_) => self.closure(expr),
+            Expr::Closure(_) => _ = self.closure(expr),
             Expr::Let(it) => {
                 let source = self.scrutinee(&mut it.expr, &[&it.pat], false);
                 self.declare_pattern(&it.pat, &source);

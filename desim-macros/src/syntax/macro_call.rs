@@ -4,8 +4,10 @@ use proc_macro2::Ident;
 use quote::quote;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Expr, ExprLit, Lit, LitStr, Macro, Pat, Token};
+use syn::visit::Visit;
+use syn::{Expr, ExprLit, ExprMacro, Lit, LitStr, Macro, Pat, StmtMacro, Token};
 
+use super::place::{bare, plain_name};
 use super::tokens::{code, start};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -143,20 +145,33 @@ impl Arguments {
         let Some(Expr::Lit(ExprLit {
             lit: Lit::Str(format),
             ..
-        })) = format.map(super::place::bare)
+        })) = format.map(bare)
         else {
             return Vec::new();
         };
         let is_given = |name: &Ident| {
-            self.exprs.iter().any(|expr| {
-                matches!(expr, Expr::Assign(it) if super::place::plain_name(&it.left) == Some(name))
-            })
+            self.exprs
+                .iter()
+                .any(|expr| matches!(expr, Expr::Assign(it) if plain_name(&it.left) == Some(name)))
         };
         captures(format)
             .into_iter()
             .filter(|name| !is_given(name))
             .collect()
     }
+}
+
+/// Visits the arguments of a call, if it is of one of std's macros.
+pub fn visit_arguments(visitor: &mut impl for<'a> Visit<'a>, call: &Macro) {
+    for argument in Arguments::of_known(call).iter().flat_map(|it| &it.exprs) {
+        visitor.visit_expr(argument);
+    }
+}
+
+/// A call that stands as a statement, as an expression.
+pub fn as_expr(statement: StmtMacro) -> Expr {
+    let StmtMacro { attrs, mac, .. } = statement;
+    Expr::Macro(ExprMacro { attrs, mac })
 }
 
 /// Changes the arguments of a call, if they are expressions. Those of an unknown macro are

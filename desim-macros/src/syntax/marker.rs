@@ -3,10 +3,10 @@
 //! They are names because those survive inside the tokens of a macro call.
 
 use proc_macro2::{Ident, Span};
-use syn::visit::{self, Visit};
-use syn::{Expr, ExprCall, Item, Macro, Stmt};
+use syn::visit::Visit;
+use syn::{Block, Expr, ExprCall, Item, Local, Macro, Stmt};
 
-use super::place::plain_name;
+use super::place::{path_to, plain_name};
 use super::tokens::idents;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub enum Marker {
     Lift,
     /// A call that gives what was lifted back to the local.
     Refill,
+    /// An attribute on a closure that is made later than it is written.
+    Postponed,
     /// Stands for a local. Around a `move` closure that captures it, it is a call.
     Use(usize),
     /// A statement that follows a binding of locals.
@@ -45,6 +47,7 @@ impl Marker {
             Self::Never => "never".to_owned(),
             Self::Lift => "lift".to_owned(),
             Self::Refill => "refill".to_owned(),
+            Self::Postponed => "postponed".to_owned(),
             Self::Use(number) => format!("use_{number}"),
             Self::Bind(number) => format!("bind_{number}"),
             Self::Restore(number) => format!("restore_{number}"),
@@ -66,6 +69,7 @@ impl Marker {
             "never" => Self::Never,
             "lift" => Self::Lift,
             "refill" => Self::Refill,
+            "postponed" => Self::Postponed,
             "use" => Self::Use(number),
             "bind" => Self::Bind(number),
             "restore" => Self::Restore(number),
@@ -99,7 +103,7 @@ impl Marker {
     }
 
     pub fn path(self, span: Span) -> Expr {
-        super::place::path_to(self.ident(span))
+        path_to(self.ident(span))
     }
 
     pub fn statement(self) -> Stmt {
@@ -130,15 +134,14 @@ impl Marker {
     }
 }
 
-/// Finds `yield_!` and its kin, outside nested items.
-#[derive(Default)]
-pub struct Forms(pub Vec<(Marker, Span)>);
+/// Finds the first `yield_!` or its kin, outside nested items.
+pub struct FormSearch(Option<(Marker, Span)>);
 
-impl Visit<'_> for Forms {
+impl Visit<'_> for FormSearch {
     fn visit_ident(&mut self, ident: &Ident) {
-        let form =
-            Marker::of_ident(ident).filter(|it| it.spelling().is_some() || *it == Marker::Never);
-        self.0.extend(form.map(|form| (form, ident.span())));
+        let is_form = |it: &Marker| it.spelling().is_some() || *it == Marker::Never;
+        let found = || Some((Marker::of_ident(ident).filter(is_form)?, ident.span()));
+        self.0 = self.0.or_else(found);
     }
 
     fn visit_macro(&mut self, call: &Macro) {
@@ -150,9 +153,27 @@ impl Visit<'_> for Forms {
     fn visit_item(&mut self, _: &Item) {}
 }
 
+pub fn first_form(visit: impl FnOnce(&mut FormSearch)) -> Option<(Marker, Span)> {
+    let mut search = FormSearch(None);
+    visit(&mut search);
+    search.0
+}
+
 /// Whether an expression must be taken apart, because it has `yield_!` or one of its kin.
 pub fn suspends(expr: &Expr) -> bool {
-    let mut forms = Forms::default();
-    visit::visit_expr(&mut forms, expr);
-    !forms.0.is_empty()
+    first_form(|it| it.visit_expr(expr)).is_some()
+}
+
+pub fn block_suspends(block: &Block) -> bool {
+    first_form(|it| it.visit_block(block)).is_some()
+}
+
+/// The two parts of the argument of [`Marker::With`].
+pub fn held_scope(scope: &Expr) -> (&Local, &Expr) {
+    if let Expr::Block(scope) = scope
+        && let [Stmt::Local(request), Stmt::Expr(body, _)] = &scope.block.stmts[..]
+    {
+        return (request, body);
+    }
+    unreachable!("parsing made it")
 }

@@ -5,7 +5,8 @@
 
 use proc_macro2::Ident;
 
-fn is_in(name: &Ident, names: &str) -> bool {
+/// Whether a name is in a list that is separated by spaces.
+pub fn is_in(name: &Ident, names: &str) -> bool {
     let name = name.to_string();
     names.split(' ').any(|it| it == name)
 }
@@ -29,6 +30,11 @@ pub fn mutates(name: &Ident) -> bool {
          iter_mut get_mut last_mut as_mut entry drain next resize dedup replace get_or_insert \
          get_or_insert_with",
     )
+}
+
+/// Puts an item in a collection.
+pub fn adds_item(name: &Ident) -> bool {
+    is_in(name, "push push_back push_front insert")
 }
 
 /// Takes `&mut self`, and is not a name that builders or states give to a method that takes `self`.
@@ -62,6 +68,19 @@ pub fn is_lazy_adapter(name: &Ident) -> bool {
         name,
         "map filter filter_map flat_map flatten enumerate zip rev skip skip_while take take_while \
          map_while step_by chain cloned copied peekable scan cycle fuse inspect into_iter",
+    )
+}
+
+/// The same, with some of the very items that the first has.
+pub fn keeps_items(name: &Ident) -> bool {
+    is_in(name, "filter rev skip skip_while take take_while step_by")
+}
+
+/// Gives one of an iterator's items.
+pub fn picks_item(name: &Ident) -> bool {
+    is_in(
+        name,
+        "min max min_by max_by min_by_key max_by_key find last next nth",
     )
 }
 
@@ -129,6 +148,14 @@ pub fn leaves_state_alone(name: &Ident) -> bool {
         name,
         "now exp normal uniform chance sample choose active_process peek",
     ) || makes_handle(name)
+}
+
+/// A method of a handle that takes `&Env`.
+pub fn only_reads_env(name: &Ident) -> bool {
+    is_in(
+        name,
+        "len is_empty count queue_len level is_open is_granted is_triggered is_processed is_alive",
+    )
 }
 
 /// A method of `Env` that makes something, and gives the active process a claim on it.

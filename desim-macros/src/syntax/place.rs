@@ -1,7 +1,9 @@
 //! Place expressions: a root, followed by fields, indices and dereferences.
 
 use proc_macro2::Ident;
-use syn::{BinOp, Expr, ExprPath, ExprUnary, UnOp};
+use syn::{Expr, ExprPath, ExprUnary, UnOp};
+
+use super::operator::is_compound;
 
 pub fn path_to(name: Ident) -> Expr {
     Expr::Path(ExprPath {
@@ -112,6 +114,11 @@ pub fn is_place(expr: &Expr) -> bool {
     matches!(root(expr), Expr::Path(_))
 }
 
+/// Whether it is a name, with nothing but fields after it.
+pub fn is_only_fields(place: &Expr) -> bool {
+    prefixes(place).all(|it| matches!(it, Expr::Path(_) | Expr::Field(_) | Expr::Paren(_)))
+}
+
 /// Whether evaluating it calls nothing and changes nothing.
 pub fn is_inert(expr: &Expr) -> bool {
     match expr {
@@ -141,35 +148,4 @@ pub fn is_constant(expr: &Expr) -> bool {
 
 pub fn is_capitalised(name: &Ident) -> bool {
     name.to_string().starts_with(char::is_uppercase)
-}
-
-pub fn is_compound(op: BinOp) -> bool {
-    use BinOp::{
-        AddAssign, BitAndAssign, BitOrAssign, BitXorAssign, DivAssign, MulAssign, RemAssign,
-        ShlAssign, ShrAssign, SubAssign,
-    };
-    matches!(
-        op,
-        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_)
-    ) || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_))
-        || matches!(op, ShlAssign(_) | ShrAssign(_))
-}
-
-pub fn is_comparison(op: BinOp) -> bool {
-    use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
-    matches!(op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
-}
-
-pub fn is_lazy(op: BinOp) -> bool {
-    matches!(op, BinOp::And(_) | BinOp::Or(_))
-}
-
-/// Whether a condition is a `let`, or a chain with one.
-pub fn has_let(condition: &Expr) -> bool {
-    match condition {
-        Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => {
-            has_let(&it.left) || has_let(&it.right)
-        }
-        other => matches!(other, Expr::Let(_)),
-    }
 }

@@ -12,8 +12,9 @@ use super::wait::{Armed, Begun, Wait, Waiter};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not something that a process can wait for",
     label = "`yield_!` needs a wait",
-    note = "write `timeout(delay)` to let time pass, `resource.request()`, `store.get()`, or an \
-            event; for a process, write `yield_!(env.process(child()))` or `yield_from_!(child())`"
+    note = "write `timeout(delay)` to let time pass, `resource.request()`, `store.get()`, or an event",
+    note = "to start a process and carry on, as for arrivals, write `env.process(child());` with no \
+            `yield_!`; to wait until it ends, write `yield_from_!(child())`"
 )]
 pub trait Yield: Sized {
     #[doc(hidden)]

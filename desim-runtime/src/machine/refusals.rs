@@ -104,9 +104,9 @@ impl<T> Lender for Arc<[T]> {}
 #[diagnostic::on_unimplemented(
     message = "this borrow is used after a yield, and a process cannot keep a borrow that long",
     label = "borrowed here",
-    note = "keep a value instead: copy or `.clone()` what you need, loop over the items themselves \
-            (`for x in v` or `for x in v.clone()`), keep an index (`for i in 0..v.len()`), or \
-            write `env[..]` again after the yield"
+    note = "keep a value instead: copy or clone what you need (`*x`, `v.iter().copied()`, \
+            `x.clone()`), loop over the items themselves (`for x in v` or `for x in v.clone()`), keep \
+            an index (`for i in 0..v.len()`), or write `env[..]` again after the yield"
 )]
 pub trait OutlivesYield<V> {}
 
@@ -136,6 +136,46 @@ impl<T: Copy> ReadBeforeYield for T {
 #[inline]
 pub fn copied<T: ReadBeforeYield>(place: &T) -> T {
     place.read()
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a closure cannot take this `{Self}` ahead of a yield in the same call",
+    label = "the closure takes this",
+    note = "wait first, in a statement of its own: `let value = yield_!(..);`"
+)]
+pub trait TakenLate {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> TakenLate for T {}
+
+#[inline]
+pub fn taken_late<T: TakenLate>(_place: &T) {}
+
+#[diagnostic::on_unimplemented(
+    message = "a method of shared state cannot take `&mut Env`, since the state is inside the `Env`",
+    label = "this is borrowed already, for the method's `self`",
+    note = "write `fn finish(env: &mut Env, me: Shared<Self>)`, which uses `env[me]` in place of \
+            `self`, and call it as `Model::finish(env, me)`"
+)]
+pub trait BesideState<V> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> BesideState<Stays> for Type<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized> BesideState<Moves> for Type<&T> {}
+
+// With only the impl above, rustc would infer the parameter's type from it.
+#[diagnostic::do_not_recommend]
+impl BesideState<Moves> for Type<NoProof> {}
+
+/// Stands for a parameter of type `T`. The verdict says whether the receiver can be copied out.
+/// With the bound on `T` itself, rustc would advise one more `&`.
+pub fn beside_state<V, T>(_: V) -> T
+where
+    Type<T>: BesideState<V>,
+{
+    unreachable!("the checks are never run")
 }
 
 /// Rust evaluates the right side of `+=` first only for these.

@@ -1,6 +1,6 @@
 //! The place where a local waits while its function is suspended.
 
-use std::ops::{Deref, Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use super::moves::{Hollows, Moves, Stays, Verdict};
 use super::probe_steps;
@@ -130,8 +130,8 @@ impl<T> Guard<'_, T> {
     }
 
     #[inline]
-    pub fn get(&mut self) -> NotDeclaredMut<'_, T> {
-        NotDeclaredMut(self.0.get_mut())
+    pub fn view(&mut self) -> View<'_, T> {
+        View(self.0.get_mut())
     }
 
     #[inline]
@@ -147,10 +147,18 @@ impl<T> Drop for Guard<'_, T> {
     }
 }
 
-/// The model sees this name in the error that a change to such a local draws.
-pub struct NotDeclaredMut<'a, T>(&'a T);
+/// Unlike a reference, it can be written through only if its own binding is `mut`. So a change to a
+/// local that is not draws rustc's usual error.
+pub struct View<'a, T>(&'a mut T);
 
-impl<T> Deref for NotDeclaredMut<'_, T> {
+impl<T> DerefMut for View<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        self.0
+    }
+}
+
+impl<T> Deref for View<'_, T> {
     type Target = T;
 
     #[inline]

@@ -22,7 +22,7 @@ type Deed = fn(&mut Env, Shop);
 fn customer(env: &mut Env, shop: Shop, deed: Deed) {
     _ = try_!({
         with_!(turn = shop.desk.request(), {
-            yield_!(turn | shop.bin.get() | shop.tank.get(1.0));
+            _ = yield_!(turn | shop.bin.get() | shop.tank.get(1.0));
             yield_!(timeout(3.0) | shop.link.work(50.0));
             deed(env, shop);
             yield_!(shop.bell);

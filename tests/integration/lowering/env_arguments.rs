@@ -7,6 +7,12 @@ struct Machine {
     log: Vec<f64>,
 }
 
+impl Machine {
+    fn age(&self, env: &Env) -> f64 {
+        env.now() - self.log[0]
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Tally(Shared<Machine>);
 
@@ -81,4 +87,35 @@ fn a_yield_may_be_an_argument_beside_env() {
         env[me].log.push(yield_!(env.process(finish_time())));
     }
     assert_eq!(log_of(model), [2.0, 4.0]);
+}
+
+#[test]
+fn a_closure_captures_before_a_later_argument_changes_the_local() {
+    fn record(env: &mut Env, me: Shared<Machine>, first: impl Fn() -> f64, second: f64) {
+        env[me].log.extend([first(), second]);
+    }
+    fn bump(count: &mut f64, env: &Env) -> f64 {
+        *count += 1.0;
+        env.now() + *count
+    }
+    #[process]
+    fn model(env: &mut Env, me: Shared<Machine>) {
+        let mut count = 1.0;
+        record(env, me, move || count, bump(&mut count, env));
+    }
+    assert_eq!(log_of(model), [1.0, 2.0]);
+}
+
+#[test]
+#[expect(clippy::needless_borrow, reason = "beginners write it")]
+fn a_method_of_shared_state_may_read_env_and_env_may_be_mut() {
+    #[process]
+    fn model(mut env: &mut Env, me: Shared<Machine>) {
+        let waits = env.shared(Tally(me));
+        env[waits].record(env, 1.0);
+        yield_!(timeout(3.0));
+        let age = env[me].age(env);
+        Tally(me).record(&mut env, age);
+    }
+    assert_eq!(log_of(model), [1.0, 2.0]);
 }

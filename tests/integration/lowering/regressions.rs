@@ -291,3 +291,30 @@ agrees!(
         yield_!(timeout(1.0));
     }
 );
+
+agrees!(
+    fn a_closure_ahead_of_a_yield_borrows_and_copies() -> u32 {
+        let (read, mut written, copied) = (token(1), token(2), roll());
+        apply(
+            |more| written.bump(read.plus(more + copied)),
+            yield_!(echo(1)),
+        );
+        apply(|more| read.plus(more), yield_!(echo(2))) + written.finish()
+    }
+);
+
+agrees!(
+    fn an_operand_is_dropped_when_a_later_one_reads_env_and_leaves(
+        env: &mut Env,
+        _world: World,
+    ) -> Option<u32> {
+        fn spend(_: &mut Env, item: Token, more: u32) -> u32 {
+            item.finish_with(more)
+        }
+        fn price(_: &Env) -> Option<u32> {
+            flip().then_some(1)
+        }
+        let (first, _second) = (token(1), token(2));
+        Some(spend(env, first, price(env)?))
+    }
+);

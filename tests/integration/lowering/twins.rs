@@ -14,7 +14,7 @@ macro_rules! agrees {
     };
     (
         $(#[$attribute:meta])*
-        fn $name:ident($env:ident: &mut Env, $world:ident: World) $(-> $output:ty)? { $($body:tt)* }
+        fn $name:ident($env:ident: &mut Env, $world:ident: World $(,)?) $(-> $output:ty)? { $($body:tt)* }
     ) => {
         #[test]
         $(#[$attribute])*

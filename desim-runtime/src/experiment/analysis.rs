@@ -56,6 +56,10 @@ fn scenario(manifest: &Manifest, index: usize, mut sheet: Sheet, rows: usize) ->
     let is_batched = matches!(runs, Runs::Batches(_));
     sheet.failures.retain(|&row, _| row < rows);
     sheet.details.retain(|&row, _| row < rows);
+    // They may have been stored when the study had fewer scenarios.
+    for (row, detail) in sheet.details.iter_mut().filter(|_| !is_batched) {
+        detail.thin(manifest, row + 1);
+    }
     let mut columns = std::mem::take(&mut sheet.columns);
     columns.retain(|it| it.first.0 < rows);
     columns.sort_by_key(|it| it.first);

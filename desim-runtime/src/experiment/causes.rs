@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::results::FailedRun;
+use super::wording::count;
 
 /// How many causes are shown, and how many runs of each. `failures.csv` has them all.
 pub(super) const MOST_CAUSES: usize = 10;
@@ -47,10 +48,11 @@ fn gist(error: &str) -> Vec<&str> {
 impl Cause<'_> {
     /// What its examples leave unsaid, if anything.
     pub fn extent(&self) -> Option<String> {
-        let (runs, scenarios) = (self.runs, self.scenarios);
-        let ending = if scenarios == 1 { "" } else { "s" };
-        (runs > self.examples.len()).then(|| {
-            format!("{runs} replications failed in this way, in {scenarios} scenario{ending}.")
-        })
+        let (runs, scenarios) = (
+            count(self.runs, "replication"),
+            count(self.scenarios, "scenario"),
+        );
+        (self.runs > self.examples.len())
+            .then(|| format!("{runs} failed in this way, in {scenarios}."))
     }
 }

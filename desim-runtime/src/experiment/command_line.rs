@@ -4,7 +4,7 @@ use clap::{Arg, Args, Command, FromArgMatches};
 
 use super::error::{Result, bad_input};
 use super::folder::{MANIFEST, latest_manifest};
-use super::manifest::{Runs, USUAL_CAP, USUAL_REPLICATIONS};
+use super::manifest::{USUAL_CAP, USUAL_REPLICATIONS};
 use super::options::Options;
 use super::parameters::{Field, Parameters};
 
@@ -23,15 +23,7 @@ pub(super) fn read<P: Parameters>(presets: &Options) -> Result<Options> {
     given.resume |= looks_back && folder.is_some() && !given.describes_study();
     if given.resume {
         let none = || bad_input("--resume needs an --out DIR that holds a study");
-        let folder = folder.ok_or_else(none)?;
-        given.repeat = Some(folder.join(MANIFEST));
-        if given.replications.or(given.max_replications).is_none() {
-            match latest_manifest(folder)?.runs {
-                Runs::Replications(count) => given.replications = Some(count),
-                Runs::Precision { cap, .. } => given.max_replications = Some(cap),
-                Runs::Batches(_) => {}
-            }
-        }
+        given.repeat = Some(latest_manifest(folder.ok_or_else(none)?));
     }
     Ok(given)
 }

@@ -8,10 +8,11 @@ use super::error::{Result, StudyError, cannot_read, cannot_write, conflict};
 use super::journal::{Header, Reader, open_or_create};
 use super::manifest::Manifest;
 use super::options::Shard;
+use super::succession::difference;
 
 pub(super) const MANIFEST: &str = "manifest.json";
 const JOURNALS: &str = "journal";
-/// The manifest of a larger count that is under way, while a finished study's files stay in place.
+/// The manifest of a larger study that is under way, while a finished one's files stay in place.
 const RAISED: &str = "journal/raised.json";
 /// All that is drawn from the journals once a study is complete.
 const OUTPUTS: [&str; 6] = [
@@ -70,11 +71,13 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Records another count, or other wording of the same study.
+    /// Records another count, more scenarios, or other wording of the same study.
     pub fn update(&self, manifest: &Manifest, role: Role) -> Result<()> {
         let _turn = self.turn_at_manifest()?;
         let old = check(&self.path, manifest, role)?;
-        if is_finished(&self.path) && old.is_some_and(|it| it.runs != manifest.runs) {
+        let is_other =
+            |it: Manifest| it.runs != manifest.runs || it.scenarios != manifest.scenarios;
+        if is_finished(&self.path) && old.is_some_and(is_other) {
             return self.write_manifest(RAISED, manifest);
         }
         self.settle(manifest)
@@ -180,10 +183,10 @@ fn is_finished(folder: &Path) -> bool {
     OUTPUTS.iter().any(|name| folder.join(name).exists())
 }
 
-/// The manifest with the count that was last asked for.
-pub(super) fn latest_manifest(folder: &Path) -> Result<Manifest> {
+/// Where the manifest is of the study that was last asked for.
+pub(super) fn latest_manifest(folder: &Path) -> PathBuf {
     let raised = Some(folder.join(RAISED)).filter(|it| it.exists());
-    Manifest::read(&raised.unwrap_or_else(|| folder.join(MANIFEST)))
+    raised.unwrap_or_else(|| folder.join(MANIFEST))
 }
 
 /// Gives the folder's manifest, if it has one, once it is known that `new` may take its place.
@@ -203,21 +206,19 @@ fn check(folder: &Path, new: &Manifest, role: Role) -> Result<Option<Manifest>> 
         };
     }
     let old = Manifest::read(&path)?;
-    if let Some(why) = new.difference_from(&old) {
-        return Err(other_study(folder, &why));
+    // A whole run may give up what was too much, but never what has been finished.
+    let is_bound = role != Role::Whole && folder.join(RAISED).exists();
+    let raised = is_bound
+        .then(|| Manifest::read(&folder.join(RAISED)))
+        .transpose()?;
+    let least = raised.as_ref().unwrap_or(&old);
+    let may_fall = role == Role::Whole && !is_finished(folder);
+    let fits = new.runs.extends(&least.runs) || may_fall && least.runs.extends(&new.runs);
+    let misfit = || (!fits).then(|| format!("it has {}, not {}", least.runs, new.runs));
+    match difference(least, new).or_else(misfit) {
+        Some(why) => Err(other_study(folder, &why)),
+        None => Ok(Some(old)),
     }
-    // A whole run may give up a count that was too high, but never what has been finished.
-    let (least, may_fall) = match role {
-        Role::Whole => (old.runs.clone(), !is_finished(folder)),
-        _ => (latest_manifest(folder)?.runs, false),
-    };
-    if new.runs.extends(&least) || may_fall && least.extends(&new.runs) {
-        return Ok(Some(old));
-    }
-    Err(other_study(
-        folder,
-        &format!("it has {least}, not {}", new.runs),
-    ))
 }
 
 /// The system frees it however the program ends, so none is ever stale.

@@ -33,12 +33,14 @@ pub(super) fn frame(payload: &impl Serialize) -> Vec<u8> {
     let mut bytes = postcard::to_extend(payload, vec![0; PREFIX]).expect("plain data encodes");
     let (prefix, payload) = bytes.split_at_mut(PREFIX);
     prefix[..8].copy_from_slice(&(payload.len() as u64).to_le_bytes());
-    prefix[8..].copy_from_slice(&checksum(payload));
+    prefix[8..].copy_from_slice(&start_of(blake3::hash(payload)));
     bytes
 }
 
-pub(super) fn checksum(payload: &[u8]) -> [u8; 8] {
-    start_of(blake3::hash(payload))
+/// A digest of any plain data.
+pub(super) fn short_digest(data: &impl Serialize) -> u64 {
+    let bytes = postcard::to_allocvec(data).expect("plain data encodes");
+    u64::from_le_bytes(start_of(blake3::hash(&bytes)))
 }
 
 fn start_of(digest: blake3::Hash) -> [u8; 8] {

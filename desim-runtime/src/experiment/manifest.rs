@@ -30,7 +30,7 @@ const MOST_GIBIBYTES: u64 = 2;
 pub(super) struct Manifest {
     /// The version of the folder's layout.
     pub format: u32,
-    /// A digest of the model, the scenarios, the seed and the times, which each journal carries.
+    /// A digest of the model, the base, the seed and the times, which each journal carries.
     pub id: String,
     /// The program's file name.
     pub program: String,
@@ -100,6 +100,9 @@ pub(super) struct Scenario {
     pub name: String,
     /// The values that differ from the base's.
     pub changes: BTreeMap<String, String>,
+    /// What the journals know it by: a digest of those, of its input files, and of how its first
+    /// replication begins.
+    pub key: u64,
 }
 
 /// What tells a model from a changed one.
@@ -111,8 +114,6 @@ pub(super) struct Fingerprint {
     pub platform: String,
     /// The BLAKE3 digest of the executable.
     pub executable: String,
-    /// A digest of how each scenario's first replication begins.
-    pub behaviour: String,
     /// A digest of each input file, by path.
     pub files: BTreeMap<String, String>,
 }
@@ -292,59 +293,15 @@ impl Manifest {
         Err(bad_input(complaint))
     }
 
-    /// Sets the id, once the fingerprint is known. The count is left out, since it may be raised.
+    /// Sets the id, once the fingerprint and the keys are known. The count and the other scenarios
+    /// are left out, since there may be more of them later.
     pub fn seal(&mut self) {
         let batches = matches!(self.runs, Runs::Batches(_)).then(|| self.runs.rows());
         let seeds = (self.seed, self.independent);
         let times = (self.warm_up, self.run_length, batches);
-        let scenarios = (&self.parameters, &self.scenarios, &self.branch_on);
-        let identity = serde_json::json!([seeds, times, scenarios, self.model]);
+        let base = (&self.parameters, self.scenarios[0].key, &self.branch_on);
+        let identity = serde_json::json!([seeds, times, base, self.model.executable]);
         self.id = blake3::hash(identity.to_string().as_bytes()).to_string();
-    }
-
-    /// The first thing, other than the count of runs, in which an earlier study differs.
-    pub fn difference_from(&self, old: &Self) -> Option<String> {
-        let was = |what: &str, old: &dyn Display, new: &dyn Display| {
-            let (old, new) = (old.to_string(), new.to_string());
-            (old != new).then(|| format!("{what} was {} and is now {}", brief(&old), brief(&new)))
-        };
-        let length = |it: &Self| it.run_length.map_or("open".to_owned(), |it| it.to_string());
-        let branch = |it: &Self| format!("{:?}", it.branch_on);
-        let mut parameters = self.parameters.iter().zip(&old.parameters);
-        let mut scenarios = self.scenarios.iter().zip(&old.scenarios);
-        let (model, old_model) = (&self.model, &old.model);
-        if model.executable != old_model.executable {
-            return Some(format!(
-                "the model has changed: another build of {} made it",
-                old.program
-            ));
-        }
-        was("the seed", &old.seed, &self.seed)
-            .or_else(|| was("--independent", &old.independent, &self.independent))
-            .or_else(|| was("the warm-up", &old.warm_up, &self.warm_up))
-            .or_else(|| was("the run length", &length(old), &length(self)))
-            .or_else(|| {
-                was(
-                    "the list of branching parameters",
-                    &branch(old),
-                    &branch(self),
-                )
-            })
-            .or_else(|| parameters.find_map(|(new, old)| was(&new.name, &old.value, &new.value)))
-            .or_else(|| {
-                was(
-                    "the number of scenarios",
-                    &old.scenarios.len(),
-                    &self.scenarios.len(),
-                )
-            })
-            .or_else(|| scenarios.find_map(|(new, old)| was("a scenario", old, new)))
-            .or_else(|| {
-                let mut paths = old_model.files.keys().chain(model.files.keys());
-                let path = paths.find(|&it| old_model.files.get(it) != model.files.get(it))?;
-                Some(format!("the input file {path} has changed"))
-            })
-            .or_else(|| (model != old_model).then(|| OTHER_BEHAVIOUR.to_owned()))
     }
 }
 
@@ -366,9 +323,6 @@ fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let file = File::open(path).map_err(cannot_read(path))?;
     serde_json::from_reader(BufReader::new(file)).map_err(|why| foreign(&brief(&why.to_string())))
 }
-
-pub(super) const OTHER_BEHAVIOUR: &str =
-    "the model gives other results than it did from the same seed and parameters";
 
 impl Runs {
     fn from_options(options: &Options) -> Result<Self> {
@@ -436,11 +390,5 @@ impl Scenario {
         self.changes
             .get(&parameter.name)
             .unwrap_or(&parameter.value)
-    }
-}
-
-impl Display for Scenario {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} {:?}", self.name, self.changes)
     }
 }

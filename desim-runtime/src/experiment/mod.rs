@@ -4,6 +4,7 @@
 
 // What a study is.
 mod decimal;
+mod design_table;
 mod error;
 mod estimate;
 mod grid;
@@ -15,6 +16,7 @@ mod recipe;
 mod record;
 mod scenario_file;
 mod scenarios;
+mod succession;
 mod table;
 pub(crate) mod value;
 mod wording;

@@ -24,6 +24,7 @@ const DESIGN: [&str; 9] = [
     "seed",
 ];
 
+const MOST_SHARDS: usize = 1_000_000;
 /// A longer command is not repeated for each failure, if the folder can stand in for it.
 pub(super) const LONGEST_COMMAND: usize = 300;
 
@@ -195,7 +196,9 @@ impl Options {
             "replications": self.replications,
             "max-replications": self.max_replications,
         }
-        if let Some(manifest) = &self.repeat {
+        if self.resume {
+            words.push("--resume".to_owned());
+        } else if let Some(manifest) = &self.repeat {
             add("repeat", &manifest.display());
         } else {
             for (name, value) in &self.set {
@@ -303,6 +306,9 @@ pub(super) struct Shard {
 
 impl Shard {
     pub fn new(index: usize, count: usize) -> Result<Self, String> {
+        if count > MOST_SHARDS {
+            return Err(format!("a study can have at most {MOST_SHARDS} shards"));
+        }
         let is_valid = (1..=count).contains(&index);
         let complaint = || format!("there is no shard {index} of {count}; they count from 1");
         is_valid

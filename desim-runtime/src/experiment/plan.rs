@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use super::journal::checksum;
+use super::journal::short_digest;
 use super::manifest::{Manifest, Runs};
 use crate::kernel::panic::panic_text;
 use crate::stats::Figures;
@@ -31,8 +31,8 @@ pub(super) struct Plan<'a> {
     pub models: Vec<Model<'a>>,
     /// The same, if the study branches, and otherwise none.
     pub branches: Vec<Branch<'a>>,
-    /// The paths among their parameters.
-    pub files: Vec<PathBuf>,
+    /// The paths among each scenario's parameters.
+    pub files: Vec<Vec<PathBuf>>,
 }
 
 /// One warm-up, which is kept for the scenarios that branch from it.
@@ -147,8 +147,7 @@ impl Plan<'_> {
         let mut seed = self.manifest.seed;
         if self.manifest.independent && scenario > 0 {
             // By name, so that another scenario or another order changes nothing.
-            let name = self.manifest.scenarios[scenario].name.as_bytes();
-            seed = u64::from_le_bytes(checksum(&[&seed.to_le_bytes(), name].concat()));
+            seed = short_digest(&(seed, &self.manifest.scenarios[scenario].name));
         }
         let env = Env::new().with_seed(seed);
         env.with_replication(replication as u64)

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::estimate::Estimate;
 use super::table::{Sheet, State};
+use super::value::Value;
 use crate::stats::Summary;
 
 /// With fewer, two runs that agree by chance would end a study.
@@ -80,7 +81,7 @@ impl FromStr for Precision {
 impl Display for Precision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let unit = if self.is_percentage { "%" } else { "" };
-        write!(f, "{}={}{unit}", self.measure, self.half_width)
+        write!(f, "{}={}{unit}", self.measure, self.half_width.show())
     }
 }
 

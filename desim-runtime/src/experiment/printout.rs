@@ -10,7 +10,8 @@ use super::manifest::{Manifest, Runs};
 use super::ranking::{Across, MOST_LISTED, by_name, is_headline, ranked};
 use super::recipe::BASE;
 use super::results::{MeasureResults, Results, ScenarioResults, WarmUp};
-use super::wording::{list, printable, rounded};
+use super::value::Value;
+use super::wording::{count, list, printable, rounded};
 
 /// Shows the base's headline measures and those that differ from it, or all with `{:#}`. Of many
 /// scenarios, it shows only the lowest and the highest for each measure.
@@ -52,13 +53,13 @@ fn heading(f: &mut Formatter<'_>, manifest: &Manifest) -> fmt::Result {
         write!(f, ", independent scenarios")?;
     }
     if manifest.warm_up > 0.0 {
-        write!(f, ", warm-up {}", manifest.warm_up)?;
+        write!(f, ", warm-up {}", manifest.warm_up.show())?;
     }
     if !manifest.branch_on.is_empty() {
         write!(f, ", branching on {}", manifest.branch_on.join(" and "))?;
     }
     if let Some(length) = manifest.run_length {
-        write!(f, ", run length {length}")?;
+        write!(f, ", run length {}", length.show())?;
     }
     writeln!(f)
 }
@@ -161,11 +162,14 @@ fn counts(f: &mut Formatter<'_>, results: &Results) -> fmt::Result {
     if let Some(longest) = warm_ups.max_by(|a, b| need(a).total_cmp(&need(b))) {
         suggestion(f, longest)?;
     }
-    if let count @ 1.. = scenarios().filter(|it| !it.failures.is_empty()).count() {
-        let failed = results.failures().count();
+    if let spoilt @ 1.. = scenarios().filter(|it| !it.failures.is_empty()).count() {
+        let (failed, spoilt) = (
+            count(results.failures().count(), "replication"),
+            count(spoilt, "scenario"),
+        );
         writeln!(
             f,
-            "  FAILED: {failed} replications. Their {count} scenarios are not ranked."
+            "  FAILED: {failed} in {spoilt}, which the ranking leaves out."
         )?;
     }
     Ok(())

@@ -17,6 +17,7 @@ use super::rerun::{find_scenario, rerun};
 use super::results::FailedRun;
 use super::session::Session;
 use super::study::Study;
+use super::succession::{difference, difference_in_design};
 use super::terminal::{progress_bar, say, warn, watching};
 use super::{command_line, csv, observing, slurm};
 
@@ -48,6 +49,10 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
         let given = command_line::read::<P>(&self.options)?;
         self.options.overlay(given);
         let (plan, bar) = (self.plan()?, progress_bar());
+        if self.options.out.is_some() {
+            // It stays on the screen after Ctrl-C.
+            bar.set_message("; if stopped, --resume carries on");
+        }
         if plan.manifest.run_length.is_some() {
             return carry_out(plan, &self.options, &bar);
         }
@@ -83,10 +88,7 @@ fn carry_out(plan: Plan, options: &Options, bar: &ProgressBar) -> Result<bool> {
     }
     let session = Session::start(plan, options)?;
     if let Some(path) = options.repeat.as_ref().filter(|_| !options.resume)
-        && let Some(why) = session
-            .plan
-            .manifest
-            .difference_from(&Manifest::read(path)?)
+        && let Some(why) = difference(&Manifest::read(path)?, &session.plan.manifest)
     {
         warn(format_args!(
             "warning: the results may not repeat, since {why}"
@@ -117,7 +119,7 @@ fn carry_out(plan: Plan, options: &Options, bar: &ProgressBar) -> Result<bool> {
     let failed = results.failures().count();
     match options.out.as_deref().map(Path::display) {
         Some(folder) if failed > 0 => say(format_args!(
-            "\nThe results are in {folder}, and the {failed} that FAILED are in its failures.csv\n"
+            "\nThe results are in {folder}, and failures.csv there lists the {failed} that FAILED\n"
         ))?,
         Some(folder) => say(format_args!("\nEvery measure and run is in {folder}\n"))?,
         None if results.scenarios.len() > MOST_LISTED => {
@@ -132,12 +134,11 @@ fn carry_out(plan: Plan, options: &Options, bar: &ProgressBar) -> Result<bool> {
 /// A rerun that describes a study takes nothing from `--out`, though one might think so.
 fn warn_of_other_study(plan: &Plan, options: &Options) {
     let folder = options.out.as_ref().filter(|_| !options.resume);
-    let Some(Ok(mut stored)) = folder.map(|it| Manifest::read(&it.join(MANIFEST))) else {
+    let Some(Ok(stored)) = folder.map(|it| Manifest::read(&it.join(MANIFEST))) else {
         return;
     };
     // The model may well have been rebuilt, to find out why a replication failed.
-    stored.model.clone_from(&plan.manifest.model);
-    if let Some(why) = plan.manifest.difference_from(&stored) {
+    if let Some(why) = difference_in_design(&stored, &plan.manifest) {
         warn(format_args!(
             "warning: this is not the stored study, since {why}; for that, give only --out and \
              --rerun"
@@ -155,8 +156,10 @@ fn observe(plan: &Plan, folder: &Path, options: &Options) -> Result<bool> {
     let succeeded = rerun_alone(plan, &[scenario], replication, options, &unseen)?;
     let name = &plan.manifest.scenarios[scenario].name;
     let (folder, files) = (folder.display(), observing::FILES.join(", "));
+    // What failed may be the logs themselves.
+    let logs = if succeeded { "The logs" } else { "Any logs" };
     warn(format_args!(
-        "The logs of replication {replication} of {name:?} are in {folder}: {files}"
+        "{logs} of replication {replication} of {name:?} are in {folder}: {files}"
     ));
     Ok(succeeded)
 }

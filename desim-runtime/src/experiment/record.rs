@@ -3,16 +3,19 @@
 //! These types are part of the folder's format. To change one, raise the manifest's `FORMAT` and
 //! keep a reader for the old form.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::manifest::Manifest;
 use crate::input::FileRead;
 use crate::stats::{Figures, Histogram, Kind, Measure, Series};
 
 /// Histograms and series are large, and are kept from only this many replications of a scenario.
 const WITH_HISTOGRAMS: usize = 1_000;
 const WITH_SERIES: usize = 100;
+/// More scenarios than this keep no more of them in all, though each keeps its first.
+const WITH_DETAIL: usize = 100;
 
 /// A digest of each file, by path.
 pub(super) type Files = BTreeMap<String, String>;
@@ -28,6 +31,10 @@ pub(super) struct Batch {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Run {
+    /// Its scenario's key, which stays the same when others are added.
+    key: u64,
+    /// Its scenario's place in the present study.
+    #[serde(skip)]
     pub scenario: usize,
     /// From 1. With batch means, the number of the batch.
     pub replication: usize,
@@ -75,6 +82,24 @@ pub(super) struct Detail {
     pub series: Vec<StoredSeries>,
 }
 
+impl Detail {
+    /// Drops what a study does not keep from this replication.
+    pub fn thin(&mut self, manifest: &Manifest, replication: usize) {
+        let scenarios = manifest.scenarios.len().max(WITH_DETAIL);
+        let is_beyond = |most: usize| replication > (most * WITH_DETAIL).div_ceil(scenarios);
+        if is_beyond(WITH_HISTOGRAMS) {
+            self.histograms = Vec::new();
+        }
+        if is_beyond(WITH_SERIES) {
+            self.series = Vec::new();
+        }
+        // A series comes with room for its most points.
+        self.series
+            .iter_mut()
+            .for_each(|it| it.1.bins.shrink_to_fit());
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredHistogram(pub String, #[serde(with = "HistogramForm")] pub Histogram);
 
@@ -102,6 +127,7 @@ struct SeriesForm {
 impl Batch {
     pub fn add(
         &mut self,
+        manifest: &Manifest,
         scenario: usize,
         replication: usize,
         outcome: Result<Vec<Figures>, String>,
@@ -113,6 +139,7 @@ impl Batch {
             }
         }
         let run = |replication, outcome| Run {
+            key: manifest.scenarios[scenario].key,
             scenario,
             replication,
             outcome,
@@ -120,7 +147,7 @@ impl Batch {
         match outcome {
             Ok(slices) => {
                 for (number, figures) in (replication..).zip(slices) {
-                    let outcome = self.done(figures, replication);
+                    let outcome = self.done(figures, manifest, replication);
                     self.runs.push(run(number, outcome));
                 }
             }
@@ -136,23 +163,22 @@ impl Batch {
         self.files.iter().find(differs).map(|it| &*it.0)
     }
 
-    /// Whether a study of this many scenarios could have made it. A manifest may have been edited.
-    pub fn fits(&self, scenarios: usize) -> bool {
-        self.runs.iter().all(|it| it.scenario < scenarios)
+    /// Gives runs that were read back their scenarios' places, and drops those of a larger study.
+    pub fn locate(&mut self, places: &HashMap<u64, usize>) {
+        self.runs.retain_mut(|run| {
+            let place = places.get(&run.key);
+            place.inspect(|&&it| run.scenario = it).is_some()
+        });
     }
 
-    fn done(&mut self, figures: Figures, replication: usize) -> Outcome {
-        let histograms = figures
-            .histograms
-            .into_iter()
-            .filter(|_| replication <= WITH_HISTOGRAMS);
-        let histograms: Vec<_> = histograms.map(|it| StoredHistogram(it.0, it.1)).collect();
-        let series = figures
-            .series
-            .into_iter()
-            .filter(|_| replication <= WITH_SERIES);
-        let series: Vec<_> = series.map(|it| StoredSeries(it.0, it.1)).collect();
-        let has_detail = !histograms.is_empty() || !series.is_empty();
+    fn done(&mut self, figures: Figures, manifest: &Manifest, replication: usize) -> Outcome {
+        let (histograms, series) = (figures.histograms.into_iter(), figures.series.into_iter());
+        let mut detail = Detail {
+            histograms: histograms.map(|it| StoredHistogram(it.0, it.1)).collect(),
+            series: series.map(|it| StoredSeries(it.0, it.1)).collect(),
+        };
+        detail.thin(manifest, replication);
+        let has_detail = !detail.histograms.is_empty() || !detail.series.is_empty();
         let measures = figures.measures;
         Outcome::Done {
             values: measures
@@ -161,7 +187,7 @@ impl Batch {
                 .collect(),
             marks: measures.iter().map(Marks::of).collect(),
             names: self.list_of(measures),
-            detail: has_detail.then(|| Box::new(Detail { histograms, series })),
+            detail: has_detail.then(|| Box::new(detail)),
         }
     }
 

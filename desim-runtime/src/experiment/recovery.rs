@@ -1,15 +1,17 @@
 //! Reading a folder's journals: to resume, to merge, or to open a finished study.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::error::{Result, conflict};
 use super::folder::{journal_path, journals, open_journal, other_study};
 use super::journal::{Header, Writer};
-use super::manifest::{Manifest, OTHER_BEHAVIOUR};
+use super::manifest::Manifest;
 use super::options::Shard;
 use super::plan::Plan;
 use super::record::{Batch, Files, Outcome, digest_text};
 use super::runner::{Job, Progress, jobs};
+use super::succession::OTHER_BEHAVIOUR;
 use super::table::{State, Table};
 use crate::input::digest_of;
 
@@ -17,6 +19,8 @@ use crate::input::digest_of;
 pub(super) struct Recovery<'a> {
     folder: &'a Path,
     manifest: &'a Manifest,
+    /// The scenarios, by key.
+    places: HashMap<u64, usize>,
     pub table: Table,
     files: Files,
     /// A stored replication with its measures, to hold the model to.
@@ -28,6 +32,12 @@ impl<'a> Recovery<'a> {
         Self {
             folder,
             manifest,
+            places: manifest
+                .scenarios
+                .iter()
+                .map(|it| it.key)
+                .zip(0..)
+                .collect(),
             table: Table::new(manifest.scenarios.len(), keeps_values),
             files: manifest.model.files.clone(),
             witness: None,
@@ -119,10 +129,7 @@ impl<'a> Recovery<'a> {
             )));
         }
         reader.replay(|mut batch| {
-            if !batch.fits(self.manifest.scenarios.len()) {
-                let path = path.display();
-                return Err(conflict(format!("{path} does not fit the manifest")));
-            }
+            batch.locate(&self.places);
             if let Some(path) = batch.changed_file(&mut self.files) {
                 return Err(self.changed(path));
             }
@@ -146,7 +153,8 @@ impl<'a> Recovery<'a> {
         }
         if replay && let Some(((scenario, row), _)) = self.witness {
             let mut batch = Batch::default();
-            batch.add(scenario, row + 1, plan.replicate(scenario, row + 1), &[]);
+            let outcome = plan.replicate(scenario, row + 1);
+            batch.add(self.manifest, scenario, row + 1, outcome, &[]);
             if first_done(&batch) != self.witness {
                 return Err(other_study(self.folder, OTHER_BEHAVIOUR));
             }

@@ -50,9 +50,9 @@ pub struct ScenarioResults {
     pub runs: usize,
     /// In the order in which the model first gave them.
     pub measures: Vec<MeasureResults>,
-    /// The sum of the first 1,000 replications' histograms.
+    /// The sum of the first 1,000 replications' histograms, or of fewer beyond 100 scenarios.
     pub histograms: Vec<Pooled<Histogram>>,
-    /// The mean of the first 100 replications' time series.
+    /// The mean of the first 100 replications' time series, or of fewer likewise.
     pub series: Vec<Pooled<Points>>,
     /// The precisions that were asked for and not reached.
     pub missed: Vec<Precision>,

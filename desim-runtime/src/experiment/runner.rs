@@ -19,6 +19,7 @@ use super::precision::Stopping;
 use super::record::{Batch, Files};
 use super::table::{State, Table};
 use crate::input::noting;
+use crate::kernel::panic::quietly;
 
 const STRETCH: Duration = Duration::from_millis(20);
 
@@ -116,8 +117,8 @@ fn work<J: Iterator<Item = Job>>(
             let (mut batch, mut count, start) = (Batch::default(), 0, Instant::now());
             for &(scenario, row) in &mut left {
                 let (outcome, files) =
-                    noting(|| plan.replicate_from(&mut trunk, scenario, row + 1));
-                batch.add(scenario, row + 1, outcome, &files);
+                    noting(|| quietly(|| plan.replicate_from(&mut trunk, scenario, row + 1)));
+                batch.add(&plan.manifest, scenario, row + 1, outcome, &files);
                 count += 1;
                 if start.elapsed() > 2 * STRETCH {
                     break;

@@ -7,28 +7,44 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
+use super::design_table;
 use super::error::{Result, bad_input};
 use super::parameters::Field;
-use super::recipe::{BASE, Change, Recipe};
+use super::recipe::{BASE, Change, Recipe, check_count};
 use super::value::join;
 use super::wording::brief;
 
-/// Twice what the most scenarios take with ten parameters each.
-const MOST_MEGABYTES: usize = 64;
+/// TOML takes many times its size to parse, and a large design is better as CSV.
+const MOST_TOML_MEGABYTES: usize = 20;
+const MOST_CSV_MEGABYTES: usize = 128;
 const FORM: &str = "a scenario is a line `[its_name]`, and then lines `parameter = value`; \
     put quotes around text values, and around a name with spaces or dots";
 
 /// The file's scenarios in its order.
-pub(super) fn read(path: &Path, _fields: &[Field]) -> Result<Vec<Recipe>> {
-    let (name, most) = (path.display().to_string(), MOST_MEGABYTES * 1_000_000);
-    let mut bytes = Vec::new();
+pub(super) fn read(path: &Path, fields: &[Field]) -> Result<Vec<Recipe>> {
+    let name = path.display().to_string();
+    let is = |ending: &str| {
+        path.extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case(ending))
+    };
+    let is_table = is("csv") || is("tsv");
+    let megabytes = if is_table {
+        MOST_CSV_MEGABYTES
+    } else {
+        MOST_TOML_MEGABYTES
+    };
+    let (mut bytes, most) = (Vec::new(), megabytes * 1_000_000);
     File::open(path)
         .and_then(|file| file.take(most as u64 + 1).read_to_end(&mut bytes))
         .map_err(|why| bad_input(format!("cannot read the scenarios in {name}: {why}")))?;
     if bytes.len() > most {
         return Err(bad_input(format!(
-            "{name} has over {MOST_MEGABYTES} MB, which is the limit for a file of scenarios"
+            "{name} is too large: the limit is {MOST_TOML_MEGABYTES} MB of TOML, or \
+             {MOST_CSV_MEGABYTES} MB of CSV"
         )));
+    }
+    if is_table {
+        return design_table::read(path, &bytes, fields);
     }
     from_toml(&name, &bytes)
 }
@@ -37,7 +53,8 @@ pub(super) fn read(path: &Path, _fields: &[Field]) -> Result<Vec<Recipe>> {
 fn from_toml(name: &str, bytes: &[u8]) -> Result<Vec<Recipe>> {
     let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
     let ends: Vec<_> = text.match_indices('\n').map(|it| it.0).collect();
-    let origin = |at| format!("{name}, line {}", ends.partition_point(|&end| end < at) + 1);
+    let line_of = |at| ends.partition_point(|&end| end < at);
+    let origin = |at| format!("{name}, line {}", line_of(at) + 1);
     if is_garbled {
         let origin = origin(text.find('\u{fffd}').unwrap_or(0));
         return Err(bad_input(format!(
@@ -45,10 +62,13 @@ fn from_toml(name: &str, bytes: &[u8]) -> Result<Vec<Recipe>> {
         )));
     }
     let document = DeTable::parse(&text).map_err(|why| {
-        let origin = why
-            .span()
-            .map_or_else(|| name.to_owned(), |it| origin(it.start));
-        bad_input(format!("{origin}: {}\nnote: {FORM}", why.message()))
+        let at = why.span().map_or(0, |it| it.start);
+        let (origin, line) = (origin(at), text.lines().nth(line_of(at)).unwrap_or(""));
+        bad_input(format!(
+            "{origin}: {}, in {:?}\nnote: {FORM}. A CSV file's name must end in .csv",
+            why.message(),
+            brief(line)
+        ))
     })?;
     let change = |(key, value): Entry| {
         let (origin, key) = (origin(key.span().start), key.get_ref());
@@ -61,6 +81,14 @@ fn from_toml(name: &str, bytes: &[u8]) -> Result<Vec<Recipe>> {
         let text = as_text(value.get_ref()).ok_or_else(unfit)?;
         Ok(Change::new(key, &text, &origin))
     };
+    check_count(
+        document
+            .get_ref()
+            .values()
+            .filter(|it| it.get_ref().is_table())
+            .count()
+            .saturating_sub(1),
+    )?;
     let mut recipes = Vec::new();
     for (key, value) in in_order(document.get_ref()) {
         let (name, entries) = match value.get_ref() {

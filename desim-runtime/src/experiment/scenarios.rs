@@ -1,6 +1,6 @@
 //! From `--set`, `--sweep` and `--scenarios` to a list of named parameter values.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::error::{Result, bad_input};
@@ -24,8 +24,8 @@ pub(super) struct Scenarios<P> {
     pub base: Vec<Field>,
     pub entries: Vec<Scenario>,
     pub parameters: Vec<P>,
-    /// The paths among their parameters.
-    pub files: BTreeSet<PathBuf>,
+    /// The paths among each one's parameters.
+    pub files: Vec<Vec<PathBuf>>,
 }
 
 /// The base, and the other scenarios that are `wanted`.
@@ -86,7 +86,7 @@ fn realise<P: Parameters>(
         base: make::<P>(base)?.fields(),
         entries: Vec::new(),
         parameters: Vec::new(),
-        files: BTreeSet::new(),
+        files: Vec::new(),
     };
     // A file may set the base many times over.
     let settled = |it: &Field| Change::new(it.name, &it.value, "the base");
@@ -116,8 +116,13 @@ fn realise<P: Parameters>(
             let changes = changed(&fields, &all.base);
             let changes = changes.map(|it| (it.name.to_owned(), it.value.clone()));
             let changes = changes.collect();
-            all.entries.push(Scenario { name, changes });
-            all.files.extend(fields.into_iter().flat_map(|it| it.files));
+            all.entries.push(Scenario {
+                name,
+                changes,
+                key: 0,
+            });
+            all.files
+                .push(fields.into_iter().flat_map(|it| it.files).collect());
             all.parameters.push(parameters);
         }
     }

@@ -18,7 +18,7 @@ use super::recovery::Recovery;
 use super::results::{FailedRun, Results};
 use super::runner::{self, Progress};
 use super::table::Table;
-use super::trial::{Trial, fingerprint, later_measures, try_out};
+use super::trial::{Trial, identify, later_measures, try_out};
 use super::{csv, report, warm_up};
 use crate::input::files_read;
 
@@ -47,8 +47,7 @@ impl<'a> Session<'a> {
         let trials = pool.install(|| try_out(&plan, is_recorded || !named.is_empty()))?;
         pool.install(|| check_measures(&plan, &named, &trials))?;
         if is_recorded {
-            plan.manifest.model = fingerprint(&trials, &files_read(), &plan.files)?;
-            plan.manifest.seal();
+            identify(&mut plan, &trials, &files_read())?;
         }
         Ok(Self {
             plan,

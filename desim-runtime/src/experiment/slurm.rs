@@ -9,7 +9,7 @@ use askama::Template;
 use super::error::{Result, bad_input, cannot_read, cannot_write, conflict};
 use super::folder::{Folder, Role, journals};
 use super::manifest::Manifest;
-use super::options::{Options, shell_command};
+use super::options::{Options, Shard, shell_command};
 use super::session::Session;
 
 /// One less than Slurm's default `MaxArraySize`.
@@ -94,7 +94,7 @@ fn check_count(shards: usize, last_index: usize) -> Result<()> {
             "--slurm cannot be {shards}, since job arrays stop at index {last_index}. Take fewer \
              shards, or give --max-array-index if the cluster's MaxArraySize allows more"
         ))),
-        _ => Ok(()),
+        _ => Shard::new(1, shards).map(drop).map_err(bad_input),
     }
 }
 

@@ -335,7 +335,7 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
             manifest,
             models: all.into_iter().map(model).collect(),
             branches,
-            files: scenarios.files.into_iter().collect(),
+            files: scenarios.files,
         })
     }
 }

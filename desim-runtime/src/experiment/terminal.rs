@@ -12,7 +12,8 @@ use super::error::{Result, StudyError, StudyErrorKind};
 
 /// It draws on standard error, and only if that is a terminal.
 pub(super) fn progress_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} runs, {eta} left");
+    let style =
+        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} runs, {eta} left{msg}");
     ProgressBar::new(0).with_style(style.expect("the template is valid"))
 }
 

@@ -5,23 +5,26 @@
 //! input. How the first replication begins shows what else reaches the model, such as a value that
 //! its build function has captured.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use super::error::{Result, bad_input, cannot_read};
+use super::journal::short_digest;
 use super::manifest::Fingerprint;
 use super::plan::{Plan, contained};
 use super::record::{Files, note_files};
 use crate::input::{FileRead, digest_of, noting};
+use crate::kernel::panic::quietly;
 use crate::{Env, SimError};
 
-/// The steps of all the trials together, unless that leaves a scenario fewer than the least.
+/// The steps of the base's trial, and of each other's. A key must not depend on how many there are.
 const STEPS: usize = 100_000;
-const LEAST_STEPS: usize = 1_000;
+const OTHERS_STEPS: usize = 1_000;
 /// How many more replications are tried, for a measure that the first does not have.
 const SEARCHES: usize = 20;
 /// A model that cannot be built for this many replications is taken to have bad parameters.
@@ -32,15 +35,15 @@ pub(super) struct Trial {
     pub measures: Vec<String>,
     /// Whether the replication went on beyond what was tried.
     pub was_cut_short: bool,
-    behaviour: Vec<u8>,
+    behaviour: Vec<f64>,
     files: Vec<FileRead>,
 }
 
 /// Refuses a scenario whose model cannot be built. With `steps`, runs a little of each too.
 pub(super) fn try_out(plan: &Plan, steps: bool) -> Result<Vec<Trial>> {
     let count = plan.models.len();
-    let budget = usize::from(steps) * (STEPS / count).max(LEAST_STEPS);
     let trial = |scenario| {
+        let budget = usize::from(steps) * if scenario == 0 { STEPS } else { OTHERS_STEPS };
         let (outcome, files) = noting(|| contained(|| Ok(begin(plan, scenario, 1, budget))));
         // A panic is left for the replications to report, as is a failure by chance.
         let trial = match outcome {
@@ -58,7 +61,10 @@ pub(super) fn try_out(plan: &Plan, steps: bool) -> Result<Vec<Trial>> {
         };
         Ok(Trial { files, ..trial })
     };
-    let trials: Vec<_> = (0..count).into_par_iter().map(trial).collect();
+    let trials: Vec<_> = (0..count)
+        .into_par_iter()
+        .map(|it| quietly(|| trial(it)))
+        .collect();
     trials.into_iter().collect()
 }
 
@@ -101,7 +107,7 @@ fn begin(plan: &Plan, scenario: usize, replication: usize, budget: usize) -> Res
     Ok(Trial {
         measures: figures.measures.iter().map(|it| it.name.clone()).collect(),
         was_cut_short: steps == budget,
-        behaviour: values.chain([times]).flat_map(f64::to_le_bytes).collect(),
+        behaviour: values.chain([times]).collect(),
         files: Vec::new(),
     })
 }
@@ -111,30 +117,36 @@ fn has_failed<T>(outcome: std::result::Result<T, SimError>) -> bool {
     outcome.map_err(|it| it.kind()).is_err()
 }
 
-/// `read` is what the program read before the study began, and `named` what its parameters name.
-pub(super) fn fingerprint(
-    trials: &[Trial],
-    read: &[FileRead],
-    named: &[PathBuf],
-) -> Result<Fingerprint> {
-    let (mut behaviour, mut files) = (blake3::Hasher::new(), Files::new());
-    for trial in trials {
-        behaviour.update(&trial.behaviour);
-        behaviour.update(trial.measures.join("\n").as_bytes());
+/// Gives the manifest its fingerprint, its keys and its id. `read` is what the program read before
+/// the study began.
+pub(super) fn identify(plan: &mut Plan, trials: &[Trial], read: &[FileRead]) -> Result<()> {
+    let (mut all, mut digests) = (Files::new(), HashMap::new());
+    let scenarios = plan.manifest.scenarios.iter_mut().zip(&plan.files);
+    for (index, ((scenario, named), trial)) in scenarios.zip(trials).enumerate() {
+        let mut files = Files::new();
         note_files(&mut files, &trial.files);
+        note_files(&mut files, if index == 0 { read } else { &[] });
+        for path in named.iter().filter(|it| it.is_file()).cloned() {
+            let digest = match digests.entry(path.clone()) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => *new.insert(digest_of(&path).map_err(cannot_read(&path))?),
+            };
+            note_files(&mut files, &[FileRead { path, digest }]);
+        }
+        // The base's name depends on the sweeps.
+        let name = (index > 0).then_some(&scenario.name);
+        let beginning = (&trial.measures, &trial.behaviour);
+        scenario.key = short_digest(&(name, &scenario.changes, &files, beginning));
+        all.extend(files);
     }
-    note_files(&mut files, read);
-    for path in named.iter().filter(|it| it.is_file()).cloned() {
-        let digest = digest_of(&path).map_err(cannot_read(&path))?;
-        note_files(&mut files, &[FileRead { path, digest }]);
-    }
-    Ok(Fingerprint {
+    plan.manifest.model = Fingerprint {
         desim: env!("CARGO_PKG_VERSION").to_owned(),
         platform: format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
         executable: executable()?.to_owned(),
-        behaviour: behaviour.finalize().to_string(),
-        files,
-    })
+        files: all,
+    };
+    plan.manifest.seal();
+    Ok(())
 }
 
 /// Kept, since the file may be rebuilt while this program runs on.

@@ -1,5 +1,7 @@
 //! Names and numbers, as messages, the printout and the report all show them.
 
+use std::fmt::Display;
+
 /// A user's text, as a message quotes it.
 pub(super) fn brief(text: &str) -> String {
     shortened(text, 120)
@@ -56,4 +58,23 @@ pub(super) fn list(names: impl IntoIterator<Item: AsRef<str>>) -> Option<String>
         0 => (!first.is_empty()).then(|| first.join(", ")),
         more => Some(format!("{} and {more} more", first.join(", "))),
     }
+}
+
+pub(super) fn grouped(count: impl Display) -> String {
+    let mut digits = count.to_string();
+    for place in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
+        digits.insert(place, ',');
+    }
+    digits
+}
+
+pub(super) fn count(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", grouped(count))
+}
+
+#[test]
+fn counts_are_in_groups_of_three() {
+    let groups = [0, 999, 1_000, 123_456, 1_234_567].map(grouped);
+    assert_eq!(groups, ["0", "999", "1,000", "123,456", "1,234,567"]);
 }

@@ -1,7 +1,7 @@
 //! Turning a panic in the model's code into an error that names its culprit.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind, set_hook, take_hook};
 use std::sync::Once;
 
@@ -18,6 +18,7 @@ thread_local! {
     /// The text, file and line of the latest panic. A caught one does not say where it was raised,
     /// and only a hook is told.
     static LAST_PANIC: RefCell<Option<(String, String, u32)>> = const { RefCell::new(None) };
+    static IS_QUIET: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Puts a hook in front of the present one, once, which notes where each panic is raised.
@@ -53,9 +54,21 @@ pub(super) fn watch_for_panics() {
             let note = (panic.location()).map(|at| (text, at.file().to_owned(), at.line()));
             // This fails only while the thread is being torn down.
             let _ = LAST_PANIC.try_with(|last| last.replace(note));
-            earlier(panic);
+            if !IS_QUIET.get() {
+                earlier(panic);
+            }
         }));
     });
+}
+
+/// Does work that catches and reports its own panics, without the usual message for each.
+#[cfg(feature = "experiment")]
+pub(crate) fn quietly<T>(work: impl FnOnce() -> T) -> T {
+    watch_for_panics();
+    let was_quiet = IS_QUIET.replace(cfg!(panic = "unwind"));
+    let outcome = work();
+    IS_QUIET.set(was_quiet);
+    outcome
 }
 
 pub(crate) fn panic_text(payload: &Payload) -> String {

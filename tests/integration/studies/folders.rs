@@ -94,6 +94,50 @@ fn a_finished_study_keeps_its_files_until_a_larger_one_has_its_own() {
 }
 
 #[test]
+fn added_scenarios_are_all_that_is_run() {
+    let (grown, fresh, built) = (tempdir().unwrap(), tempdir().unwrap(), AtomicUsize::new(0));
+    let counting = |folder: &Path, shifts: &[u8]| {
+        let model = |env: &mut Env, parameters: &Noise| {
+            built.fetch_add(1, Ordering::Relaxed);
+            noise(env, parameters);
+        };
+        Study::new(model)
+            .sweep("shift", shifts)
+            .independent()
+            .out(folder)
+    };
+    let (path, all) = (grown.path(), [3, 2, 0, 1]);
+    let first = counting(path, &[1, 2]).run().unwrap();
+    counting(path, &all).run_shard(1, 20).unwrap();
+    assert_eq!(Results::open(path).unwrap(), first);
+
+    built.store(0, Ordering::Relaxed);
+    counting(path, &all).run().unwrap();
+    assert_eq!(
+        built.load(Ordering::Relaxed),
+        10 + 4,
+        "ten runs and the trials"
+    );
+    counting(fresh.path(), &all).run().unwrap();
+    assert_eq!(files(path), files(fresh.path()));
+}
+
+#[test]
+fn a_scenario_keeps_its_parameters_and_its_behaviour() {
+    let folder = tempdir().unwrap();
+    let study = |shift, factor: f64| {
+        let study =
+            Study::new(move |env, it: &Noise| env.tally("x").record(env, it.shift * factor));
+        study
+            .scenario("other", move |it| it.shift = shift)
+            .out(folder.path())
+    };
+    study(1.0, 1.0).run().unwrap();
+    assert_refused(study(2.0, 1.0).run(), Conflict, "the scenario `other` was");
+    assert_refused(study(1.0, 2.0).run(), Conflict, "gives other results");
+}
+
+#[test]
 fn an_unfinished_study_may_lower_its_count() {
     let (lowered, fresh) = (tempdir().unwrap(), tempdir().unwrap());
     study(lowered.path())
@@ -119,10 +163,9 @@ fn another_study_is_refused_and_changes_nothing() {
     for (other, words) in [
         (study(path).seed(1), "the seed was 0 and is now 1"),
         (study(path).set("spread", 2), "spread was 1 and is now 2"),
-        (study(path).sweep("shift", [0, 2]), "a scenario was"),
         (
-            study(path).scenario("more", |_| ()),
-            "the number of scenarios",
+            study(path).sweep("shift", [0, 2]),
+            "`shift=1`, which this one lacks",
         ),
         (study(path).independent(), "--independent was false"),
         (study(path).warm_up(1.0), "the warm-up"),

@@ -27,8 +27,8 @@ fn a_scenario_file_that_is_huge_nested_or_no_file_is_refused_in_few_words() {
         let error = study.run().unwrap_err();
         assert!(error.kind() == BadInput && error.to_string().len() < 600);
     }
-    File::create(&path).unwrap().set_len(64_000_001).unwrap();
-    assert_refused(study.run(), BadInput, "over 64 MB");
+    File::create(&path).unwrap().set_len(20_000_001).unwrap();
+    assert_refused(study.run(), BadInput, "the limit is 20 MB");
     let study = study.scenario_file(folder.path());
     assert_refused(study.run(), BadInput, "cannot read the scenarios");
 }
@@ -59,11 +59,6 @@ fn a_broken_manifest_is_refused() {
         fs::write(&path, text).unwrap();
         refuses("is not a study's manifest");
     }
-    let mut edited: serde_json::Value = serde_json::from_str(&whole).unwrap();
-    edited["scenarios"].as_array_mut().unwrap().pop();
-    fs::write(&path, edited.to_string()).unwrap();
-    assert_refused(Results::open(folder.path()), Conflict, "does not fit");
-
     fs::remove_file(&path).unwrap();
     fs::create_dir(&path).unwrap();
     refuses("it is not a file");

@@ -56,8 +56,16 @@ fn listing(results: &Results) -> Vec<String> {
 }
 
 fn with_file(study: Study<Shop>, bytes: impl AsRef<[u8]>) -> Result<Results, StudyError> {
+    with_named_file(study, "what-if.toml", bytes.as_ref())
+}
+
+fn with_design(text: &str) -> Result<Results, StudyError> {
+    with_named_file(shop(), "design.CSV", text.as_bytes())
+}
+
+fn with_named_file(study: Study<Shop>, name: &str, bytes: &[u8]) -> Result<Results, StudyError> {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("what-if.toml");
+    let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
     study.scenario_file(path).run()
 }
@@ -340,4 +348,42 @@ fn a_filter_leaves_scenarios_out() {
     let results = grid.filter(|it| it.mean < f64::from(it.tills)).run();
     let expected = ["tills=1 mean=2: {}", "tills=2 mean=1: {mean: 1, tills: 2}"];
     assert_eq!(listing(&results.unwrap()), expected);
+}
+
+#[test]
+fn a_design_table_gives_a_scenario_for_each_row_however_it_was_saved() {
+    for text in [
+        "tills,mean,loop,limit\n2,1250.5,true,none\n3,,false,inf\n",
+        "# tills,mean,loop,limit\n2.000e+00,1.2505e+03,1.000e+00,none\n3.000e+00,,0.0,inf\n",
+        ",tills,mean,loop,limit,Notes\n0,2.0,1250.5,True,None,a\n1,3.0,,False,inf,\n",
+        "\u{feff}Design\r\n\r\nTills;Mean;Loop;Limit\r\n2;1.250,5;TRUE;none\r\n3;;FALSE;inf\r\n",
+    ] {
+        let expected = [
+            "base: {}",
+            "row1: {loop: true, mean: 1250.5, tills: 2}",
+            "row2: {limit: inf, tills: 3}",
+        ];
+        assert_eq!(listing(&with_design(text).unwrap()), expected, "{text}");
+    }
+    let named = with_design("scenario,rates\nBase,\"[5,5]\"\nquiet,\"[0,1]\"\n").unwrap();
+    assert_eq!(listing(&named), ["base: {}", "quiet: {rates: [0,1]}"]);
+    assert_eq!(named.parameters(named.base())["rates"], "[5,5]");
+}
+
+#[test]
+fn a_design_tables_mistakes_are_given_with_their_lines() {
+    for (text, words) in [
+        ("tils,mean\n1,2\n", "line 1: there is no parameter `tils`"),
+        ("tills\n0\n1\n1.5\n", "line 2: `tills` cannot be `0`"),
+        ("tills\n0\n1\n1.5\n", "line 4: `tills` cannot be `1.5`"),
+        (
+            "tills;mean\n1;1.250\n",
+            "line 2: `mean` is \"1.250\", which may be",
+        ),
+        ("name,tills\na,1\na,2\n", "two scenarios are named `a`"),
+        ("tills\n", "no rows"),
+        ("", "empty"),
+    ] {
+        assert_refused(with_design(text), BadInput, words);
+    }
 }

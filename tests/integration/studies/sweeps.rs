@@ -111,8 +111,19 @@ fn many_scenarios_print_the_lowest_and_highest_of_those_that_did_not_fail() {
         "measure mean ± 95% scenario",
         "x lowest -400 0 shift=-40",
         "highest 0 0 shift=0",
-        "FAILED: 4 replications. Their 2 scenarios are not ranked.",
+        "FAILED: 4 replications in 2 scenarios, which the ranking leaves out.",
     ];
     assert_eq!(lines[6..], expected, "{table}");
     assert_eq!(format!("{results:#}").matches("\nshift=").count(), 43);
+}
+
+#[test]
+fn many_scenarios_keep_series_from_fewer_replications() {
+    let study = Study::new(|env, _: &Noise| env.tally("x").with_series(env, 1.0).record(env, 1.0));
+    let results = study
+        .sweep("shift", 0..2_000)
+        .replications(6)
+        .run()
+        .unwrap();
+    assert_eq!(results.base().series[0].runs, 5);
 }

@@ -109,7 +109,7 @@ fn a_full_disk_is_an_error_that_names_the_file() {
     std::os::unix::fs::symlink("/dev/full", folder.path().join("events.csv")).unwrap();
     let (status, _, said) = study("", Some(folder.path()));
     assert!(
-        status == 1 && said.contains("events.csv: No space left"),
+        status == 1 && said.contains("events.csv: No space left") && !said.contains("The logs"),
         "{said}"
     );
 }

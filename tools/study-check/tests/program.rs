@@ -119,6 +119,7 @@ fn bad_input_is_refused_and_nothing_is_written() {
             "cannot be used with",
         ),
         ("--precision wait=5% --shard 1/2", "cannot be divided"),
+        ("--shard 1/1000001", "at most 1000000 shards"),
         ("--shard 0/2", "count from 1"),
         ("--shard 3/2", "no shard 3 of 2"),
         ("--shard 1/2 --merge", "cannot be used with"),
@@ -203,7 +204,7 @@ fn like_failures_are_told_once_with_a_short_command() {
     let means: Vec<_> = (100..200).map(|it| format!("0.{it}")).collect();
     let study = format!(
         "--set unlucky=[1] --replications 1 --run-length 2 --sweep service_mean={} \
-         --sweep mishap=negative_delay,error_in_build",
+         --sweep mishap=negative_delay,panic_in_run",
         means.join(",")
     );
     let folder = tempdir().unwrap();
@@ -218,7 +219,7 @@ fn like_failures_are_told_once_with_a_short_command() {
         .next();
     let (status, _, again) = finish(Command::new("sh").args(["-c", repeat.unwrap()]));
     assert!(
-        status == Some(1) && again.contains("failed: a gremlin"),
+        status == Some(1) && again.contains("panicked at"),
         "{again}"
     );
 }

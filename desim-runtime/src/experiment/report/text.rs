@@ -1,13 +1,11 @@
 //! Names and numbers, as the page words them.
 
-use std::fmt::Display;
-
 use crate::experiment::estimate::Estimate;
 use crate::experiment::manifest::Manifest;
 use crate::experiment::options::shell_command;
 use crate::experiment::results::FailedRun;
-pub(super) use crate::experiment::wording::brief as name;
 use crate::experiment::wording::{self, rounded, shortened};
+pub(super) use crate::experiment::wording::{brief as name, count, grouped};
 
 const LONGEST_PROSE: usize = 600;
 const LONGEST_COMMAND: usize = 4_000;
@@ -25,19 +23,6 @@ pub fn command(manifest: &Manifest, failure: Option<&FailedRun>) -> Option<Strin
     let last = failure.map(FailedRun::rerun_argument);
     let words = [&manifest.program].into_iter().chain(&manifest.arguments);
     Some(shell_command(words.chain(&last))).filter(|it| it.len() <= LONGEST_COMMAND)
-}
-
-pub fn grouped(count: impl Display) -> String {
-    let mut digits = count.to_string();
-    for place in (1..digits.len().saturating_sub(2)).rev().step_by(3) {
-        digits.insert(place, ',');
-    }
-    digits
-}
-
-pub fn count(count: usize, noun: &str) -> String {
-    let ending = if count == 1 { "" } else { "s" };
-    format!("{} {noun}{ending}", grouped(count))
 }
 
 /// With every digit that it has.
@@ -100,11 +85,5 @@ mod tests {
         assert_eq!(number_within(3.456_7e-20, Some(2e-22)), "3.4567e−20");
         assert_eq!(number_within(-0.001, Some(0.5)), "0.00");
         assert_eq!(number_within(-0.123_456, Some(0.0)), "−0.1235");
-    }
-
-    #[test]
-    fn counts_are_in_groups_of_three() {
-        let groups = [0, 999, 1_000, 123_456, 1_234_567].map(grouped);
-        assert_eq!(groups, ["0", "999", "1,000", "123,456", "1,234,567"]);
     }
 }

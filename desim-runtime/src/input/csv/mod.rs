@@ -12,13 +12,18 @@ mod rates;
 mod record;
 mod row;
 mod sheet;
+#[cfg(feature = "experiment")]
+mod table;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 pub use cell::{Cell, FromCell, variant};
 use number::Marks;
 pub use row::{Column, Fields, Row};
 use sheet::Sheet;
+#[cfg(feature = "experiment")]
+pub(crate) use table::read_table;
 
 use super::{InputError, read_file};
 
@@ -108,19 +113,14 @@ impl Csv {
     /// # Errors
     /// As for [`read_csv`].
     pub fn parse<T: Row>(self, contents: impl AsRef<[u8]>) -> Result<Vec<T>, InputError> {
-        let (mut text, ..) = encoding_rs::UTF_8.decode(contents.as_ref());
-        for end in ["\r\n", "\r"] {
-            if text.contains(end) {
-                text = text.replace(end, "\n").into();
-            }
-        }
+        let text = decoded(contents.as_ref());
         let sheet = Sheet::find(&text, T::COLUMNS)?;
         let decimal = match self.decimal {
             Some(mark) => Some(mark),
             None => decimal_mark(&sheet, T::COLUMNS)?,
         };
         let mut rows = Vec::new();
-        sheet.each_row(|cells| {
+        sheet.each_row(|_, cells| {
             let row = T::read(&Fields::new(T::COLUMNS, cells, decimal), rows.last())?;
             rows.push(row);
             Ok(())
@@ -129,9 +129,20 @@ impl Csv {
     }
 }
 
+/// The text, with lines that end in `\n` alone.
+fn decoded(bytes: &[u8]) -> Cow<'_, str> {
+    let (mut text, ..) = encoding_rs::UTF_8.decode(bytes);
+    for end in ["\r\n", "\r"] {
+        if text.contains(end) {
+            text = text.replace(end, "\n").into();
+        }
+    }
+    text
+}
+
 fn decimal_mark(sheet: &Sheet, columns: &[Column]) -> Result<Option<char>, InputError> {
     let mut marks = Marks::default();
-    sheet.each_row(|cells| {
+    sheet.each_row(|_, cells| {
         let numbers = cells.iter().zip(columns).filter(|it| it.1.is_number);
         numbers.for_each(|(text, _)| marks.see(text));
         Ok(())

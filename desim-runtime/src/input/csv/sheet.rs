@@ -19,7 +19,7 @@ const SUMMARIES: [&str; 7] = [
 
 pub(super) struct Sheet<'a> {
     text: &'a str,
-    header: Header<'a>,
+    pub(super) header: Header<'a>,
 }
 
 impl<'a> Sheet<'a> {
@@ -33,10 +33,10 @@ impl<'a> Sheet<'a> {
         (self.header.names.width() > 1).then_some(self.header.separator)
     }
 
-    /// Visits the cells of each row, in the order of the row type's columns.
+    /// Visits the line and the cells of each row, in the order of the row type's columns.
     pub(super) fn each_row(
         &self,
-        mut visit: impl FnMut(&[&str]) -> Result<(), String>,
+        mut visit: impl FnMut(u64, &[&str]) -> Result<(), String>,
     ) -> Result<(), InputError> {
         let (header, top) = (&self.header, self.header.names.line);
         let below = records(self.text, header.separator).skip_while(|it| it.line <= top);
@@ -60,7 +60,7 @@ impl<'a> Sheet<'a> {
                     Some(_) => Ok(()),
                     None => check_last(&row, least_width, has_labels),
                 })
-                .and_then(|()| visit(&cells))
+                .and_then(|()| visit(row.line, &cells))
                 .map_err(|why| InputError::new(why + advice).at_line(row.line))?;
             least_width = least_width.min(row.width());
         }

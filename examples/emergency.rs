@@ -90,7 +90,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let env = &mut Env::new();
     let ward = Department {
         nurse: Resource::new(env, 1).named(env, "nurse"),
-        doctors: Resource::preemptive(env, 2)
+        doctors: Resource::preemptive(env, 0)
             .named(env, "doctors")
             .with_shifts(env, shifts),
         rooms: Resource::preemptive(env, 4).named(env, "rooms"),

@@ -120,9 +120,10 @@ pub use resources::exchange::queues::Waiting;
 pub use resources::gate::Gate;
 pub use resources::notifier::Notifier;
 pub use resources::processor::Processor;
+pub use resources::resource::Resource;
+pub use resources::resource::eviction::{Eviction, Preempted};
 pub use resources::resource::order::Priority;
 pub use resources::resource::request::{request_all, request_any};
-pub use resources::resource::{Preempted, Resource};
 pub use resources::shifts::Shifts;
 pub use resources::store::Store;
 pub use resources::watched::Watched;
@@ -146,7 +147,7 @@ pub mod prelude {
         Shared, SimError, Store, Stream, Timer, Yield, all_of, any_of, generator, process, timeout,
         try_, until, with_, yield_, yield_from_,
     };
-    pub use crate::{DownTimes, Shifts, request_all, request_any};
+    pub use crate::{DownTimes, Eviction, Shifts, request_all, request_any};
     pub use crate::{Empirical, InputError, RateTable};
     #[cfg(feature = "csv")]
     pub use crate::{FromCell, Row, Table, ToCell, read_csv};
@@ -165,6 +166,7 @@ pub mod waits {
     pub use crate::resources::gate::Pass;
     pub use crate::resources::notifier::{Notification, TimedNotification};
     pub use crate::resources::processor::SharedWork;
+    pub use crate::resources::resource::patience::ImpatientWork;
     pub use crate::resources::resource::request::{One, Part, Request, Several, Wanted};
     pub use crate::resources::resource::work::Work;
     pub use crate::resources::store::{Get, GetIf, Put};

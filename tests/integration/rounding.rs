@@ -156,7 +156,7 @@ fn every_kind_of_delay_is_counted() {
         },
         &|env| {
             let rota = Shifts::new([(0.0, 1), (1e-3, 2)]).unwrap().repeating(2e-3);
-            Resource::new(env, 1).with_shifts(env, rota.unwrap());
+            Resource::new(env, 0).with_shifts(env, rota.unwrap());
         },
     ];
     for set_up in set_ups {

@@ -81,7 +81,18 @@ pub(super) enum Thrown {
     Termination(Site),
 }
 
+type Explain = fn(&Env, &Failure) -> Option<String>;
+
+#[derive(Clone, Default)]
+struct Explainer(Option<Explain>);
+
 impl Env {
+    /// Has `explain` word the error for an unhandled interrupt that the library has sent, since
+    /// the line that sent it would mean nothing to the modeller.
+    pub(crate) fn explain_interrupts(&mut self, explain: Explain) {
+        self.singleton_mut::<Explainer>().0 = Some(explain);
+    }
+
     pub(super) fn new_failure(&self, reason: Reason, cause: AnyCause, site: Site) -> Failure {
         let active = self.turn.active;
         Failure {
@@ -155,12 +166,12 @@ impl Env {
                 "it was terminated at this line, so it has no result for whoever waited for it; \
                  wait with `.fallible()`",
             ),
-            Reason::Interrupted(sent) => format!(
+            Reason::Interrupted(sent) => (self.singleton::<Explainer>()).and_then(|it| it.0?(self, &failure)).unwrap_or_else(|| format!(
                 "this wait is not `.interruptible()` or inside `try_!`, and nobody handled the \
                  interrupt from {}:{}{cause}",
                 sent.file(),
                 sent.line()
-            ),
+)),
         };
         let mut error = self.error_at(failure.site, ErrorKind::Unhandled, message);
         error.0.process = failure.culprit.as_ref().map(Identity::to_string);

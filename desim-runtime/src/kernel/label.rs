@@ -150,7 +150,7 @@ impl Env {
 
     /// As `describe`, for something that may have been reclaimed. A name that the model gave it
     /// lasts until its node is reused.
-    pub(super) fn recall(&self, key: Key) -> String {
+    pub(crate) fn recall(&self, key: Key) -> String {
         self.recall_as("a former", key)
     }
 

@@ -66,6 +66,7 @@ impl Usage {
             puts: None,
             load,
             finished: 0,
+            cut_short: 0,
             evicted: 0,
             charts: Charts {
                 queue: series,

@@ -69,8 +69,8 @@ field_by_field! {
     GateStatistics: queue open;
     ProcessorStatistics: time abandoned unfinished time_so_far population utilisation;
     QueueStatistics: wait at_once abandoned balked waiting length;
-    ResourceStatistics: queue finished evicted in_service in_use capacity utilisation
-        busy_time idle_time down_time overtime;
+    ResourceStatistics: queue finished cut_short evicted in_service in_use capacity
+        utilisation busy_time idle_time down_time overtime;
     StockStatistics: gets puts level utilisation;
     ZoneStatistics: time unfinished time_so_far population;
 }

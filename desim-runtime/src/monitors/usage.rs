@@ -10,8 +10,11 @@ use crate::stats::{Kind, Series, TimeAverage};
 pub struct ResourceStatistics {
     /// What became of the requests.
     pub queue: QueueStatistics,
-    /// How many holds were released after having had their unit.
+    /// How many holds were released after having had their unit, but for the next.
     pub finished: u64,
+    /// How many were released in the middle of their [work](crate::Hold::work), which had lost a
+    /// race or been interrupted.
+    pub cut_short: u64,
     /// How many lost their unit to another, to a fall in capacity or to a down time.
     pub evicted: u64,
     /// How many holds have a unit now.
@@ -26,7 +29,7 @@ pub struct ResourceStatistics {
     pub busy_time: f64,
     /// How long they were there and not in use.
     pub idle_time: f64,
-    /// How long they would have been there, had the resource not been down.
+    /// How long they would have been there, had they not been down or on a break.
     pub down_time: f64,
     /// The part of the busy time that went to finishing work after the capacity had fallen.
     pub overtime: f64,
@@ -171,6 +174,7 @@ pub(crate) struct Usage {
     pub(crate) puts: Option<QueueStatistics>,
     pub(crate) load: Load,
     pub(crate) finished: u64,
+    pub(crate) cut_short: u64,
     pub(crate) evicted: u64,
     pub(crate) charts: Charts,
 }
@@ -203,7 +207,7 @@ impl Usage {
     pub(super) fn restart(&mut self, now: f64) {
         self.queues().for_each(QueueStatistics::clear);
         (self.load.average, self.load.offered) = (self.load.present, 0.0);
-        (self.time, self.finished, self.evicted) = (now, 0, 0);
+        (self.time, self.finished, self.cut_short, self.evicted) = (now, 0, 0, 0);
         self.charts = Charts::default();
         if let Some(duty) = &mut self.load.duty {
             duty.restart();
@@ -218,6 +222,7 @@ impl Usage {
         }
         self.load.pool(&other.load);
         self.finished += other.finished;
+        self.cut_short += other.cut_short;
         self.evicted += other.evicted;
         let (ours, theirs) = (&mut self.charts, &other.charts);
         for (ours, theirs) in [
@@ -239,6 +244,7 @@ impl Usage {
                 duty.write(sheet);
             }
             sheet.count("_finished", self.finished, true);
+            sheet.count("_cut_short", self.cut_short, self.cut_short > 0);
             sheet.count("_evicted", self.evicted, self.evicted > 0);
             return sheet.present("_in_service_now", load.level);
         };

@@ -7,13 +7,16 @@
 
 mod appointments;
 mod book;
+mod breaks;
 mod calendars;
 mod capacity;
 mod claims;
 mod down;
+pub(crate) mod eviction;
 mod holds;
 mod numbers;
 pub(crate) mod order;
+pub(crate) mod patience;
 mod preemptive;
 pub(crate) mod request;
 mod roster;
@@ -28,14 +31,15 @@ use self::statistics::Recorder;
 use super::line::{Line, Rank};
 use crate::kernel::deadlock::{Needs, Stake};
 use crate::kernel::env::Env;
-use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::{Facility, Side};
 use crate::kernel::handle::handle;
 use crate::kernel::hold::{Hold, Standing};
-use crate::kernel::process::ProcessId;
 use crate::kernel::shared::Shared;
 
 /// Units that processes take turns to use: tellers, beds, machines.
+///
+/// This is a handle, so `vec![Resource::new(env, 1); 3]` is one resource three times. For three,
+/// write `(0..3).map(|_| Resource::new(env, 1)).collect()`.
 ///
 /// ```
 /// use desim_runtime::prelude::*;
@@ -60,17 +64,6 @@ use crate::kernel::shared::Shared;
 pub struct Resource(Shared<Units>);
 
 handle!(Resource, |resource| resource.0.key());
-
-/// The cause of the interrupt that a process gets when it is evicted from a resource.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Preempted {
-    /// Whose request evicted it. It is `None` for a fall in capacity or a down time.
-    pub by: Option<ProcessId>,
-    /// When it had been granted the unit.
-    pub since: f64,
-    /// What it was evicted from.
-    pub resource: Resource,
-}
 
 #[derive(Clone)]
 struct Units {
@@ -103,7 +96,7 @@ fn line<T>(is_ranked: bool) -> Line<T> {
 }
 
 impl Resource {
-    /// A resource that is granted first come, first served.
+    /// A resource that is granted first come, first served. With a capacity of 0 it is closed.
     #[track_caller]
     pub fn new(env: &mut Env, capacity: usize) -> Self {
         Self::with(env, capacity, Discipline::Fifo)
@@ -123,8 +116,9 @@ impl Resource {
     }
 
     /// As [`priority`](Self::priority), and the head of the line evicts a user that it outranks.
-    /// That user is interrupted, with [`Preempted`] as the cause, unless its request is
-    /// [`resuming`](request::Request::resuming) or [`restarting`](request::Request::restarting).
+    /// That user is interrupted, with [`Preempted`](crate::Preempted) as the cause, unless its
+    /// request is [`resuming`](request::Request::resuming) or
+    /// [`restarting`](request::Request::restarting).
     #[track_caller]
     pub fn preemptive(env: &mut Env, capacity: usize) -> Self {
         Self::with(env, capacity, Discipline::Preemptive)
@@ -132,11 +126,6 @@ impl Resource {
 
     #[track_caller]
     fn with(env: &mut Env, capacity: usize, discipline: Discipline) -> Self {
-        if capacity == 0 {
-            let message = "a resource needs a capacity of at least 1; to start it closed, go on \
-                           with `set_capacity` or `with_shifts`";
-            env.reject(ErrorKind::BadArgument, message);
-        }
         let units = Units {
             discipline,
             capacity,
@@ -170,7 +159,7 @@ impl Resource {
         env[self.0].capacity
     }
 
-    /// How many units are held. After a fall, that can be more than the capacity.
+    /// How many units are held or on a break. After a fall, that can be more than the capacity.
     #[must_use]
     #[track_caller]
     pub fn count(self, env: &Env) -> usize {
@@ -202,7 +191,8 @@ impl Resource {
     pub fn users(self, env: &Env) -> Vec<Hold> {
         let mut users = self.unlisted_users(env);
         if let Some(roster) = &env[self.0].roster {
-            users.extend(roster.users.iter().map(|&id| env[roster.book][id].hold));
+            let claims = roster.users.iter().map(|&id| &env[roster.book][id]);
+            users.extend(claims.filter(|it| !it.is_break).map(|it| it.hold));
             users.sort_unstable_by_key(|hold| hold.serial());
         }
         users
@@ -211,7 +201,7 @@ impl Resource {
 
 impl Units {
     fn queue_len(&self) -> usize {
-        (self.roster.as_ref()).map_or(self.waiting.len(), |it| it.queued)
+        (self.roster.as_ref()).map_or(self.waiting.len(), |it| it.queued - it.breaks.waiting)
     }
 
     #[inline]

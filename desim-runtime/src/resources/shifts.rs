@@ -17,7 +17,7 @@ pub(super) const TOO_COARSE: &str = "the clock is too coarse for this model: a t
 ///
 /// let rota = Shifts::new([(8.0, 3), (16.0, 2), (22.0, 0)])?.repeating(24.0)?;
 /// let mut env = Env::new();
-/// let nurses = Resource::new(&mut env, 1).with_shifts(&mut env, rota);
+/// let nurses = Resource::new(&mut env, 0).with_shifts(&mut env, rota);
 /// assert_eq!(nurses.capacity(&env), 0);
 /// env.run_until(33.0).unwrap();
 /// assert_eq!(nurses.capacity(&env), 3);

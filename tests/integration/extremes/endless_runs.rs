@@ -6,7 +6,7 @@ use super::wait;
 
 fn on_shift(env: &mut Env, from: f64, to: f64) -> Resource {
     let shifts = Shifts::new([(from, 1), (to, 0)]).unwrap();
-    Resource::new(env, 1).with_shifts(env, shifts.repeating(24.0).unwrap())
+    Resource::new(env, 0).with_shifts(env, shifts.repeating(24.0).unwrap())
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn a_fall_evicts_the_least_urgent_before_the_newest() {
 fn closed_at_first() -> (Scene, Resource) {
     let shifts = Shifts::new([(0.0, 0), (5.0, 1), (10.0, 0), (15.0, 1)]).unwrap();
     let (mut scene, desk) = Scene::with(|env| {
-        let desk = Resource::new(env, 1).named(env, "desk");
+        let desk = Resource::new(env, 0).named(env, "desk");
         desk.with_series(env, 5.0).with_shifts(env, shifts)
     });
     for (name, at) in [('a', 1.0), ('b', 2.0), ('c', 3.0)] {
@@ -129,7 +129,7 @@ fn at_the_end_of_a_shift_work_may_finish_but_not_start() {
 fn shifts_repeat_without_drift_from_any_start() {
     let shifts = Shifts::new([(0.1, 2), (0.2, 0)]).and_then(|it| it.repeating(0.3));
     let mut env = Env::new().starting_at(-0.3);
-    let desk = Resource::new(&mut env, 5).with_shifts(&mut env, shifts.unwrap());
+    let desk = Resource::new(&mut env, 0).with_shifts(&mut env, shifts.unwrap());
     assert_eq!(desk.capacity(&env), 0);
     env.run_until(300.0).unwrap();
     assert_eq!(env.peek(), Some(1000.0 * 0.3 + 0.1));
@@ -161,5 +161,18 @@ fn a_table_that_makes_no_sense_is_refused() {
     ] {
         let error = table.unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_capacity_that_the_shifts_would_hide_is_refused() {
+    for (own, start, is_refused) in [(99, 0.0, true), (99, 1.0, false), (3, 0.0, false)] {
+        let mut env = Env::new();
+        Resource::new(&mut env, own).with_shifts(&mut env, Shifts::new([(start, 3)]).unwrap());
+        let refusal = env
+            .run()
+            .err()
+            .map(|it| it.message().contains("make it with 0"));
+        assert_eq!(refusal, is_refused.then_some(true));
     }
 }

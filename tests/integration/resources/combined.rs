@@ -51,7 +51,7 @@ fn priorities_shifts_a_down_time_and_reneging_go_together() {
 #[test]
 fn a_shift_that_starts_as_a_down_time_does_serves_nobody_until_that_ends() {
     let (mut scene, desk) = Scene::with(|env| {
-        let desk = Resource::priority(env, 1);
+        let desk = Resource::priority(env, 0);
         desk.with_shifts(env, Shifts::new([(0.0, 0), (5.0, 1)]).unwrap());
         desk.with_down_times(env, DownTimes::listed([(5.0, 7.0)]).unwrap())
     });

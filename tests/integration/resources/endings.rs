@@ -15,7 +15,7 @@ fn every(up: f64, down: f64) -> DownTimes {
 }
 
 fn three_jobs() -> (Scene, Resource) {
-    let (mut scene, desk) = Scene::with(|env| Resource::new(env, 1).with_shifts(env, afternoons()));
+    let (mut scene, desk) = Scene::with(|env| Resource::new(env, 0).with_shifts(env, afternoons()));
     for (name, at) in [('a', 1.0), ('b', 2.0), ('c', 3.0)] {
         scene.job(name, at, desk.request(), 4.0);
     }
@@ -83,7 +83,7 @@ fn paused_work_keeps_the_run_going() {
 #[test]
 fn an_eviction_keeps_the_run_going_if_a_process_will_hear_of_it() {
     let on_call = |env: &mut Env| {
-        let desk = Resource::priority(env, 1).evicting(env);
+        let desk = Resource::priority(env, 0).evicting(env);
         desk.with_shifts(env, afternoons())
     };
     let (mut scene, desk) = Scene::with(on_call);
@@ -123,7 +123,7 @@ fn a_deadlock_is_reported_though_shifts_go_on() {
     }
 
     let mut env = Env::new();
-    let [x, y] = [0; 2].map(|_| Resource::new(&mut env, 1).with_shifts(&mut env, afternoons()));
+    let [x, y] = [0; 2].map(|_| Resource::new(&mut env, 0).with_shifts(&mut env, afternoons()));
     env.process(both(x, y));
     env.process(both(y, x));
     assert_eq!(env.run().unwrap_err().kind(), ErrorKind::Deadlock);
@@ -145,7 +145,8 @@ fn nothing_would_have_happened_after_a_random_model_ends() {
             Resource::priority as fn(&mut Env, usize) -> _,
             Resource::preemptive,
         ]);
-        let (mut scene, desk) = Scene::with(|env| make(env, 3));
+        let has_shifts = dice.chance(0.7);
+        let (mut scene, desk) = Scene::with(|env| make(env, if has_shifts { 0 } else { 3 }));
         let faults = DownTimes::random(Dist::exp(9.0), Dist::exp(2.0));
         match dice.uniform(0..4) {
             0 => _ = desk.with_down_times(&mut scene.env, faults),
@@ -153,7 +154,7 @@ fn nothing_would_have_happened_after_a_random_model_ends() {
             2 => _ = desk.with_down_times(&mut scene.env, faults.all_at_once()),
             _ => {}
         }
-        if dice.chance(0.7) {
+        if has_shifts {
             desk.with_shifts(&mut scene.env, shifts.unwrap());
         }
         if dice.chance(0.5) {

@@ -132,7 +132,8 @@ fn an_impossible_request_is_an_error_that_names_it() {
 
 #[test]
 fn a_request_may_wait_for_a_capacity_that_can_come() {
-    let (mut scene, [lathe, crew]) = lathe_and_crew();
+    let (mut scene, [lathe, _]) = lathe_and_crew();
+    let crew = Resource::new(&mut scene.env, 0).named(&mut scene.env, "crew");
     lathe.set_capacity(&mut scene.env, 0);
     scene.at(3.0, move |env| lathe.set_capacity(env, 2));
     scene.job('a', 0.0, lathe.request().units(2), 1.0);

@@ -2,6 +2,7 @@
 
 mod batches;
 mod breakdowns;
+mod breaks;
 mod capacity;
 mod combined;
 mod endings;
@@ -10,6 +11,7 @@ mod lines;
 mod market;
 mod mistakes;
 mod mixed;
+mod patience;
 mod scene;
 mod several;
 mod sharing;

@@ -114,6 +114,7 @@ fn the_victim_learns_who_when_and_which() {
         env.run_until(victim).unwrap(),
         (
             Preempted {
+                reason: Eviction::Request,
                 by,
                 since,
                 resource
@@ -139,8 +140,19 @@ fn a_priority_that_cannot_count_is_an_error() {
 }
 
 #[test]
-fn a_capacity_of_zero_is_an_error() {
-    let mut env = Env::new();
-    Resource::new(&mut env, 0);
-    assert_eq!(env.run().unwrap_err().kind(), ErrorKind::BadArgument);
+fn a_resource_with_no_units_is_closed() {
+    for make in [Resource::new, Resource::preemptive, Resource::lifo] {
+        let (mut env, log) = Journal::start();
+        let desk = make(&mut env, 0);
+        env.process(visit(log, 'a', 1.0, desk.request(), 1.0));
+        env.run_until(3.0).unwrap();
+        let record = desk.statistics(&env);
+        assert_eq!(
+            (record.queue.waiting.sum(), record.utilisation),
+            (2.0, None)
+        );
+        desk.set_capacity(&mut env, 1);
+        env.run().unwrap();
+        assert_eq!(env.now(), 4.0);
+    }
 }

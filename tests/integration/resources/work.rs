@@ -118,6 +118,7 @@ fn the_first_breakdown_of_a_plain_resource_tells_its_user_since_when() {
     assert_eq!(
         scene.env.run_until(user).unwrap(),
         Preempted {
+            reason: Eviction::DownTime,
             by,
             since,
             resource

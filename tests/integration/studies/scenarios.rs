@@ -182,7 +182,8 @@ fn settings_that_cannot_work_are_refused() {
 #[test]
 fn a_scenario_that_cannot_be_built_is_refused() {
     let study = Study::new(|env, shop: &Shop| {
-        Resource::new(env, usize::from(shop.tills) - 1);
+        env.tally("wait")
+            .with_histogram(env, 0.0..1.0, usize::from(shop.tills) - 1);
     });
     assert_refused(
         study.sweep("tills", [2, 1]).run(),

@@ -94,6 +94,7 @@ impl<S: Stock> Measured for Exchange<S> {
             puts: Some(puts),
             load,
             finished: 0,
+            cut_short: 0,
             evicted: 0,
             charts: Charts {
                 queue: recorder.gets.length.series(now, self.gets.len() as f64),

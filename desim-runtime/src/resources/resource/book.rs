@@ -85,6 +85,7 @@ pub(super) struct Share {
 }
 
 #[derive(Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(super) struct Claim {
     pub(super) hold: Hold,
     /// Never empty. The kernel knows only the first one's resource.
@@ -103,6 +104,10 @@ pub(super) struct Claim {
     /// Whether its grant was counted as the end of a wait.
     pub(super) was_served: bool,
     pub(super) job: Option<Job>,
+    /// Whether its latest work was given up after its units had come.
+    pub(super) is_cut_short: bool,
+    /// Whether it is a unit's break, and so no customer.
+    pub(super) is_break: bool,
     /// Drops the data that it was given.
     pub(super) forget: Option<fn(&mut Env, ClaimId)>,
 }
@@ -190,6 +195,8 @@ impl Book {
             grant: 0,
             was_served: false,
             job: None,
+            is_cut_short: false,
+            is_break: false,
             forget: None,
         };
         let id = if let Some(id) = self.free_claims.pop() {

@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 
 use super::appointments::{self, Appointment};
 use super::book::{Claim, Entry, Recovery};
+use super::eviction::Evictor;
 use super::roster::{cancel_alarm, set_alarm};
 use super::{Resource, Units, claims};
 use crate::kernel::env::Env;
@@ -73,12 +74,26 @@ impl Resource {
 
     /// Has its capacity follow a table, from now on and in place of any earlier one.
     ///
+    /// If the table has begun, make the resource with a capacity of 0. One that the table would
+    /// replace before it had counted is an error.
+    ///
     /// A table that repeats keeps [`Env::run`] going only while a process waits for a shift.
     #[track_caller]
     #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
     pub fn with_shifts(self, env: &mut Env, shifts: Shifts) -> Self {
-        let (own, has_begun) = (self.capacity(env), shifts.at(env.now()).0.is_some());
-        let rota = &mut self.enrol(env).rota;
+        let (own, given) = (self.capacity(env), shifts.at(env.now()).0);
+        let (has_begun, is_new) = (given.is_some(), env[self.0].recorder.made_at == env.now());
+        let rota = &self.enrol(env).rota;
+        let is_as_made = is_new && rota.shifts.is_none() && !rota.is_set_freely;
+        if let Some(given) = given.filter(|&it| is_as_made && own != it && own != 0) {
+            let message = format!(
+                "{} was made with a capacity of {own}, which would never count, as its shifts give \
+                 it {given} from the start; make it with 0, and put every capacity in the table",
+                self.name(env)
+            );
+            env.reject(ErrorKind::BadArgument, message);
+        }
+        let rota = &mut self.roster_mut(env).rota;
         let (pending, peak) = (rota.next_shift.take(), rota.peak);
         (rota.most, rota.shifts) = (shifts.most(), Some(shifts));
         appointments::cancel(env, pending);
@@ -201,11 +216,11 @@ impl Resource {
         self.clear_broken_units(env);
         if env[self.0].is_shut() {
             self.line_up(env, |recovery| recovery == Recovery::Interrupt);
-            self.evict_victims(env, None, |_| true);
+            self.evict_victims(env, Evictor::DownTime, |_| true);
         }
         if self.is_over(env) {
             self.line_up(env, |_| true);
-            self.evict_victims(env, None, |env| self.is_over(env));
+            self.evict_victims(env, Evictor::Capacity, |env| self.is_over(env));
         }
         claims::scan(env, self);
     }

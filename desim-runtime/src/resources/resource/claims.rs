@@ -4,13 +4,13 @@
 //! that resource. That is why nobody whom the rule would serve is left waiting.
 
 use super::book::{ClaimId, Entry, Recovery, Share, State};
+use super::eviction::Evictor;
 use super::order::Discipline;
 use super::rule::Choice;
 use super::{Entrant, Resource};
 use crate::kernel::env::Env;
 use crate::kernel::facility::Side;
 use crate::kernel::hold::Standing;
-use crate::kernel::process::ProcessId;
 use crate::resources::line::Rank;
 
 #[inline(never)]
@@ -95,7 +95,7 @@ impl Entry {
             }
         }
         let mut resources = self.get(env).shares.iter().map(|it| it.resource);
-        let is_full = |it: &Resource| it.roster(env).queued > it.roster(env).limit;
+        let is_full = |it: &Resource| it.queue_len(env) > it.roster(env).limit;
         if let Some(full) = resources.find(is_full).filter(|_| is_waiting(env)) {
             self.leave_queue(env, None);
             env.turn_away(self.get(env).hold, full.0);
@@ -107,12 +107,15 @@ impl Entry {
     pub(super) fn join_queue(self, env: &mut Env) {
         let (now, claim) = (env.now(), self.get(env));
         let (hold, since, needs_all) = (claim.hold, claim.since, claim.needs_all);
+        let is_break = claim.is_break;
         self.each_share(env, |env, index, share| {
             env.report_counters(share.resource.0);
             let units = &mut env[share.resource.0];
             units.roster_mut().queued += 1;
-            // One who waits for any of several counts once, so that their figures add up.
-            if needs_all || index == 0 {
+            if is_break {
+                units.roster_mut().breaks.waiting += 1;
+            } else if needs_all || index == 0 {
+                // One who waits for any of several counts once, so that their figures add up.
                 units.note_queue(now);
                 let seat = units.waiting.join(Rank::default(), Entrant { hold, since });
                 self.get_mut(env).shares[index].ticket = Some(seat);
@@ -125,7 +128,7 @@ impl Entry {
     fn leave_queue(self, env: &mut Env, grant: Option<Choice>) {
         self.leave_line(env);
         let (now, claim) = (env.now(), self.get(env));
-        let (hold, wait) = (claim.hold, now - claim.since);
+        let (hold, wait, is_break) = (claim.hold, now - claim.since, claim.is_break);
         self.each_share(env, |env, index, share| {
             self.get_mut(env).shares[index].ticket = None;
             env.report_counters(share.resource.0);
@@ -136,12 +139,13 @@ impl Entry {
                 units.waiting.leave(seat);
             }
             match grant {
+                _ if is_break => units.roster_mut().breaks.waiting -= 1,
                 Some(choice) if choice.covers(index) => units.recorder.grant(now, hold, wait),
                 None if share.ticket.is_some() => units.recorder.queue.abandon(wait),
                 _ => {}
             }
         });
-        self.get_mut(env).was_served = grant.is_some();
+        self.get_mut(env).was_served = grant.is_some() && !is_break;
     }
 
     /// Takes the place that its seniority gives it.
@@ -233,7 +237,7 @@ impl Entry {
             if resource.shortfall(env, units) > 0 {
                 let is_enough = resource.pick_victims(env, self, units);
                 debug_assert!(is_enough, "evictions elsewhere only add room");
-                resource.evict_victims(env, self.get(env).hold.holder(env), |_| true);
+                resource.evict_victims(env, Evictor::Request(self.get(env).hold), |_| true);
             }
         }
     }
@@ -243,12 +247,13 @@ impl Entry {
         let grant = env[self.book].count();
         let claim = self.get_mut(env);
         (claim.state, claim.grant) = (State::Holding, grant);
-        let hold = claim.hold;
+        let (hold, is_break) = (claim.hold, claim.is_break);
         self.each_share(env, |env, index, share| {
             if choice.covers(index) {
                 let first_unit = share.resource.alter(env, |units| {
                     units.in_use += share.units;
-                    units.take_numbers(share.units, self.id)
+                    units.roster_mut().breaks.taken += usize::from(is_break);
+                    units.take_numbers(share.units, self.id, is_break)
                 });
                 self.get_mut(env).shares[index].first_unit = first_unit;
                 self.join_users(env, index);
@@ -259,31 +264,41 @@ impl Entry {
         self.attend_to_job(env);
     }
 
-    /// Frees its units, and calls `count` with each resource that they were of.
+    /// Frees its units, and calls `count` with each resource that they were of, unless it is a
+    /// break.
     fn give_back(self, env: &mut Env, count: impl Fn(&mut Env, Resource)) {
+        let is_break = self.get(env).is_break;
         self.each_share(env, |env, index, share| {
             if share.ticket.is_some() {
                 self.leave_users(env, index);
                 self.get_mut(env).shares[index].first_unit = None;
                 share.resource.alter(env, |units| {
                     units.in_use -= share.units;
+                    units.roster_mut().breaks.taken -= usize::from(is_break);
                     units.return_numbers(share.first_unit);
                 });
                 share.resource.follow_units(env, share.first_unit);
-                count(env, share.resource);
+                if !is_break {
+                    count(env, share.resource);
+                }
             }
         });
         self.get_mut(env).state = State::Out;
     }
 
     pub(super) fn finish(self, env: &mut Env) {
-        self.give_back(env, |env, it| env[it.0].recorder.released += 1);
+        if self.get(env).is_cut_short {
+            self.give_back(env, |env, it| env[it.0].recorder.cut_short += 1);
+        } else {
+            self.give_back(env, |env, it| env[it.0].recorder.released += 1);
+        }
     }
 
     /// Notes that it is ending with a grant that nobody took up.
     pub(super) fn forfeit(self, env: &mut Env) {
-        let claim = self.get(env);
+        let claim = self.get_mut(env);
         if claim.was_served && claim.state == State::Holding {
+            claim.is_cut_short = false;
             let hold = claim.hold;
             self.each_share(env, |env, _, share| {
                 if share.ticket.is_some() {
@@ -295,7 +310,7 @@ impl Entry {
 
     /// Takes away all its units, for the sake of `resource`.
     #[track_caller]
-    pub(super) fn evict(self, env: &mut Env, resource: Resource, by: Option<ProcessId>) {
+    pub(super) fn evict(self, env: &mut Env, resource: Resource, by: Evictor) {
         let (hold, comes_back) = (
             self.get(env).hold,
             self.get(env).recovery != Recovery::Interrupt,
@@ -318,12 +333,7 @@ impl Entry {
 impl Resource {
     /// Evicts the victims that have been left in the book, in order, for as long as `must` says.
     #[track_caller]
-    pub(super) fn evict_victims(
-        self,
-        env: &mut Env,
-        by: Option<ProcessId>,
-        must: impl Fn(&Env) -> bool,
-    ) {
+    pub(super) fn evict_victims(self, env: &mut Env, by: Evictor, must: impl Fn(&Env) -> bool) {
         let book = self.roster(env).book;
         for index in 0..env[book].victims.len() {
             if must(env) {

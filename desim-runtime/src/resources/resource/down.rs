@@ -5,6 +5,7 @@
 use std::ops::{Add, Sub};
 
 use super::book::{Entry, Recovery, Share};
+use super::eviction::Evictor;
 use super::{Resource, Units};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
@@ -139,7 +140,7 @@ impl Resource {
             if let Some(entry) = self.user_of(env, index)
                 && self.must_evict(env, entry)
             {
-                entry.evict(env, self, None);
+                entry.evict(env, self, Evictor::DownTime);
             }
         }
     }

@@ -29,6 +29,8 @@ struct Unit {
     /// How many of its own down times are under way.
     downs: usize,
     is_in_heap: bool,
+    /// Its holder is a break.
+    is_on_break: bool,
 }
 
 /// How many units are down by themselves.
@@ -37,6 +39,8 @@ pub(super) struct Broken {
     pub(super) there: usize,
     pub(super) there_and_free: usize,
     pub(super) held: usize,
+    /// Of those that are held.
+    pub(super) on_break: usize,
 }
 
 impl Broken {
@@ -46,6 +50,7 @@ impl Broken {
             self.there = by(self.there, is_there.into());
             self.there_and_free = by(self.there_and_free, (is_there && !is_held).into());
             self.held = by(self.held, is_held.into());
+            self.on_break = by(self.on_break, (is_held && unit.is_on_break).into());
         }
     }
 }
@@ -71,7 +76,8 @@ impl Numbers {
         unit.busy_time = busy_time;
         change(unit);
         self.broken.count(*unit, is_there, Add::add);
-        unit.since = (unit.holder.is_some() && unit.downs == 0).then_some(clock);
+        unit.since =
+            (unit.holder.is_some() && unit.downs == 0 && !unit.is_on_break).then_some(clock);
         if unit.holder.is_none() && unit.downs == 0 && !unit.is_in_heap {
             unit.is_in_heap = true;
             self.free.push(Reverse(index));
@@ -110,12 +116,12 @@ impl Numbers {
     }
 
     /// Takes the lowest free units, and gives the first.
-    fn take(&mut self, count: usize, holder: ClaimId, clock: f64) -> Option<usize> {
+    fn take(&mut self, count: usize, holder: ClaimId, is_break: bool, clock: f64) -> Option<usize> {
         let (mut first, mut last) = (None, None::<usize>);
         for _ in 0..count {
             let index = self.lowest_free();
             self.change(index, clock, |it| {
-                (it.holder, it.next) = (Some(holder), None);
+                (it.holder, it.next, it.is_on_break) = (Some(holder), None, is_break);
             });
             match last.replace(index) {
                 Some(last) => self.units[last].next = Some(index),
@@ -213,9 +219,14 @@ impl Units {
 
 /// These are called within [`Resource::alter`], which has brought the clocks up to date.
 impl Units {
-    pub(super) fn take_numbers(&mut self, count: usize, holder: ClaimId) -> Option<usize> {
+    pub(super) fn take_numbers(
+        &mut self,
+        count: usize,
+        holder: ClaimId,
+        is_break: bool,
+    ) -> Option<usize> {
         let roster = self.roster_mut();
-        (roster.numbers.as_mut()?).take(count, holder, roster.clocks.up)
+        (roster.numbers.as_mut()?).take(count, holder, is_break, roster.clocks.up)
     }
 
     pub(super) fn return_numbers(&mut self, first: Option<usize>) {
@@ -259,11 +270,14 @@ impl Resource {
                 capacity: self.capacity(env),
                 ..Numbers::default()
             });
-            for hold in self.users(env) {
+            let mut holds: Vec<_> = self.claims(env).map(|it| it.hold).collect();
+            holds.sort_unstable_by_key(|it| it.serial());
+            for hold in holds {
                 let entry = hold.claim(env).expect("all have been listed");
                 let share = entry.share_of(env, self);
-                let count = entry.get(env).shares[share].units;
-                let first = self.alter(env, |units| units.take_numbers(count, entry.id));
+                let (count, is_break) =
+                    (entry.get(env).shares[share].units, entry.get(env).is_break);
+                let first = self.alter(env, |units| units.take_numbers(count, entry.id, is_break));
                 entry.get_mut(env).shares[share].first_unit = first;
             }
         }

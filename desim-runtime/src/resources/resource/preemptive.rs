@@ -1,13 +1,10 @@
 //! A plain preemptive resource, which evicts and grants one unit at a time, as SimPy's does.
 
+use super::eviction::Evictor;
 use super::order::{Discipline, Seniority};
-use super::{Entrant, Preempted, Resource, Units};
+use super::{Entrant, Resource, Units};
 use crate::kernel::env::Env;
-use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::Side;
-use crate::kernel::handle::Handle;
-use crate::kernel::hold::Hold;
-use crate::kernel::process::ProcessId;
 use crate::kernel::shared::Shared;
 use crate::resources::line::Rank;
 
@@ -44,7 +41,7 @@ impl Units {
             units.vacate(now);
             units.recorder.evicted += 1;
             let (victim, Entrant { hold, .. }) = (units.users.leave(victim), units.waiting[head]);
-            Resource(me).expel(env, victim, hold.holder(env));
+            Resource(me).expel(env, victim, Evictor::Request(hold));
             units = &mut env[me];
         }
         if let Some(head) = units.waiting.head()
@@ -59,26 +56,6 @@ impl Units {
             if must_recheck {
                 env.schedule_scan(me, Side::Puts, None);
             }
-        }
-    }
-}
-
-impl Resource {
-    /// Revokes a hold, and interrupts its process.
-    #[track_caller]
-    pub(super) fn expel(self, env: &mut Env, hold: Hold, by: Option<ProcessId>) {
-        env.revoke(hold);
-        if let Some(process) = hold.holder(env) {
-            if Some(process) == env.active_process() {
-                let message = format!("a process cannot evict itself from {}", self.name(env));
-                env.raise(ErrorKind::Misuse, message);
-            }
-            let cause = Preempted {
-                by,
-                since: hold.granted_at(env),
-                resource: self,
-            };
-            process.interrupt_with(env, cause);
         }
     }
 }

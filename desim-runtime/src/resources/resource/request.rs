@@ -38,6 +38,7 @@ enum Start {
     Fresh,
     Waited(f64),
     InService,
+    Break,
 }
 
 /// What a [`Request`] can be for: [`One`] resource, or [`Several`].
@@ -234,9 +235,16 @@ impl<W, D> Request<W, D> {
         self
     }
 
+    pub(super) fn for_break(mut self) -> Self {
+        self.terms.start = Start::Break;
+        self
+    }
+
     /// A wait that makes the request, does `amount` of [work](Hold::work) and releases it. The
     /// work resumes after an eviction or a down time, unless it is
     /// [`restarting`](Self::restarting).
+    ///
+    /// To renege, add [`patience`](Work::patience). A race with a timeout would end the work too.
     ///
     /// ```
     /// use desim_runtime::prelude::*;
@@ -298,6 +306,7 @@ impl<W: Wanted, D: Clone + Send + 'static> Request<W, D> {
                 entry.stir(env);
             }
             Start::InService => seat(env, entry),
+            Start::Break => entry.submit_as_break(env),
         }
         entry.get(env).hold
     }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::book::{Book, ClaimId, Entry, Share, State};
+use super::breaks::Breaks;
 use super::calendars::Calendars;
 use super::capacity::Rota;
 use super::numbers::Numbers;
@@ -29,6 +30,7 @@ pub(super) struct Roster {
     /// How many wait in all those lines.
     pub(super) queued: usize,
     pub(super) limit: usize,
+    pub(super) breaks: Breaks,
     /// On a preemptive resource, its head is the first to be evicted.
     pub(super) users: Line<ClaimId>,
     /// How many of those an eviction would interrupt.
@@ -61,6 +63,7 @@ impl Roster {
     pub(super) fn queue(&self, book: &Book, discipline: Discipline) -> Vec<Hold> {
         let joint = (self.groups.iter()).flat_map(|&it| book.groups[it].line.iter());
         let mut claims: Vec<_> = self.line.iter().chain(joint).map(|&id| &book[id]).collect();
+        claims.retain(|it| !it.is_break);
         claims.sort_unstable_by(|a, b| {
             let order = a.order(discipline).partial_cmp(&b.order(discipline));
             order.expect("NaN has been refused")
@@ -101,6 +104,7 @@ impl Resource {
                 groups: Vec::new(),
                 queued: units.waiting.len(),
                 limit: usize::MAX,
+                breaks: Breaks::default(),
                 users: line(units.discipline == Discipline::Preemptive),
                 interruptible: 0,
                 unlisted: units.in_use,

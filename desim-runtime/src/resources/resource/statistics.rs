@@ -21,9 +21,11 @@ pub(super) struct Recorder {
     /// The other grants of that instant.
     tied: Vec<(Hold, f64)>,
     granted_at: f64,
+    pub(super) made_at: f64,
     pub(super) released: u64,
     /// How many of those had never taken up their unit.
     forfeited: u64,
+    pub(super) cut_short: u64,
     pub(super) evicted: u64,
     place: usize,
 }
@@ -37,8 +39,10 @@ impl Recorder {
             latest: None,
             tied: Vec::new(),
             granted_at: now,
+            made_at: now,
             released: 0,
             forfeited: 0,
+            cut_short: 0,
             evicted: 0,
             place: 0,
         }
@@ -108,9 +112,10 @@ impl Units {
         if self.is_shut() {
             return (0, 0);
         }
-        let broken = self.broken();
-        let busy = self.in_use - broken.held;
-        (busy, busy.max(self.capacity - broken.there))
+        let (broken, on_break) = (self.broken(), self.on_break());
+        let busy = self.in_use - broken.held - on_break;
+        let there = (self.capacity - broken.there).saturating_sub(on_break);
+        (busy, busy.max(there))
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -123,8 +128,10 @@ impl Units {
             .as_ref()
             .map_or(Clocks::new(now), |it| it.clocks);
         let span = now - std::mem::replace(&mut clocks.since, now);
-        let busy = self.levels().0;
-        clocks.down_time += self.down_count() as f64 * span;
+        let ((busy, offered), down) = (self.levels(), self.down_count());
+        // What the breaks take from the capacity, which is less than their number after a fall.
+        let on_break = self.capacity.saturating_sub(down + offered);
+        clocks.down_time += (down + on_break) as f64 * span;
         clocks.up += if self.is_shut() { 0.0 } else { span };
         clocks.busy += if busy > 0 { span } else { 0.0 };
         clocks.overtime += busy.saturating_sub(self.capacity) as f64 * span;
@@ -141,7 +148,9 @@ impl Units {
 
     /// How many holds have units.
     fn in_service(&self) -> usize {
-        (self.roster.as_ref()).map_or(self.in_use, |it| it.unlisted + it.users.len())
+        (self.roster.as_ref()).map_or(self.in_use, |it| {
+            it.unlisted + it.users.len() - it.breaks.taken
+        })
     }
 
     fn read_capacity(&self, now: f64) -> TimeAverage {
@@ -181,6 +190,7 @@ impl Measured for Units {
             puts: None,
             load: load.on_duty(self.read_capacity(now).area(), self.in_service(), duty),
             finished: recorder.released.saturating_sub(recorder.forfeited),
+            cut_short: recorder.cut_short,
             evicted: recorder.evicted,
             charts: Charts {
                 queue: recorder.queue.length.series(now, self.waiting.len() as f64),
@@ -208,7 +218,8 @@ impl Measured for Units {
         recorder.offered.restart(now);
         recorder.latest = None;
         recorder.tied.clear();
-        (recorder.released, recorder.forfeited, recorder.evicted) = (0, 0, 0);
+        (recorder.released, recorder.forfeited) = (0, 0);
+        (recorder.cut_short, recorder.evicted) = (0, 0);
     }
 
     fn place(&mut self) -> &mut usize {
@@ -228,6 +239,7 @@ impl Resource {
         ResourceStatistics {
             queue: usage.queue,
             finished: usage.finished,
+            cut_short: usage.cut_short,
             evicted: usage.evicted,
             in_service: units.in_service() as u64,
             in_use: usage.load.average,

@@ -32,6 +32,8 @@ pub(super) struct Job {
     progress: Progress,
     /// Whether the request was made for this work alone.
     pub(super) ends_hold: bool,
+    /// Gives up the request, unless its units come first.
+    pub(super) patience: Option<Timer>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +56,7 @@ impl Job {
         matches!(self.progress, Progress::Paused { .. })
     }
 
-    fn is_done(self) -> bool {
+    pub(super) fn is_done(self) -> bool {
         matches!(self.progress, Progress::Done { .. })
     }
 }
@@ -71,6 +73,9 @@ impl Entry {
 
     /// Starts or pauses its work, after a change to what it holds or to whether that is up.
     pub(super) fn attend_to_job(self, env: &mut Env) {
+        if self.get(env).state == State::Holding {
+            self.stop_patience(env);
+        }
         let (now, claim) = (env.now(), self.get(env));
         let Some(job) = claim.job else {
             return;
@@ -116,7 +121,13 @@ impl Entry {
         }
     }
 
+    fn stop_patience(self, env: &mut Env) {
+        let alarm = (self.get_mut(env).job.as_mut()).and_then(|it| it.patience.take());
+        cancel_alarm(env, alarm);
+    }
+
     pub(super) fn drop_job(self, env: &mut Env) {
+        self.stop_patience(env);
         let progress = self.get_mut(env).job.take().map(|it| it.progress);
         if let Some(Progress::Running { alarm, .. }) = progress {
             cancel_alarm(env, alarm);
@@ -127,7 +138,7 @@ impl Entry {
 /// Work that a process is waiting for.
 #[derive(Clone)]
 pub struct Working {
-    hold: Hold,
+    pub(super) hold: Hold,
     ends_hold: bool,
 }
 
@@ -153,6 +164,7 @@ impl Working {
                     amount,
                     progress: Progress::Paused { left: amount },
                     ends_hold,
+                    patience: None,
                 });
                 entry.attend_to_job(env);
                 env.note_blocking(hold);
@@ -168,13 +180,16 @@ impl Working {
         env.raise(complaint.0, complaint.1)
     }
 
-    fn job(&self, env: &Env) -> Option<Job> {
+    pub(super) fn job(&self, env: &Env) -> Option<Job> {
         self.hold.claim(env)?.get(env).job
     }
 
     fn end(self, env: &mut Env) {
         // Somebody else may have released it.
         if let Some(entry) = self.hold.claim(env) {
+            let claim = entry.get_mut(env);
+            claim.is_cut_short =
+                claim.state == State::Holding && claim.job.is_some_and(|it| !it.is_done());
             entry.drop_job(env);
             if self.ends_hold {
                 self.hold.release(env);

@@ -238,7 +238,10 @@ impl Audit {
                 "{times:?}, {totals:?}"
             );
             // Each grant ends in one way, and those who began in service had none.
-            assert!(it.finished + it.evicted >= it.queue.wait.count(), "{it:?}");
+            assert!(
+                it.finished + it.cut_short + it.evicted >= it.queue.wait.count(),
+                "{it:?}"
+            );
             if desk.is_numbered {
                 let figures = env.figures();
                 let name = format!("resource_{}_unit_", self.number_of(env, resource));

@@ -116,6 +116,7 @@ fn desk(env: &mut Env) -> Desk {
     if has_shifts {
         most = 3;
         let table = [(0.0, env.uniform(1..3)), (3.0, 3), (7.0, env.uniform(0..2))];
+        resource.set_capacity(env, 0);
         resource.with_shifts(env, Shifts::new(table).unwrap().repeating(10.0).unwrap());
     }
     if is_cleaned {

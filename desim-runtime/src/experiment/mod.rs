@@ -28,6 +28,8 @@ mod observing;
 mod plan;
 mod recovery;
 mod rerun;
+#[cfg(feature = "factory")]
+mod rule;
 mod runner;
 mod trial;
 

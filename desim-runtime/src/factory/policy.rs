@@ -11,7 +11,6 @@ use crate::Env;
 
 /// Which of the waiting jobs a piece of equipment pulls. Ties go to the job that queued first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "experiment", derive(crate::Choice))]
 pub enum Rule {
     /// The job that queued first.
     #[default]

@@ -135,7 +135,7 @@ fn watch(env: &mut Env) {
         if !factories(env).iter().any(|it| it.is_still(env)) {
             break;
         }
-        next = env.peek();
+        next = env.peek().filter(|_| !env.is_dry());
         if next.is_none_or(|it| it == time) {
             continue;
         }

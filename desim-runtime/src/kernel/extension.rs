@@ -240,6 +240,11 @@ offer! {
     /// `culprit` where it would name a process.
     fn blame(&self, culprit: impl Handle, payload: &(dyn Any + Send)) -> !;
 
+    /// Whether [`run`](Env::run) would end now. Unlike with [`peek`](Env::peek), endless shifts and
+    /// down times that nobody waits for do not count.
+    #[must_use]
+    fn is_dry(&self) -> bool;
+
     /// Calls `check` whenever a run ends with nothing left on the schedule. An error that it gives
     /// is the run's, and a later run can carry on.
     fn check_at_end(&mut self, check: fn(&Env) -> Option<SimError>);

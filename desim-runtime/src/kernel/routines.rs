@@ -76,7 +76,7 @@ impl Env {
     }
 
     /// Whether nothing is scheduled but routines that nobody waits for.
-    pub(super) fn is_dry(&self) -> bool {
+    pub(crate) fn is_dry(&self) -> bool {
         self.has_only_routines() && self.awaited_routine().is_none()
     }
 

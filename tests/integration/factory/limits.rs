@@ -57,6 +57,16 @@ fn watching_a_stuck_plant_does_not_move_the_clock() {
 }
 
 #[test]
+fn shifts_that_nobody_waits_for_do_not_keep_a_stuck_plant_running() {
+    let mut run = build(stuck());
+    let shifts = Shifts::new([(0.0, 0), (5.0, 1)]).unwrap();
+    let clerk = Resource::new(&mut run.env, 1);
+    clerk.with_shifts(&mut run.env, shifts.repeating(10.0).unwrap());
+    run.env.run().unwrap();
+    assert_eq!(run.env.now(), 0.0);
+}
+
+#[test]
 fn two_stuck_plants_stop_in_spite_of_each_others_down_times() {
     let nightly = Equipment::new("X").down(State::NonScheduled, daily(16.0, 24.0));
     let plant = stuck().equipment(nightly);

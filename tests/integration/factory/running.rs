@@ -275,3 +275,13 @@ fn a_warm_factory_allocates_nothing() {
     assert!(factory.counts(&env).done > 1_990);
     assert_eq!(used.count_total, 0);
 }
+
+#[test]
+fn each_rule_can_be_a_parameter() {
+    use desim_runtime::experiment::Value;
+
+    for name in Rule::CHOICES {
+        assert_eq!(Rule::parse(name).unwrap().show(), *name);
+    }
+    assert_eq!(Rule::parse("shortest_time"), Ok(Rule::ShortestTime));
+}

@@ -11,17 +11,19 @@ use super::options::Shard;
 use super::succession::difference;
 
 pub(super) const MANIFEST: &str = "manifest.json";
+pub(super) const TABLES: &str = "tables";
 const JOURNALS: &str = "journal";
 /// The manifest of a larger study that is under way, while a finished one's files stay in place.
 const RAISED: &str = "journal/raised.json";
 /// All that is drawn from the journals once a study is complete.
-const OUTPUTS: [&str; 6] = [
+const OUTPUTS: [&str; 7] = [
     "runs.csv",
     "summary.csv",
     "differences.csv",
     "scenarios.csv",
     "failures.csv",
     "report.html",
+    TABLES,
 ];
 
 pub(super) type Sink = BufWriter<File>;

@@ -75,10 +75,16 @@ impl Reader {
 
     /// Hands over each sound batch, and gives the length of the file's sound part.
     pub fn replay(mut self, mut take: impl FnMut(Batch) -> Result<()>) -> Result<u64> {
-        while let Some(batch) = self.next_frame().map_err(cannot_read(&self.path))? {
+        while let Some((batch, _)) = self.next_batch()? {
             take(batch)?;
         }
         Ok(self.sound)
+    }
+
+    /// The next sound batch, and where in the file it ends.
+    pub fn next_batch(&mut self) -> Result<Option<(Batch, u64)>> {
+        let batch = self.next_frame().map_err(cannot_read(&self.path))?;
+        Ok(batch.map(|it| (it, self.sound)))
     }
 
     fn next_frame<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {

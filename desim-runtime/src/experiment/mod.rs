@@ -41,6 +41,7 @@ mod printout;
 mod ranking;
 mod report;
 mod results;
+mod rows;
 mod warm_up;
 
 // The ways in.

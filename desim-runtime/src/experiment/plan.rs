@@ -19,6 +19,9 @@ pub(super) type Model<'a> = Box<dyn Fn(&mut Env) -> Result<Handles, String> + Sy
 /// Gives a warm model one scenario's parameters.
 pub(super) type Change<'a> = Box<dyn Fn(&mut Env, &Handles) -> Result<(), String> + Sync + 'a>;
 
+/// Looks at a model whenever a set of its figures is taken.
+pub(super) type Reader<'a> = &'a mut dyn FnMut(&Env);
+
 pub(super) struct Branch<'a> {
     /// The first scenario that warms up as this one does.
     pub trunk: usize,
@@ -54,9 +57,14 @@ impl Plan<'_> {
         latest: &mut Option<Trunk>,
         scenario: usize,
         replication: usize,
+        read: Reader<'_>,
     ) -> Result<Vec<Figures>, String> {
         let Some(&Branch { trunk, .. }) = self.branches.get(scenario) else {
-            return self.replicate(scenario, replication);
+            return contained(|| {
+                let env = &mut self.empty(scenario, replication);
+                let handles = self.warm_up(env, scenario)?;
+                self.measure(env, scenario, &handles, read)
+            });
         };
         latest.take_if(|it| (it.scenario, it.replication) != (trunk, replication));
         let Trunk { warm, .. } = latest.get_or_insert_with(|| {
@@ -68,7 +76,7 @@ impl Plan<'_> {
             }
         });
         let (env, handles) = warm.as_ref().map_err(String::clone)?;
-        contained(|| self.measure(&mut env.fork().map_err(text)?, scenario, handles))
+        contained(|| self.measure(&mut env.fork().map_err(text)?, scenario, handles, read))
     }
 
     /// Builds a scenario's model in a replication's empty `Env`, and runs it there, where
@@ -79,7 +87,7 @@ impl Plan<'_> {
         } else {
             self.warm_trunk(env, scenario)?
         };
-        self.measure(env, scenario, &handles)
+        self.measure(env, scenario, &handles, &mut |_| {})
     }
 
     /// It tries a fork, so that a rerun, which needs none, fails where the study did.
@@ -108,6 +116,7 @@ impl Plan<'_> {
         env: &mut Env,
         scenario: usize,
         handles: &Handles,
+        read: Reader<'_>,
     ) -> Result<Vec<Figures>, String> {
         let manifest = &self.manifest;
         let wanted = match manifest.runs {
@@ -123,9 +132,10 @@ impl Plan<'_> {
         }
         let Some(length) = manifest.run_length else {
             env.run().map_err(text)?;
+            read(env);
             return Ok(vec![env.figures()]);
         };
-        let figures = in_slices(env, length, wanted)?;
+        let figures = in_slices(env, length, wanted, read)?;
         if wanted > 1 && env.was_stopped() {
             return Err(format!(
                 "it stopped at time {}, in batch {}",
@@ -184,7 +194,12 @@ fn keeping_streams<T>(
 }
 
 /// Runs for `length`, and gives the figures of each equal slice, as far as the model goes.
-pub(super) fn in_slices(env: &mut Env, length: f64, count: usize) -> Result<Vec<Figures>, String> {
+pub(super) fn in_slices(
+    env: &mut Env,
+    length: f64,
+    count: usize,
+    read: Reader<'_>,
+) -> Result<Vec<Figures>, String> {
     let start = env.now();
     let mut figures = Vec::with_capacity(count);
     for slice in 1..=count {
@@ -193,6 +208,7 @@ pub(super) fn in_slices(env: &mut Env, length: f64, count: usize) -> Result<Vec<
         }
         env.run_until(start + length * (slice as f64 / count as f64))
             .map_err(text)?;
+        read(env);
         figures.push(env.figures());
         if env.was_stopped() {
             break;

@@ -7,8 +7,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::manifest::Manifest;
+use super::manifest::{Manifest, Scenario};
+use crate::Env;
 use crate::input::FileRead;
+use crate::spreadsheet::cell;
 use crate::stats::{Figures, Histogram, Kind, Measure, Series};
 
 /// Histograms and series are large, and are kept from only this many replications of a scenario.
@@ -27,6 +29,48 @@ pub(super) struct Batch {
     /// Each path and digest that these runs read. A path is there twice if its file changed.
     pub files: Vec<(String, String)>,
     pub runs: Vec<Run>,
+    /// Comes last, so that its text is the end of the frame and can be copied from there.
+    pub rows: Rows,
+}
+
+/// What some runs have recorded in the model's own tables.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Rows {
+    pub parts: Vec<Part>,
+    /// The lines of each part in turn, as they go into the table's file.
+    pub text: String,
+}
+
+/// The rows of one table in one run.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Part {
+    /// Its scenario's key.
+    pub key: u64,
+    pub replication: usize,
+    pub table: String,
+    pub headings: Vec<String>,
+    pub bytes: usize,
+}
+
+impl Rows {
+    /// Takes the rows of a run that has just ended.
+    pub fn add(&mut self, env: &Env, scenario: &Scenario, replication: usize) {
+        let start = format!("{},{replication}", cell(&scenario.name));
+        env.push_tables(&start, &mut self.text, |table, headings, bytes| {
+            self.parts.push(Part {
+                key: scenario.key,
+                replication,
+                table: table.to_owned(),
+                headings: headings.iter().map(|&it| it.to_owned()).collect(),
+                bytes,
+            });
+        });
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.parts.extend(other.parts);
+        self.text.push_str(&other.text);
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -16,8 +16,9 @@ use super::manifest::{Manifest, Runs};
 use super::options::Shard;
 use super::plan::Plan;
 use super::precision::Stopping;
-use super::record::{Batch, Files};
+use super::record::{Batch, Files, Rows};
 use super::table::{State, Table};
+use crate::Env;
 use crate::input::noting;
 use crate::kernel::panic::quietly;
 
@@ -116,8 +117,19 @@ fn work<J: Iterator<Item = Job>>(
         while left.len() > 0 {
             let (mut batch, mut count, start) = (Batch::default(), 0, Instant::now());
             for &(scenario, row) in &mut left {
-                let (outcome, files) =
-                    noting(|| quietly(|| plan.replicate_from(&mut trunk, scenario, row + 1)));
+                // With batch means, the batches are numbered as replications are.
+                let (mut rows, mut number) = (Rows::default(), row);
+                let mut read = |env: &Env| {
+                    number += 1;
+                    if journal.is_some() {
+                        rows.add(env, &plan.manifest.scenarios[scenario], number);
+                    }
+                };
+                let replicate = || plan.replicate_from(&mut trunk, scenario, row + 1, &mut read);
+                let (outcome, files) = noting(|| quietly(replicate));
+                if outcome.is_ok() {
+                    batch.rows.append(rows);
+                }
                 batch.add(&plan.manifest, scenario, row + 1, outcome, &files);
                 count += 1;
                 if start.elapsed() > 2 * STRETCH {

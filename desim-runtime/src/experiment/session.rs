@@ -19,7 +19,7 @@ use super::results::{FailedRun, Results};
 use super::runner::{self, Progress};
 use super::table::Table;
 use super::trial::{Trial, identify, later_measures, try_out};
-use super::{csv, report, warm_up};
+use super::{csv, report, rows, warm_up};
 use crate::input::files_read;
 
 const MOST_THREADS: usize = 4_096;
@@ -122,6 +122,7 @@ impl<'a> Session<'a> {
     }
 
     fn conclude(&self, table: Table, folder: Option<&Folder>) -> Result<Results> {
+        let has_rows = table.has_rows;
         let results = analyse(&self.plan.manifest, table);
         let mut results = results.expect("every replication has been run or read");
         if let Some(named) = &self.plan.manifest.suggest_warm_up {
@@ -133,6 +134,9 @@ impl<'a> Session<'a> {
         if let Some(folder) = folder {
             csv::write_all(folder, &results)?;
             folder.write("report.html", |out| report::write(out, &results))?;
+            if has_rows {
+                rows::write_all(folder, &results)?;
+            }
             folder.settle(&self.plan.manifest)?;
         }
         Ok(results)

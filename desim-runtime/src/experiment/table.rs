@@ -67,6 +67,8 @@ impl Sheet {
 
 pub(super) struct Table {
     pub sheets: Vec<Sheet>,
+    /// Whether the journals have rows of the model's own tables, which are not kept here.
+    pub has_rows: bool,
     /// A shard only needs to know which replications it has done.
     keeps_values: bool,
 }
@@ -76,11 +78,13 @@ impl Table {
         let sheets = (0..scenarios).map(|_| Sheet::default()).collect();
         Self {
             sheets,
+            has_rows: false,
             keeps_values,
         }
     }
 
     pub fn absorb(&mut self, batch: &mut Batch) {
+        self.has_rows |= !batch.rows.parts.is_empty();
         let mut known = HashMap::new();
         for run in &mut batch.runs {
             let (sheet, row) = (&mut self.sheets[run.scenario], run.replication - 1);

@@ -27,8 +27,14 @@ pub(super) fn suggest(
     let wanted: Vec<_> = wanted.collect();
     let is_suitable = |it: &&Measure| it.kind == Kind::Mean || !chosen.is_empty();
     let pilot = |replication| {
-        let slices =
-            contained(|| in_slices(&mut plan.build(scenario, replication)?.0, span, SLICES));
+        let slices = contained(|| {
+            in_slices(
+                &mut plan.build(scenario, replication)?.0,
+                span,
+                SLICES,
+                &mut |_| {},
+            )
+        });
         let values = |slice: &Figures| {
             let value = |it: &&MeasureResults| match slice.find(&it.name) {
                 None => (it.is_count && !chosen.is_empty()).then_some(0.0),

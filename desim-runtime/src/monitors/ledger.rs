@@ -72,7 +72,7 @@ impl Env {
     /// This ends a warm-up.
     ///
     /// The model itself does not change: levels keep their values, and a wait that is under way
-    /// counts in full when it ends.
+    /// counts in full when it ends. Tables lose their rows.
     pub fn reset_statistics(&mut self) {
         self.singleton_mut::<Ledger>().last_reset = Some(self.now());
         self.restart_facilities();

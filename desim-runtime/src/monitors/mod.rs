@@ -1,5 +1,9 @@
 //! Statistics that are kept in an `Env`: the model's own monitors, and what resources, stores and
 //! containers record about themselves.
+//!
+//! The [`ledger`] lists the former and the [`census`] the latter. To read the figures, each writes
+//! its measures on a [`sheet`]; a facility is first read as a [`usage`], so that those of one name
+//! can be pooled.
 
 pub(crate) mod census;
 pub(crate) mod counter;

@@ -8,6 +8,17 @@ use crate::stats::{Histogram, Observations};
 
 /// Something that records values, and can keep their distribution: a tally, the times in a zone,
 /// the waits for a resource, or the waits to get from a store or container.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// let mut env = Env::new();
+/// let sizes = env.tally("size").with_quantiles(&mut env, &[0.5]);
+/// for size in [1.0, 2.0, 90.0] {
+///     sizes.record(&mut env, size);
+/// }
+/// assert_eq!(env.figures()["size_p50"], Some(2.0));
+/// ```
 #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
 pub trait Observed: Copy {
     #[doc(hidden)]
@@ -60,7 +71,19 @@ pub trait Observed: Copy {
 
 const TOO_LATE: &str = "values have been recorded already, and would be missing; ask during set-up";
 
-/// Something that can be followed over time: any monitor, resource, store or container.
+/// Something that can be followed over time: a tally, level, counter or zone, or a resource, store
+/// or container.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// let mut env = Env::new();
+/// env.level("stock").with_series(&mut env, 5.0).set(&mut env, 3.0);
+/// env.run_until(10.0)?;
+/// let (_, series) = &env.figures().series[0];
+/// assert!(series.points().eq([(0.0, Some(3.0)), (5.0, Some(3.0))]));
+/// # Ok::<(), SimError>(())
+/// ```
 #[expect(clippy::return_self_not_must_use, reason = "returned for chaining")]
 pub trait Charted: Copy {
     #[doc(hidden)]

@@ -34,7 +34,7 @@ impl<'a> Sheet<'a> {
         self.figures
     }
 
-    /// Starts on a subject. None of a minor one's measures is a headline.
+    /// Starts on a subject. A minor one is excluded from the headlines.
     pub(super) fn turn_to(&mut self, subject: &str, noun: &'static str, is_minor: bool) {
         subject.clone_into(&mut self.subject);
         (self.noun, self.is_minor) = (noun, is_minor);

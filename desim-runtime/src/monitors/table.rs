@@ -51,11 +51,15 @@ impl<R> std::fmt::Debug for Table<R> {
 
 /// A table, with the type of its rows hidden.
 #[derive(Clone)]
-pub(crate) struct AnyTable {
+struct AnyTable {
     key: Key,
     /// The typed handle, for whoever asks for the name again.
     handle: Arc<dyn Any + Send + Sync>,
     clear: fn(&mut Env, Key),
+    #[cfg(feature = "experiment")]
+    headings: &'static [&'static str],
+    #[cfg(feature = "experiment")]
+    push_lines: fn(&Env, Key, &str, &mut String),
 }
 
 /// By name. They have no measures, so a monitor may have the same one.
@@ -90,9 +94,35 @@ impl Env {
             key: table.0.key(),
             handle: Arc::new(table),
             clear: |env, key| env.state_of_mut::<Vec<R>>(key).clear(),
+            #[cfg(feature = "experiment")]
+            headings: R::HEADINGS,
+            #[cfg(feature = "experiment")]
+            push_lines: |env, key, start, text| {
+                for row in env.state_of::<Vec<R>>(key) {
+                    text.push_str(start);
+                    row.push_cells(text);
+                    text.push('\n');
+                }
+            },
         };
         self.singleton_mut::<Tables>().0.insert(name.into(), entry);
         table
+    }
+
+    /// Adds a line to `text` for each row of each table, with `start` as its first cells. After each
+    /// table, `each` hears its name, its headings and how many bytes it took.
+    #[cfg(feature = "experiment")]
+    pub(crate) fn push_tables(
+        &self,
+        start: &str,
+        text: &mut String,
+        mut each: impl FnMut(&str, &[&str], usize),
+    ) {
+        for (name, table) in self.singleton::<Tables>().into_iter().flat_map(|it| &it.0) {
+            let before = text.len();
+            (table.push_lines)(self, table.key, start, text);
+            each(name, table.headings, text.len() - before);
+        }
     }
 
     pub(super) fn clear_tables(&mut self) {

@@ -4,7 +4,26 @@ use super::queue::QueueStatistics;
 use super::sheet::Sheet;
 use crate::stats::{Kind, Series, TimeAverage};
 
-/// What a [`Resource`](crate::Resource) has recorded.
+/// What a [`Resource`](crate::Resource) has recorded. It prints a line for each field.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn customer(env: &mut Env, till: Resource) {
+///     yield_!(till.request().work(4.0));
+/// }
+///
+/// let mut env = Env::new();
+/// let till = Resource::new(&mut env, 1);
+/// env.process(customer(till));
+/// env.process(customer(till));
+/// env.run()?;
+/// let record = till.statistics(&env);
+/// assert_eq!(record.queue.wait.mean(), Some(2.0));
+/// println!("{record:.2}");
+/// # Ok::<(), SimError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ResourceStatistics {

@@ -6,6 +6,7 @@ mod folders;
 mod limits;
 mod scenarios;
 mod sweeps;
+mod tables;
 
 use desim_runtime::experiment::{Results, StudyError, StudyErrorKind};
 use desim_runtime::prelude::*;

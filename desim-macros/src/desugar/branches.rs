@@ -10,7 +10,7 @@ use crate::syntax::operator::has_let;
 use crate::syntax::pattern::{
     self, bindings, guard, guard_mut, has, is_binding, split_guard, strip_mut,
 };
-use crate::syntax::place::{bare, is_place, root_name, take};
+use crate::syntax::place::{bare, base, is_place, root_name, take};
 use crate::syntax::tokens::{code, end, hidden, start};
 
 fn as_expr(block: Block) -> Expr {
@@ -139,8 +139,7 @@ impl Desugarer<'_> {
     /// Adds a `match`. Each arm comes with whether it yields.
     fn select(&mut self, scrutinee: Expr, mut arms: Vec<(Arm, bool)>, span: Span, out: &mut List) {
         let yields = arms.iter().any(|it| it.1);
-        let is_temporary =
-            crate::syntax::place::base(bare(&scrutinee)).is_none() && !is_place(&scrutinee);
+        let is_temporary = base(bare(&scrutinee)).is_none() && !is_place(&scrutinee);
         let can_take_apart = arms
             .iter()
             .all(|(arm, yields)| !yields || is_transparent(&arm.pattern));
@@ -173,7 +172,7 @@ impl Desugarer<'_> {
         if rest.is_empty() || (rest.len() == 1 && named.is_empty()) {
             return;
         }
-        strip_mut(&mut arm.pattern, |_| true);
+        strip_mut(&mut arm.pattern);
         let mut order = List::new();
         for name in rest.iter().rev() {
             self.push_generated(&mut order, span, code!(span => let #name = #name;));
@@ -233,7 +232,6 @@ impl Desugarer<'_> {
         let (patterns, bodies): (Vec<_>, Vec<_>) =
             it.arms.into_iter().map(|arm| (arm.pat, arm.body)).unzip();
         code!(span => #done: {
-
             match #value {
                 #(#patterns => break #done (#bodies),)*
                 #pattern => if #guard { break #done (#body); },

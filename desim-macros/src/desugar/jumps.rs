@@ -1,36 +1,33 @@
 //! Finishes code that has no yield, by redirecting its jumps to what has been taken apart.
 
 use proc_macro2::Ident;
-use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprAssign, Item, Label, Lifetime, Macro, Stmt};
+use syn::{Expr, ExprAssign, Item, Label, Lifetime, Macro, Stmt};
 
 use super::{Destination, Desugarer, Sink, Target, env_arguments};
 use crate::syntax::macro_call::change_arguments;
-use crate::syntax::place::take;
+use crate::syntax::place::{is_place, plain_name, take};
 use crate::syntax::runtime::support;
-use crate::syntax::tokens::{code, hidden, hidden_ident, look_up, start};
+use crate::syntax::tokens::{code, hidden, hidden_ident, hygiene, look_up, start};
 
 /// The local that a finished `return` returns.
 pub const RESULT: &str = "__result";
 
 impl Desugarer<'_> {
-    pub(super) fn finish_statement(&self, statement: &mut Stmt) {
-        Jumps {
+    fn redirector(&self) -> Redirector<'_> {
+        Redirector {
             desugarer: self,
             inner: Vec::new(),
             closures: 0,
         }
-        .visit_stmt_mut(statement);
+    }
+
+    pub(super) fn finish_statement(&self, statement: &mut Stmt) {
+        self.redirector().visit_stmt_mut(statement);
     }
 
     pub(super) fn finish_expr(&self, expr: &mut Expr) {
-        Jumps {
-            desugarer: self,
-            inner: Vec::new(),
-            closures: 0,
-        }
-        .visit_expr_mut(expr);
+        self.redirector().visit_expr_mut(expr);
     }
 
     pub(super) fn target(&self, label: Option<&Lifetime>) -> Option<&Target> {
@@ -47,18 +44,17 @@ impl Desugarer<'_> {
     }
 }
 
-struct Jumps<'a> {
+struct Redirector<'a> {
     desugarer: &'a Desugarer<'a>,
     /// The loops and labelled blocks that are open in this code, and whether each is a loop.
     inner: Vec<(Option<Ident>, bool)>,
     closures: usize,
 }
 
-impl Jumps<'_> {
+impl Redirector<'_> {
     fn outer_target(&self, label: Option<&Lifetime>) -> Option<&Target> {
         let is_inner = match label {
             Some(label) => {
-                let hygiene = crate::syntax::tokens::hygiene;
                 let is_same =
                     |it: &Ident| *it == label.ident && hygiene(it) == hygiene(&label.ident);
                 self.inner
@@ -125,10 +121,10 @@ impl Jumps<'_> {
 /// Whether this is the `return Next::done(__result)` that a delivery has made.
 fn is_finished(it: &syn::ExprReturn) -> bool {
     matches!(it.expr.as_deref(), Some(Expr::Call(call))
-        if call.args.first().and_then(crate::syntax::place::plain_name).is_some_and(|it| it == RESULT))
+        if call.args.first().and_then(plain_name).is_some_and(|it| it == RESULT))
 }
 
-impl VisitMut for Jumps<'_> {
+impl VisitMut for Redirector<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Loop(it) => self.within(it.label.as_ref(), true, |this| {
@@ -177,7 +173,7 @@ fn one_by_one(assignment: &mut ExprAssign) -> Option<Expr> {
     let Expr::Tuple(places) = &*assignment.left else {
         return None;
     };
-    if !places.elems.iter().all(crate::syntax::place::is_place) {
+    if !places.elems.iter().all(is_place) {
         return None;
     }
     let span = start(places);
@@ -186,19 +182,4 @@ fn one_by_one(assignment: &mut ExprAssign) -> Option<Expr> {
         .collect();
     let (places, value) = (places.elems.iter(), take(&mut assignment.right));
     Some(code!(span => { let (#(#parts,)*) = #value; #(#places = #parts;)* }))
-}
-
-pub fn breaks_with_value(body: &Block) -> bool {
-    struct Search(bool);
-
-    impl Visit<'_> for Search {
-        fn visit_expr_break(&mut self, it: &syn::ExprBreak) {
-            self.0 |= it.expr.is_some();
-            visit::visit_expr_break(self, it);
-        }
-    }
-
-    let mut search = Search(false);
-    search.visit_block(body);
-    search.0
 }

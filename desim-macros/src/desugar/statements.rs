@@ -1,6 +1,7 @@
 //! Blocks and `let`.
 
 use proc_macro2::Span;
+use syn::visit::{self, Visit};
 use syn::{Block, Expr, ExprBlock, Item, Local, LocalInit, Pat, Stmt, Type};
 
 use super::operands::{has_temporary, is_own_scope};
@@ -9,7 +10,9 @@ use super::{Destination, Desugarer, Sink, Target, as_written};
 use crate::syntax::macro_call::as_expr;
 use crate::syntax::marker::{Marker, suspends};
 use crate::syntax::pattern::{as_tuple, has, split_type, strip_mut, whole_binding};
-use crate::syntax::place::{bare, callee, is_capitalised, is_constant, is_place, root, take};
+use crate::syntax::place::{
+    bare, callee, is_capitalised, is_constant, is_place, root, root_mut, take,
+};
 use crate::syntax::tokens::{code, start};
 
 impl Desugarer<'_> {
@@ -104,46 +107,59 @@ impl Desugarer<'_> {
             return self.binding(let_else_as_if(local), out);
         }
         let (pattern, ty) = split_type(&local.pat);
-        if let Some(init) = &mut local.init {
-            let binds_by_reference = has(
-                pattern,
-                |it| matches!(it, Pat::Ident(name) if name.by_ref.is_some()),
-            );
-            let leaves_rest_of_match =
-                matches!(bare(&init.expr), Expr::Match(_)) && whole_binding(pattern).is_none();
-            if binds_by_reference || extends_temporary(&init.expr) {
+        if let Some(LocalInit {
+            expr: init,
+            diverge,
+            ..
+        }) = &mut local.init
+        {
+            let is_by_ref = |it: &Pat| matches!(it, Pat::Ident(name) if name.by_ref.is_some());
+            let (binds_by_reference, is_whole) =
+                (has(pattern, is_by_ref), whole_binding(pattern).is_some());
+            let leaves_rest_of_match = matches!(bare(init), Expr::Match(_)) && !is_whole;
+            if binds_by_reference || extends_temporary(init) {
                 // These temporaries last as long as the local, so they become locals too.
-                *init.expr = self.extended(take(&mut init.expr), binds_by_reference, out);
-            } else if suspends(&init.expr) && is_own_scope(&init.expr) && !leaves_rest_of_match {
-                *init.expr = self.evaluate(take(&mut init.expr), ty, out);
-            } else if suspends(&init.expr) {
+                **init = self.extended(take(init), binds_by_reference, out);
+            } else if suspends(init) && is_own_scope(init) && !leaves_rest_of_match {
+                **init = self.evaluate(take(init), ty, out);
+            } else if suspends(init) {
                 let (before, mut scope) = (self.place_temporaries, List::new());
-                *init.expr = self.value(take(&mut init.expr), false, &mut scope);
+                **init = self.value(take(init), false, &mut scope);
                 if self.place_temporaries == before {
                     out.append(&mut scope);
                 } else {
-                    let (name, mut ty) = (
-                        self.fresh("__value", span),
-                        ty.map(|it| quote::quote!(: #it)),
-                    );
-                    let mut rest = std::mem::replace(&mut *init.expr, code!(span => { #name }));
-                    if whole_binding(pattern).is_none() && init.diverge.is_none() {
-                        // What the pattern leaves is dropped ahead of the other temporaries.
-                        let ((values, names), mut pattern) = (as_tuple(pattern), local.pat.clone());
-                        strip_mut(&mut pattern, |_| true);
-                        (rest, local.pat, ty) = (
-                            code!(span => { let #pattern = #rest; #values }),
-                            names,
-                            None,
-                        );
-                    }
-                    self.push_generated(out, span, code!(span => let #name #ty;));
-                    self.deliver(Some(rest), span, &self.here(Sink::Assign(name)), &mut scope);
-                    out.push(Node::new(span, Kind::Block(None, scope)));
+                    let leaves_parts = !is_whole && diverge.is_none();
+                    self.end_temporaries(&mut local.pat, init, leaves_parts, span, scope, out);
                 }
             }
         }
         self.push(out, span, Stmt::Local(local), false);
+    }
+
+    /// Finishes the initialiser of a `let` inside `scope`, which holds its temporaries, so that they
+    /// end with the statement.
+    fn end_temporaries(
+        &mut self,
+        typed: &mut Pat,
+        init: &mut Expr,
+        leaves_parts: bool,
+        span: Span,
+        mut scope: List,
+        out: &mut List,
+    ) {
+        let name = self.fresh("__value", span);
+        let mut rest = std::mem::replace(init, code!(span => { #name }));
+        if leaves_parts {
+            // What the pattern leaves is dropped ahead of the other temporaries.
+            let (values, names) = as_tuple(split_type(typed).0);
+            let mut pattern = std::mem::replace(typed, names);
+            strip_mut(&mut pattern);
+            rest = code!(span => { let #pattern = #rest; #values });
+        }
+        let ty = split_type(typed).1.map(|it| quote::quote!(: #it));
+        self.push_generated(out, span, code!(span => let #name #ty;));
+        self.deliver(Some(rest), span, &self.here(Sink::Assign(name)), &mut scope);
+        out.push(Node::new(span, Kind::Block(None, scope)));
     }
 
     fn extended(&mut self, mut init: Expr, is_borrowed: bool, out: &mut List) -> Expr {
@@ -151,7 +167,7 @@ impl Desugarer<'_> {
             if is_place(&init) && !suspends(&init) {
                 return init;
             }
-            let root = crate::syntax::place::root_mut(&mut init);
+            let root = root_mut(&mut init);
             if !matches!(root, Expr::Path(_)) {
                 let value = self.evaluate(take(root), None, out);
                 *root = self.temporary("__extended", &value, out);
@@ -227,7 +243,7 @@ fn let_else_as_if(mut local: Local) -> Local {
     let (else_token, otherwise) = init.diverge.take().expect("it has an `else`");
     let (pattern, ty) = split_type(&local.pat);
     let ((values, names), mut pattern) = (as_tuple(pattern), pattern.clone());
-    strip_mut(&mut pattern, |_| true);
+    strip_mut(&mut pattern);
     let (span, mut value) = (else_token.span, take(&mut init.expr));
     if let Some(ty) = ty.filter(|_| !is_place(&value)) {
         value = code!(span => ::core::convert::identity::<#ty>(#value));
@@ -264,11 +280,26 @@ fn has_inner_value(expr: &Expr) -> bool {
             .as_ref()
             .is_some_and(|other| tail(&it.then_branch) || gives_value(&other.1)),
         Expr::Match(it) => it.arms.iter().any(|arm| gives_value(&arm.body)),
-        Expr::Loop(it) => super::jumps::breaks_with_value(&it.body),
+        Expr::Loop(it) => breaks_with_value(&it.body),
         other => match Marker::of_call(other) {
             Some((Marker::With, call)) => has_inner_value(&call.args[0]),
             Some((Marker::Try, _)) => true,
             _ => false,
         },
     }
+}
+
+fn breaks_with_value(body: &Block) -> bool {
+    struct Search(bool);
+
+    impl Visit<'_> for Search {
+        fn visit_expr_break(&mut self, it: &syn::ExprBreak) {
+            self.0 |= it.expr.is_some();
+            visit::visit_expr_break(self, it);
+        }
+    }
+
+    let mut search = Search(false);
+    search.visit_block(body);
+    search.0
 }

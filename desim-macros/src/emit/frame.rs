@@ -1,13 +1,11 @@
 //! The frame, and the values that carry types from one segment to another.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 
 use super::Machine;
-use super::names::{numbered, private, shown_at, slot, typed_only, wait};
-use crate::desugar::tree::ITERATOR;
+use super::names::{leftover, moved, private, shown_at, slot, typed_only, wait, witness};
 use crate::graph::Entry;
 use crate::parse::Flavor;
-use crate::resolve::SELF;
 use crate::resolve::locals::{Local, Origin};
 use crate::syntax::tokens::tokens;
 
@@ -24,8 +22,8 @@ pub struct Frame {
 fn describe(local: &Local) -> String {
     let (name, span) = (local.name.to_string(), local.name.span());
     let what = match name {
-        _ if name == SELF => "`self`".to_owned(),
-        _ if name.starts_with(ITERATOR) => "the iterator of the `for` loop".to_owned(),
+        _ if local.is_self() => "`self`".to_owned(),
+        _ if local.is_iterator() => "the iterator of the `for` loop".to_owned(),
         _ if local.is_generated() => "a value".to_owned(),
         _ => format!("`{name}`"),
     };
@@ -108,11 +106,10 @@ impl Machine<'_> {
     /// work it makes for inference.
     pub(super) fn witnesses(&self, segment: Option<usize>) -> (TokenStream, TokenStream) {
         let (private, mut before, mut after) = (private(), TokenStream::new(), TokenStream::new());
-        for (number, (local, keeping)) in self.locals.all.iter().zip(&self.plan.locals).enumerate()
-        {
+        for (number, (local, plan)) in self.locals.all.iter().zip(&self.plan.locals).enumerate() {
             let span = local.name.span();
-            if keeping.has_witness && segment.is_none() {
-                let (witness, slot) = (numbered("type", number), slot(number));
+            if plan.has_witness && segment.is_none() {
+                let (witness, slot) = (witness(number), slot(number));
                 before.extend(tokens!(span => let #witness = #private::Type::ANY;));
                 before.extend(
                     local
@@ -121,25 +118,25 @@ impl Machine<'_> {
                 );
             }
             let is_confined = || !local.is_vague && !self.is_used_elsewhere(number);
-            if keeping.is_leftover
-                && segment.is_none_or(|it| it == keeping.home)
+            if plan.is_leftover
+                && segment.is_none_or(|it| it == plan.home)
                 && is_confined() == segment.is_some()
             {
-                let leftover = numbered("leftover", number);
+                let leftover = leftover(number);
                 before.extend(tokens!(span => let #leftover = #private::Leftover::NEW;));
-                let mut plan = match local.origin {
+                let mut verdict = match local.origin {
                     Origin::Closure { .. } => tokens!(span => #private::Skip),
                     Origin::Lent(_) => tokens!(span => #leftover.probe_lent().verdict()),
                     Origin::Other | Origin::Timeout | Origin::Handle => {
                         tokens!(span => #leftover.probe().verdict())
                     }
                 };
-                if keeping.decisive_use.is_some() {
-                    let moved = numbered("moved", number);
+                if plan.decisive_use.is_some() {
+                    let moved = moved(number);
                     before.extend(tokens!(span => let #moved = #private::Type::ANY;));
-                    plan = tokens!(span => #moved.answer().gone_or(#plan));
+                    verdict = tokens!(span => #moved.answer().gone_or(#verdict));
                 }
-                after.extend(shown_at(span, tokens!(span => #leftover.settle(#plan);)));
+                after.extend(shown_at(span, tokens!(span => #leftover.settle(#verdict);)));
             }
         }
         let after = if after.is_empty() {
@@ -147,6 +144,6 @@ impl Machine<'_> {
         } else {
             typed_only(&after)
         };
-        (before, tokens!(Span::call_site() => #after))
+        (before, after)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 
 use crate::graph::{Entry, Segment};
 use crate::syntax::runtime::support;
@@ -49,11 +50,37 @@ pub fn flagged(local: usize) -> Ident {
     numbered("flagged", local)
 }
 
+/// What drops a local that stays in the frame, if the segment leaves its scope.
+pub fn guard(local: usize) -> Ident {
+    numbered("guard", local)
+}
+
+/// What carries a local's type to the segments that declare it again without a value.
+pub fn witness(local: usize) -> Ident {
+    numbered("type", local)
+}
+
+/// What decides, by its type, whether a local that is never used again is saved.
+pub fn leftover(local: usize) -> Ident {
+    numbered("leftover", local)
+}
+
+/// What carries the verdict on a leftover's decisive use.
+pub fn moved(local: usize) -> Ident {
+    numbered("moved", local)
+}
+
+/// The macro that reaches a local after another has shadowed it.
+pub fn alias(local: usize) -> Ident {
+    numbered("shadowed", local)
+}
+
 /// The slot of what a segment is resumed from.
 pub fn wait(segment: usize) -> Ident {
     numbered("wait", segment)
 }
 
+/// The runtime's hidden module, where no error is expected to show.
 pub fn private() -> TokenStream {
     support(Span::mixed_site())
 }
@@ -69,10 +96,12 @@ pub fn quiet() -> TokenStream {
 }
 
 /// Moves generated code to the user's token, which is where its errors then show.
-pub fn shown_at(span: Span, code: TokenStream) -> TokenStream {
+pub fn shown_at(span: Span, code: impl ToTokens) -> TokenStream {
     let relocate = |mut token: TokenTree| {
         token.set_span(token.span().located_at(span));
         token
     };
-    map_levels(code, &mut |level| level.into_iter().map(relocate).collect())
+    map_levels(code.into_token_stream(), &mut |level| {
+        level.into_iter().map(relocate).collect()
+    })
 }

@@ -27,7 +27,7 @@ impl Rewriter<'_> {
     pub fn ends_part(&self, number: usize) -> bool {
         !self.is_passive
             && self.machine.plan.ends_part[number]
-            && self.flagged_local(number).is_some()
+            && self.viewed_local(number).is_some()
     }
 
     /// What stands for a place whose value is read for the last time.
@@ -49,7 +49,7 @@ impl Rewriter<'_> {
         // Only a `Box` can be moved out of, and it leaves nothing whose end could be seen.
         let is_unboxing = matches!(bare(place), Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) if plain_name(expr).is_some());
         // For some types this refuses sooner, and so more plainly, than the general check.
-        let here = shown_at(span, private.clone());
+        let here = shown_at(span, &private);
         let refusal =
             tokens!(span => #here::moved_out(#here::Type::of(&#view).owner().verdict(), &#view););
         let refusal = (!is_unboxing).then(|| typed_only(&refusal));
@@ -82,7 +82,7 @@ impl Rewriter<'_> {
             as_tuple(pattern),
             pattern.clone(),
         );
-        strip_mut(&mut pattern, |_| true);
+        strip_mut(&mut pattern);
         let names: Vec<Ident> = bindings(&pattern).into_iter().map(|it| it.ident).collect();
         let verdicts: Vec<_> = (0..names.len()).map(|it| numbered("part", it)).collect();
         let read = |place: &Expr| tokens!(span => match #place { #pattern => #values, _ => ::core::unreachable!() });
@@ -105,9 +105,7 @@ impl Rewriter<'_> {
         read: impl Fn(&Expr) -> TokenStream,
         extract: impl Fn(&Expr) -> TokenStream,
     ) -> Expr {
-        let local = self
-            .flagged_local(number)
-            .expect("the caller has seen that");
+        let local = self.viewed_local(number).expect("the caller has seen that");
         let (span, flagged, private, quiet) = (
             self.usage(number).name.span(),
             flagged(local),
@@ -126,7 +124,7 @@ impl Rewriter<'_> {
             (self.passive(place), Some(self.machine.view(local)))
         };
         // Nothing may be moved out through a reference, or out of a type that has a `Drop`.
-        let here = shown_at(span, flagged.to_token_stream());
+        let here = shown_at(span, &flagged);
         let whole = Ident::new("__whole", span);
         let as_written = read(&rooted_at(place, &whole));
         let (usual, extracted) = (

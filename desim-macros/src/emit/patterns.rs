@@ -130,7 +130,7 @@ impl Rewriter<'_> {
         for (position, arm) in it.arms.iter_mut().enumerate() {
             visit_mut::visit_arm_mut(self, arm);
             if Self::root_use(&it.expr)
-                .and_then(|it| self.flagged_local(it))
+                .and_then(|it| self.viewed_local(it))
                 .is_none()
             {
                 continue;
@@ -185,7 +185,7 @@ impl Rewriter<'_> {
         } = self.rematch(&it.expr, 0, &it.pat)?;
         if !is_tuple {
             let (values, names) = as_tuple(&pattern);
-            strip_mut(&mut pattern, |_| true);
+            strip_mut(&mut pattern);
             let again = tokens!(it.let_token.span => match #value { #pattern => #values, #[allow(unreachable_patterns)] _ => ::core::unreachable!() });
             (pattern, value) = (
                 names,

@@ -5,13 +5,13 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprMethodCall, Member, Type};
 
-use super::names::{flagged, numbered, private, quiet, shown_at, typed_only};
+use super::names::{flagged, moved, private, quiet, shown_at, typed_only};
 use super::uses::Rewriter;
 use crate::resolve::locals::UseKind;
 use crate::syntax::macro_call;
 use crate::syntax::marker::Marker;
 use crate::syntax::methods::{family, only_reads};
-use crate::syntax::place::{bare, is_inert, plain_name, prefixes};
+use crate::syntax::place::{bare, is_inert, plain_name};
 use crate::syntax::runtime::support;
 use crate::syntax::tokens::{code, end, hidden, start, tokens};
 
@@ -37,16 +37,16 @@ impl Rewriter<'_> {
         let local = usage.local.expect("a flagged use has a local");
         let (span, flagged, private, quiet) =
             (usage.name.span(), flagged(local), private(), quiet());
-        let (open, keeping) = (
+        let (open, plan) = (
             self.opener(local, may_write),
             &self.machine.plan.locals[local],
         );
         let is_writable = may_write && open == "open";
         let access = is_writable.then(|| tokens!(span => let __verdict = __verdict.or_moves(#private::Type::of_slot(&#flagged).access().verdict());));
         let check = leaves_a_part.then(|| self.remainder_check(number));
-        let moved = numbered("moved", local);
+        let moved = moved(local);
         let note =
-            (keeping.decisive_use == Some(number)).then(|| tokens!(span => #moved.is(&__verdict);));
+            (plan.decisive_use == Some(number)).then(|| tokens!(span => #moved.is(&__verdict);));
         let opened = tokens!(span => { #quiet let __opened = { #probe #access #check #note #flagged[__verdict].#open() }; __opened });
         quote_spanned!(span => (#opened).value)
     }
@@ -114,8 +114,7 @@ impl Rewriter<'_> {
     pub fn refill(&self, call: &syn::ExprCall) -> TokenStream {
         let (span, mut lifted) = (start(call), call.args[0].clone());
         Self { ..*self }.visit_expr_mut(&mut lifted);
-        let Some(local) = Self::root_use(&call.args[1]).and_then(|it| self.flagged_local(it))
-        else {
+        let Some(local) = Self::root_use(&call.args[1]).and_then(|it| self.viewed_local(it)) else {
             return tokens!(span => _ = #lifted);
         };
         let (flagged, view) = (flagged(local), self.machine.view(local));
@@ -187,58 +186,6 @@ impl Rewriter<'_> {
             }
             _ => None,
         }
-    }
-
-    /// Explains `env[me].method(env)` where rustc would only say that `env` is borrowed twice.
-    pub fn check_env_beside_state(&self, call: &mut ExprMethodCall) {
-        let is_env = |it: &Expr| plain_name(it) == Some(&self.machine.function.env);
-        let is_state = matches!(&*call.receiver, Expr::Index(it) if is_env(&it.expr) && plain_name(&it.index).is_some());
-        if let Some(env) = call.args.iter_mut().find(|it| is_state && is_env(it)) {
-            let (span, state) = (start(env), self.passive(&call.receiver));
-            let support = support(span);
-            let check = quote_spanned!(span => #support::beside_state(#support::Type::of(&#state).read().verdict()));
-            // Each branch takes the type of the parameter.
-            *env = Expr::Verbatim(tokens!(span => if false { #check } else { #env }));
-        }
-    }
-
-    /// Fails to compile if a borrow is of the local itself, and not through a reference in it.
-    pub fn loan_check(&self, borrow: &Expr) -> TokenStream {
-        let (place, is_call) = match borrow {
-            Expr::Reference(it) => (&*it.expr, false),
-            Expr::MethodCall(it) => (&*it.receiver, true),
-            _ => unreachable!("only these are marked as loans"),
-        };
-        let (first, private) = (start(borrow), private());
-
-        let steps = prefixes(bare(place))
-            .enumerate()
-            .filter(|it| plain_name(it.1) != Some(&self.machine.function.env));
-        let mut verdicts: Vec<_> = steps
-            .filter(|it| is_call || it.0 > 0)
-            .map(|(at, step)| {
-                let (step, question) = (
-                    self.passive(step),
-                    if at == 0 {
-                        quote!(lender)
-                    } else {
-                        quote!(reference)
-                    },
-                );
-                tokens!(first => #private::Type::of(&#step).#question().verdict())
-            })
-            .collect();
-        // `env` has methods with such names too.
-        let is_on_env = is_call && plain_name(place) == Some(&self.machine.function.env);
-        verdicts.push(if is_on_env {
-            quote!(#private::Moves)
-        } else {
-            quote!(#private::Stays)
-        });
-        let (support, place) = (support(first), self.passive(place));
-        typed_only(
-            &quote_spanned!(first => #support::lent_by(#support::Stays #(.or_moves(#verdicts))*, &#place);),
-        )
     }
 }
 

@@ -1,17 +1,19 @@
-//! Brings locals into a segment's scope, and saves them at its exits.
+//! Brings locals into a segment's scope: those that it declares, and those from the frame.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 use super::Machine;
-use super::names::{flagged, numbered, private, quiet, shown_at, slot, typed_only};
-use super::probes::inferred;
+use super::names::{alias, flagged, guard, private, quiet, slot, typed_only, witness};
 use crate::plan::{Mode, Presence};
 use crate::syntax::tokens::tokens;
 
 impl Machine<'_> {
     pub(super) fn mode(&self, segment: usize, local: usize) -> Option<Mode> {
-        self.plan.stages[segment].locals.get(&local).map(|it| it.0)
+        self.plan.segments[segment]
+            .locals
+            .get(&local)
+            .map(|it| it.0)
     }
 
     /// What follows a declaration.
@@ -24,20 +26,20 @@ impl Machine<'_> {
         }
         let mut follows_flagged = false;
         for &number in &binding.locals {
-            let (local, keeping) = (&self.locals.all[number], &self.plan.locals[number]);
+            let (local, plan) = (&self.locals.all[number], &self.plan.locals[number]);
             let (name, span) = (&local.name, local.name.span());
             let is_flagged = self.mode(segment, number) == Some(Mode::Flagged);
             let is_rebound =
                 is_flagged || (follows_flagged && !local.is_copy && !local.is_deferred);
             out.extend(self.declaration_lints(number, is_rebound));
-            if keeping.has_witness {
-                let witness = numbered("type", number);
+            if plan.has_witness {
+                let witness = witness(number);
                 out.extend(typed_only(&tokens!(span => #witness.is(&#name);)));
             }
             if local.is_deferred
                 && !local.is_annotated
                 && local.is_generated()
-                && keeping.used_in.is_empty()
+                && plan.used_in.is_empty()
             {
                 // Its value never comes, so nothing else gives it a type.
                 out.extend(typed_only(&tokens!(span => #name = ();)));
@@ -61,61 +63,62 @@ impl Machine<'_> {
     }
 
     pub(super) fn restore(&self, segment: usize, restore: usize) -> TokenStream {
+        let held = &self.plan.segments[segment].locals;
+        let locals = self.segments[segment].restores[restore].locals.iter();
         let mut out = TokenStream::new();
-        let (locals, held) = (
-            &self.segments[segment].restores[restore].locals,
-            &self.plan.stages[segment].locals,
-        );
-        for (&number, &(mode, presence)) in locals.iter().filter_map(|it| held.get_key_value(it)) {
-            let name = &self.locals.all[number].name;
-            let (span, slot, witness) = (name.span(), slot(number), numbered("type", number));
+        for (&number, &(mode, presence)) in locals.filter_map(|it| held.get_key_value(it)) {
+            let (span, slot, guard) = (
+                self.locals.all[number].name.span(),
+                slot(number),
+                guard(number),
+            );
             out.extend(match (mode, presence) {
-                (Mode::Guarded, _) => {
-                    let guard = numbered("guard", number);
-                    out.extend(tokens!(span => let #guard = #slot.guard();));
-                    continue;
-                }
-                (Mode::InPlace, _) => {
-                    let (guard, quiet) = (numbered("guard", number), quiet());
-                    let view = if self.locals.all[number].mutability.is_some() {
-                        quote!(#guard.get_mut())
-                    } else if self.plan.locals[number].written_in.contains(&segment) {
-                        quote!(#guard.view())
-                    } else {
-                        quote!(&*#guard.get_mut())
-                    };
-                    out.extend(
-                        tokens!(span => let mut #guard = #slot.guard(); #quiet let #name = #view;),
-                    );
-                    continue;
-                }
-                (Mode::Native, Presence::Absent) => {
-                    let (declaration, tie) = (
-                        self.redeclaration(segment, number),
-                        typed_only(&tokens!(span => #name = #witness.value();)),
-                    );
-                    tokens!(span => #declaration; #tie)
-                }
-                (Mode::Native, _) if self.locals.all[number].is_fixed_parameter() => {
-                    let declaration = self.redeclaration(segment, number);
-                    tokens!(span => #declaration = #slot.lender().take(#slot);)
-                }
-                (Mode::Native, _) => {
-                    let declaration = self.redeclaration(segment, number);
-                    tokens!(span => #declaration = #slot.take();)
-                }
+                (Mode::Guarded, _) => tokens!(span => let #guard = #slot.guard();),
+                (Mode::InPlace, _) => self.view_in_place(segment, number),
+                (Mode::Native, _) => self.take_out(segment, number, presence),
                 (Mode::Flagged, Presence::Absent) => {
+                    let witness = witness(number);
                     self.flag_vacant(number, &tokens!(span => #witness.value()))
                 }
-                (Mode::Flagged, _) => self.flag(
-                    number,
-                    &tokens!(span => #slot.lift()),
-                    presence == Presence::Live,
-                ),
+                (Mode::Flagged, _) => {
+                    let is_live = presence == Presence::Live;
+                    self.flag(number, &tokens!(span => #slot.lift()), is_live)
+                }
             });
-            out.extend(self.alias(number));
+            if matches!(mode, Mode::Native | Mode::Flagged) {
+                out.extend(self.alias(number));
+            }
         }
         out
+    }
+
+    fn view_in_place(&self, segment: usize, number: usize) -> TokenStream {
+        let local = &self.locals.all[number];
+        let (name, slot, guard, quiet) = (&local.name, slot(number), guard(number), quiet());
+        let view = if local.mutability.is_some() {
+            quote!(#guard.get_mut())
+        } else if self.plan.locals[number].written_in.contains(&segment) {
+            quote!(#guard.view())
+        } else {
+            quote!(&*#guard.get_mut())
+        };
+        tokens!(name.span() => let mut #guard = #slot.guard(); #quiet let #name = #view;)
+    }
+
+    /// Declares an ordinary local again, with the value from its slot if it has one.
+    fn take_out(&self, segment: usize, number: usize, presence: Presence) -> TokenStream {
+        let local = &self.locals.all[number];
+        let (name, span, slot) = (&local.name, local.name.span(), slot(number));
+        let declaration = self.redeclaration(segment, number);
+        if presence == Presence::Absent {
+            let witness = witness(number);
+            let tie = typed_only(&tokens!(span => #name = #witness.value();));
+            tokens!(span => #declaration; #tie)
+        } else if local.is_fixed_parameter() {
+            tokens!(span => #declaration = #slot.lender().take(#slot);)
+        } else {
+            tokens!(span => #declaration = #slot.take();)
+        }
     }
 
     /// Declares a flagged local's slot, and its name as a view of that.
@@ -154,74 +157,9 @@ impl Machine<'_> {
 
     /// A macro sees the locals of the place where it is defined, so it reaches one that is shadowed.
     fn alias(&self, number: usize) -> Option<TokenStream> {
-        let (local, alias) = (&self.locals.all[number], numbered("shadowed", number));
+        let (local, alias) = (&self.locals.all[number], alias(number));
         let name = &local.name;
         (local.is_shadowed && self.plan.locals[number].has_slot)
             .then(|| tokens!(name.span() => #[allow(unused_macros)] macro_rules! #alias { () => { #name }; }))
-    }
-
-    pub(super) fn saves(&self, from: usize, to: usize, span: Span) -> TokenStream {
-        let mut out = TokenStream::new();
-        for &(number, presence) in &self.plan.stages[from].exits[&to] {
-            let local = &self.locals.all[number];
-            let at = local.name.span();
-            let here = |name: Ident| shown_at(at, quote!(#name));
-            let (slot, flagged, leftover) = (
-                here(slot(number)),
-                here(flagged(number)),
-                here(numbered("leftover", number)),
-            );
-            let private = shown_at(at, private());
-            let (mut name, alias) = (local.name.clone(), numbered("shadowed", number));
-            // An error about a value that is not there then points at the use that needs it.
-            let uses = &self.plan.locals[number].used_in;
-            let later = uses
-                .range(to..)
-                .chain(uses)
-                .next()
-                .filter(|_| presence == Presence::Live);
-            name.set_span(
-                name.span()
-                    .located_at(later.map_or(span, |it| self.locals.uses[*it.1].name.span())),
-            );
-            let name = if local.is_shadowed {
-                tokens!(span => #alias!())
-            } else {
-                quote!(#name)
-            };
-
-            let saved = match (self.mode(from, number), presence) {
-                (Some(Mode::Guarded | Mode::InPlace), _) => {
-                    let guard = numbered("guard", number);
-                    out.extend(tokens!(span => #guard.keep();));
-                    continue;
-                }
-                (Some(Mode::Flagged), Presence::Absent) => {
-                    out.extend(tokens!(span => ::core::mem::drop(#flagged);));
-                    continue;
-                }
-                (_, Presence::Absent) => continue,
-                (Some(Mode::Flagged), Presence::Live) => {
-                    tokens!(span => { #private::touch(&*#name); #flagged })
-                }
-                (Some(Mode::Flagged), _) => quote!(#flagged),
-                _ => tokens!(span => #private::Slot::new(#name)),
-            };
-
-            let save = if self.plan.locals[number].is_leftover {
-                tokens!(at => if #leftover.is_kept() { #leftover.proof(); #slot.fill(#leftover.save(#saved)); })
-            } else if local.is_fixed_parameter() && self.mode(from, number) == Some(Mode::Native) {
-                tokens!(at => #slot.lender().fill(#slot, #saved);)
-            } else {
-                tokens!(at => #slot.fill(#saved);)
-            };
-            out.extend(if presence == Presence::Captured && self.mode(from, number) == Some(Mode::Native) {
-                let probe = inferred(&tokens!(at => #private::Type::of(&#name).pointer().verdict()), at);
-                tokens!(at => let __verdict = #probe.answer(); if __verdict.stays() { __verdict.if_stays(); #save })
-            } else {
-                save
-            });
-        }
-        out
     }
 }

@@ -5,9 +5,10 @@ use quote::quote_spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Expr, Stmt};
 
+use super::Machine;
 use super::names::{private, quiet, wait};
+use super::signature::yielded_type;
 use super::uses::Rewriter;
-use super::{Machine, yielded_type};
 use crate::desugar::tree::{RESUMED, Suspension};
 use crate::graph::Entry;
 use crate::parse::Flavor;

@@ -3,16 +3,16 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, FieldValue, Item, Macro, Member, Stmt};
+use syn::{Block, Expr, ExprCall, ExprIf, ExprWhile, FieldValue, Item, Macro, Member, Stmt};
 
 use super::Machine;
-use super::names::{flagged, private, quiet, shown_at};
+use super::names::{flagged, private};
 use crate::plan::Mode;
-use crate::resolve::locals::{Capture, Use, UseKind};
+use crate::resolve::locals::{Use, UseKind};
 use crate::syntax::macro_call::Arguments;
 use crate::syntax::marker::Marker;
 use crate::syntax::place::{path_to, plain_name, root_mut, root_name, take};
-use crate::syntax::tokens::{code, idents, map_levels, tokens};
+use crate::syntax::tokens::{idents, map_levels, tokens};
 
 #[derive(Clone, Copy)]
 pub struct Rewriter<'a> {
@@ -28,7 +28,7 @@ impl<'a> Rewriter<'a> {
     }
 
     /// The local of a use, if its name is a view here.
-    pub fn flagged_local(&self, number: usize) -> Option<usize> {
+    pub fn viewed_local(&self, number: usize) -> Option<usize> {
         self.usage(number).local.filter(|&it| {
             matches!(
                 self.machine.mode(self.segment, it),
@@ -39,7 +39,7 @@ impl<'a> Rewriter<'a> {
 
     /// The same, if this use may be the one that empties its slot.
     pub fn ending_local(&self, number: usize) -> Option<usize> {
-        self.flagged_local(number)
+        self.viewed_local(number)
             .filter(|_| !self.is_passive && self.machine.plan.is_last[number])
     }
 
@@ -58,71 +58,50 @@ impl<'a> Rewriter<'a> {
         copy
     }
 
-    /// What stands for a flagged local. Any other keeps its name.
+    /// What stands for a local whose name is a view. Any other keeps its name.
     fn spelling(&self, number: usize) -> Option<TokenStream> {
         let Use { name, kind, .. } = self.usage(number);
-        if let UseKind::Captured(wrapper) = *kind
-            && matches!(self.usage(wrapper).kind, UseKind::Capture(it) if it.is_postponed)
-        {
-            return Some(viewed(name));
+        if let UseKind::Captured(wrapper) = *kind {
+            return self.spelling_in_closure(name, wrapper);
         }
-        let local = self.flagged_local(number)?;
-        let (span, flagged) = (name.span(), flagged(local));
+        let flagged = flagged(self.viewed_local(number)?);
         Some(match *kind {
             UseKind::Move if self.ending_local(number).is_some() => {
-                tokens!(span => #flagged.take())
+                tokens!(name.span() => #flagged.take())
             }
-            UseKind::Captured(wrapper) => match self.usage(wrapper).kind {
-                UseKind::Capture(Capture { is_move: true, .. }) => return None,
-                UseKind::Capture(Capture { takes: true, .. })
-                    if self.ending_local(wrapper).is_some() =>
-                {
-                    tokens!(span => #name.value)
-                }
-                _ => viewed(name),
-            },
             _ => viewed(name),
         })
     }
 
-    /// Gives a closure a flagged local in the way that it would have captured a plain one.
-    fn capturing(&self, number: usize, capture: Capture, closure: &Expr) -> Option<TokenStream> {
-        let (name, local) = (&self.usage(number).name, self.flagged_local(number)?);
-        let (span, flagged, private, quiet) = (name.span(), flagged(local), private(), quiet());
-        let is_taken = capture.takes && self.ending_local(number).is_some();
-        let open = self.opener(local, !capture.has_inner_move);
-        let value = match capture {
-            Capture { is_move: true, .. } if is_taken => tokens!(span => #flagged.take()),
-            Capture { is_move: true, .. } => tokens!(span => *#name),
-            _ if is_taken => {
-                tokens!(span => match #private::Type::of_slot(&#flagged).read().verdict() { __verdict => #flagged[__verdict].#open() })
+    /// What takes the place of a marker, or of an expression that needs a view's slot.
+    fn replacement(&mut self, expr: &mut Expr) -> Option<Expr> {
+        match expr {
+            Expr::Call(call) => self.marked_call(Marker::of_path(&call.func)?, call),
+            Expr::Path(path) => {
+                let number = Marker::use_of(path.path.get_ident()?)?;
+                let name = || path_to(self.usage(number).name.clone());
+                Some(self.spelling(number).map_or_else(name, Expr::Verbatim))
             }
-            Capture {
-                has_inner_move: true,
-                ..
-            } => tokens!(span => &*#name),
-            _ => return None,
-        };
-        Some(tokens!(span => ({ #quiet let mut #name = #value; #closure })))
+            Expr::Assign(it) => self.assignment(it).map(Expr::Verbatim),
+            Expr::Let(it) => self.opened_in_test(it).map(Expr::Verbatim),
+            _ => None,
+        }
     }
 
-    /// Lends a local to a closure that is made too late to take it.
-    fn lending(&self, number: usize, capture: Capture, closure: &Expr) -> Option<TokenStream> {
-        let Use {
-            name,
-            local,
-            may_write,
-            ..
-        } = self.usage(number);
-        let (span, private, quiet) = (name.span(), private(), quiet());
-        let place = self
-            .flagged_local(number)
-            .map_or_else(|| quote!(#name), |_| viewed(name));
-        let mutability = self.machine.locals.all[(*local)?].mutability;
-        let mutability = mutability.filter(|_| *may_write && !capture.has_inner_move);
-        let refusal = shown_at(span, tokens!(span => #private::taken_late(&#place);));
-        let refusal = capture.gives_away.then_some(refusal);
-        Some(tokens!(span => ({ #refusal #quiet let #name = &#mutability #place; #closure })))
+    fn marked_call(&mut self, marker: Marker, call: &mut ExprCall) -> Option<Expr> {
+        Some(match marker {
+            Marker::Exit(to) => {
+                call.args.iter_mut().for_each(|it| self.visit_expr_mut(it));
+                let span = call.paren_token.span.join();
+                Expr::Verbatim(self.machine.exit(self.segment, to, call.args.first(), span))
+            }
+            Marker::Use(number) if self.usage(number).kind.is_wrapper() => {
+                self.wrapped(number, take(&mut call.args[0]))
+            }
+            Marker::Lift => Expr::Verbatim(self.lift(&call.args[0])),
+            Marker::Refill => Expr::Verbatim(self.refill(call)),
+            _ => return None,
+        })
     }
 
     fn wrapped(&mut self, number: usize, mut inner: Expr) -> Expr {
@@ -146,7 +125,7 @@ impl<'a> Rewriter<'a> {
     fn assignment(&mut self, it: &mut syn::ExprAssign) -> Option<TokenStream> {
         let number =
             Self::root_use(&it.left).filter(|&it| self.usage(it).kind == UseKind::Assign)?;
-        let local = self.flagged_local(number)?;
+        let local = self.viewed_local(number)?;
         self.visit_expr_mut(&mut it.right);
         let (flagged, private, value) = (flagged(local), private(), &it.right);
         let view = (!self.machine.plan.is_last[number]).then(|| self.machine.view(local));
@@ -211,19 +190,12 @@ impl VisitMut for Rewriter<'_> {
             let code = match Marker::of_statement(&block.stmts[position]) {
                 Some(Marker::Restore(number)) => self.machine.restore(self.segment, number),
                 Some(Marker::Bind(number)) => {
-                    let is_unjudged = |&it: &usize| {
-                        let local = &self.machine.locals.all[it];
-                        local.is_deferred
-                            && (self.machine.is_used_elsewhere(it)
-                                || self.machine.mode(self.segment, it) == Some(Mode::Flagged))
-                    };
-                    if self.machine.locals.bindings[number]
-                        .locals
-                        .iter()
-                        .any(is_unjudged)
-                        && let Stmt::Local(local) = &mut block.stmts[position - 1]
-                    {
-                        local.attrs.push(code!(local.let_token.span => #[allow(unused, clippy::needless_late_init)]));
+                    if let [.., Stmt::Local(local)] = &mut block.stmts[..position] {
+                        local.attrs.extend(self.machine.deferral_lints(
+                            self.segment,
+                            number,
+                            local.let_token.span,
+                        ));
                     }
                     self.machine.bind(self.segment, number)
                 }
@@ -244,57 +216,25 @@ impl VisitMut for Rewriter<'_> {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         self.open_if_last(expr);
-        let marker = Marker::of_call(expr).map(|it| it.0);
-        let replacement = match (marker, &mut *expr) {
-            (Some(Marker::Exit(target)), Expr::Call(call)) => {
-                call.args.iter_mut().for_each(|it| self.visit_expr_mut(it));
-                let span = call.paren_token.span.join();
-                Some(
-                    self.machine
-                        .exit(self.segment, target, call.args.first(), span),
-                )
-            }
-            (Some(Marker::Use(number)), Expr::Call(call))
-                if self.usage(number).kind.is_wrapper() =>
-            {
-                return *expr = self.wrapped(number, take(&mut call.args[0]));
-            }
-            (Some(Marker::Lift), Expr::Call(call)) => Some(self.lift(&call.args[0])),
-            (Some(Marker::Refill), Expr::Call(call)) => Some(self.refill(call)),
-            (_, Expr::Path(path)) => {
-                let Some(number) = path.path.get_ident().and_then(Marker::use_of) else {
-                    return;
-                };
-                return *expr = self
-                    .spelling(number)
-                    .map_or_else(|| path_to(self.usage(number).name.clone()), Expr::Verbatim);
-            }
-            (_, Expr::Assign(it)) => self.assignment(it),
-            (_, Expr::MethodCall(it)) => {
-                self.check_env_beside_state(it);
-                None
-            }
-            (_, Expr::Let(it)) => self.opened_in_test(it),
-            (
-                _,
-                Expr::If(syn::ExprIf {
-                    cond,
-                    then_branch: body,
-                    ..
-                })
-                | Expr::While(syn::ExprWhile { cond, body, .. }),
-            ) => {
-                let binding = self.open_in_block(cond);
-                body.stmts.splice(..0, binding);
-                None
-            }
-            (_, Expr::Match(it)) => return self.matching(it),
-            _ => None,
-        };
-        match replacement {
-            Some(code) => *expr = Expr::Verbatim(code),
-            None => visit_mut::visit_expr_mut(self, expr),
+        if let Expr::Match(it) = expr {
+            return self.matching(it);
         }
+        if let Some(finished) = self.replacement(expr) {
+            return *expr = finished;
+        }
+        match expr {
+            Expr::MethodCall(it) => self.check_env_beside_state(it),
+            Expr::If(ExprIf {
+                cond,
+                then_branch: body,
+                ..
+            })
+            | Expr::While(ExprWhile { cond, body, .. }) => {
+                body.stmts.splice(..0, self.open_in_block(cond));
+            }
+            _ => {}
+        }
+        visit_mut::visit_expr_mut(self, expr);
     }
 
     fn visit_field_value_mut(&mut self, field: &mut FieldValue) {
@@ -338,6 +278,6 @@ impl VisitMut for Rewriter<'_> {
 }
 
 /// It has the user's span, so that errors and lints take the expression for the user's.
-fn viewed(name: &Ident) -> TokenStream {
+pub fn viewed(name: &Ident) -> TokenStream {
     quote::quote_spanned!(name.span() => (*#name))
 }

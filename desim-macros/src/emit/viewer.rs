@@ -5,9 +5,8 @@ use quote::quote;
 
 use super::Machine;
 use super::names::{private, slot, wait};
-use crate::desugar::tree::{ITERATOR, Suspension};
+use crate::desugar::tree::Suspension;
 use crate::graph::Entry;
-use crate::resolve::SELF;
 use crate::resolve::locals::Local;
 use crate::syntax::tokens::tokens;
 
@@ -17,8 +16,8 @@ const LONGEST_QUOTE: usize = 60;
 /// What a local is shown as. The macro's temporaries are not shown.
 fn shown_name(local: &Local) -> Option<String> {
     match local.name.to_string() {
-        name if name == SELF => Some("self".to_owned()),
-        name if name.starts_with(ITERATOR) => Some("(for)".to_owned()),
+        _ if local.is_self() => Some("self".to_owned()),
+        _ if local.is_iterator() => Some("(for)".to_owned()),
         name => (!local.is_generated()).then_some(name),
     }
 }
@@ -48,14 +47,13 @@ impl Machine<'_> {
     pub(super) fn viewer(&self) -> TokenStream {
         let (span, blueprint) = (Span::call_site(), self.blueprint());
         let mut out = tokens!(span => __inspector.function(*__state as usize, &#blueprint););
-        for (number, (local, keeping)) in self.locals.all.iter().zip(&self.plan.locals).enumerate()
-        {
-            let Some(name) = shown_name(local).filter(|_| keeping.has_slot) else {
+        for (number, (local, plan)) in self.locals.all.iter().zip(&self.plan.locals).enumerate() {
+            let Some(name) = shown_name(local).filter(|_| plan.has_slot) else {
                 continue;
             };
             let (slot, states) = (
                 slot(number),
-                keeping.shown_in.iter().map(|it| {
+                plan.shown_in.iter().map(|it| {
                     let (start, end) = (
                         Literal::usize_unsuffixed(it.start),
                         Literal::usize_unsuffixed(it.end),
@@ -85,15 +83,15 @@ impl Machine<'_> {
         let states = self
             .segments
             .iter()
-            .zip(&self.plan.stages)
-            .map(|(segment, stage)| {
+            .zip(&self.plan.segments)
+            .map(|(segment, plan)| {
                 let line = Literal::usize_unsuffixed(segment.span.start().line);
                 let text = match segment.entry {
                     Entry::Resume(suspension) => quotation(suspension),
                     Entry::Start | Entry::Join => String::new(),
                 };
-                let mut next: Vec<_> = stage.exits.keys().copied().collect();
-                next.extend(stage.returns.then_some(self.segments.len()));
+                let mut next: Vec<_> = plan.exits.keys().copied().collect();
+                next.extend(plan.returns.then_some(self.segments.len()));
                 next.sort_unstable();
                 let next = next.into_iter().map(Literal::usize_unsuffixed);
                 quote!(#private::State { line: #line, text: #text, next: &[#(#next),*] })

@@ -36,6 +36,22 @@ pub struct Flow {
     pub returns: Vec<bool>,
 }
 
+impl Flow {
+    /// Every event, with its segment.
+    pub fn events(&self) -> impl Iterator<Item = (usize, Event)> {
+        let blocks = self.blocks.iter();
+        blocks.flat_map(|block| block.events.iter().map(|&it| (block.segment, it)))
+    }
+
+    /// The number of every use, after that of its segment.
+    pub fn uses(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.events().filter_map(|(segment, event)| match event {
+            Event::Use(number) => Some((segment, number)),
+            _ => None,
+        })
+    }
+}
+
 /// The ways out of a piece of code.
 pub struct Jumps {
     pub finishes: bool,

@@ -26,6 +26,12 @@ pub struct Segment {
     pub body: Vec<Stmt>,
 }
 
+impl Segment {
+    pub fn has_in_scope(&self, local: usize) -> bool {
+        self.scope.binary_search(&local).is_ok()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Entry {
     Start,

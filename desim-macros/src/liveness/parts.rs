@@ -48,9 +48,7 @@ pub fn last_uses(flow: &Flow, order: &[usize], segments: &[Segment], locals: &Lo
             if let Event::Use(usage) = *event
                 && let Some(local) = locals.uses[usage].local.filter(|_| is_last[usage])
             {
-                is_last[usage] = reaches_exit(flow, number, |to| {
-                    segments[to].scope.binary_search(&local).is_ok()
-                });
+                is_last[usage] = reaches_exit(flow, number, |to| segments[to].has_in_scope(local));
             }
         }
     }

@@ -7,7 +7,7 @@
 use proc_macro2::Ident;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, ExprMethodCall, Item, Macro, Stmt};
+use syn::{BinOp, Block, Expr, ExprMethodCall, Item, Macro, Pat, Stmt};
 
 use crate::parse::Function;
 use crate::syntax::macro_call::visit_arguments;
@@ -122,6 +122,18 @@ impl Shortener<'_> {
     }
 }
 
+/// The value that a statement throws away.
+fn discarded(statement: &mut Stmt) -> Option<&mut Expr> {
+    match statement {
+        Stmt::Local(it) if matches!(it.pat, Pat::Wild(_)) => Some(&mut it.init.as_mut()?.expr),
+        Stmt::Expr(Expr::Assign(it), Some(_)) => {
+            matches!(*it.left, Expr::Infer(_)).then_some(&mut it.right)
+        }
+        Stmt::Expr(value, Some(_)) => Some(value),
+        _ => None,
+    }
+}
+
 fn makes_process(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::MethodCall(it) if returns_handle(&it.method) => makes_process(&it.receiver),
@@ -135,8 +147,8 @@ impl VisitMut for Shortener<'_> {
         for position in 0..block.stmts.len() {
             let contained =
                 self.contained_handle(&block.stmts[position], &block.stmts[position + 1..]);
-            if let Stmt::Expr(expr, Some(_)) = &mut block.stmts[position] {
-                self.unclaim(expr, false);
+            if let Some(value) = discarded(&mut block.stmts[position]) {
+                self.unclaim(value, false);
             }
             self.visit_stmt_mut(&mut block.stmts[position]);
             if let Some(name) = contained {

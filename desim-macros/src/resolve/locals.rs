@@ -3,6 +3,8 @@
 use proc_macro2::{Ident, Span};
 use syn::token::Mut;
 
+use crate::desugar::tree::ITERATOR;
+
 #[derive(Default)]
 pub struct Locals {
     /// In the order of their declaration, parameters first.
@@ -137,9 +139,17 @@ impl Local {
         self.is_parameter && self.mutability.is_none()
     }
 
+    pub fn is_self(&self) -> bool {
+        self.name == super::SELF
+    }
+
+    /// Whether it is the iterator of a `for`.
+    pub fn is_iterator(&self) -> bool {
+        self.name.to_string().starts_with(ITERATOR)
+    }
+
     pub fn is_generated(&self) -> bool {
-        let name = self.name.to_string();
-        name.starts_with("__") && name != super::SELF
+        self.name.to_string().starts_with("__") && !self.is_self()
     }
 }
 

@@ -20,7 +20,7 @@ use crate::parse::Function;
 use crate::syntax::tokens::{hidden_ident, look_up};
 
 /// What `self` is called in the state machine, where it is a local like any other.
-pub const SELF: &str = "__self";
+const SELF: &str = "__self";
 
 pub fn resolve(function: &Function, tree: &mut List) -> Locals {
     let mut resolver = Resolver {

@@ -7,6 +7,7 @@ use syn::{Block, Expr, ExprUnary, FieldValue, Item, Macro, Pat, Stmt, Type, UnOp
 
 use super::Resolver;
 use super::locals::{Fields, Origin, UseKind};
+use super::patterns::Source;
 use crate::syntax::marker::Marker;
 use crate::syntax::methods;
 use crate::syntax::operator::{is_comparison, is_compound};
@@ -365,7 +366,7 @@ impl VisitMut for Resolver<'_> {
             Expr::ForLoop(it) => {
                 self.visit_expr_mut(&mut it.expr);
                 self.scoped(|this| {
-                    this.declare_pattern(&it.pat, &super::patterns::Source::default());
+                    this.declare_pattern(&it.pat, &Source::default());
                     this.visit_block_mut(&mut it.body);
                 });
             }

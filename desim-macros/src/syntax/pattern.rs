@@ -1,12 +1,11 @@
 //! Patterns: what they bind, and what they leave.
 
-use proc_macro2::Ident;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, FieldPat, Pat, PatIdent, Type};
 
 use super::place::is_capitalised;
-use super::tokens::code;
+use super::tokens::{code, start};
 
 /// A macro cannot see whether a name is a constant, so it goes by convention. Where that matters,
 /// the generated code checks the guess.
@@ -99,12 +98,11 @@ pub fn without_bindings(pattern: &Pat) -> Pat {
     pattern
 }
 
-/// Takes `mut` off the by-value bindings that `chosen` picks.
-pub fn strip_mut(pattern: &mut Pat, chosen: impl Fn(&Ident) -> bool) {
+/// Takes `mut` off the by-value bindings.
+pub fn strip_mut(pattern: &mut Pat) {
     change_patterns(pattern, |inner| {
         if let Pat::Ident(name) = inner
             && name.by_ref.is_none()
-            && chosen(&name.ident)
         {
             name.mutability = None;
         }
@@ -118,7 +116,7 @@ pub fn as_tuple(pattern: &Pat) -> (Expr, Pat) {
     let muts = bindings
         .iter()
         .map(|it| it.mutability.filter(|_| it.by_ref.is_none()));
-    let span = super::tokens::start(pattern);
+    let span = start(pattern);
     (
         code!(span => (#(#names,)*)),
         code!(span => (#(#muts #names,)*)),

@@ -23,6 +23,21 @@
 //!
 //! A model needs only the [`prelude`]. Start with [`macro@process`] and [`Env`]. To write a new
 //! kind of wait, see [`extend`].
+//!
+//! # Cargo features
+//!
+//! All are on by default. With `default-features = false`, processes, resources, statistics, forks,
+//! [`simula`] and [`ticking`] remain, and need only `rand`, `rand_distr` and `rand_xoshiro`.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `csv` | rows and rate tables from CSV files, and tables of rows |
+//! | `distributions` | `Dist`, and lognormal and triangular draws |
+//! | `estimates` | confidence intervals, batch means and the choice of a warm-up |
+//! | `experiment` | `Study`, with its command line, files and report |
+//! | `factory` | plants, their files and their Gantt charts |
+//! | `logs` | `EventLog`, `CsvLog` and `Timeline` |
+//! | `serde` | saving and restoring the types of [`stats`] |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

@@ -215,6 +215,30 @@ def extreme_values_have_axes(bench: Bench) -> None:
         assert_painted(page.locator("#comparisons tbody").first, "circle")
 
 
+def a_curve_follows_its_parameter(bench: Bench) -> None:
+    page = bench.open("--sweep", "plateau=2..18:4", "--sweep", "noise=0..0.02:0.01")
+    figure = page.locator(".overview figure", has_text="by plateau").first
+    across, upright = (
+        figure.locator("g.x text:not([dy='33'])"),
+        figure.locator("g.y text"),
+    )
+    for side, value in [(0, 2), (1, 18)]:
+        assert abs(read_off(across, figure.locator(".line"), side) - value) < 0.2
+        assert (
+            abs(read_off(upright, figure.locator(".line"), 1 - side, True) - value)
+            < 0.5
+        )
+
+    design = bench.home / "design.csv"
+    rows = [f'{it},"{MARKUP.replace(chr(34), chr(34) * 2)}"' for it in range(40)]
+    design.write_text("\n".join(["plateau,label", *rows]))
+    page = bench.open("--scenarios", str(design), "--replications=2")
+    assert f"row40 label={MARKUP} plateau=39" in text(page.locator("#comparisons"))
+    page.set_viewport_size({"width": 1200, "height": 900})
+    card = page.locator("#comparisons .card")
+    assert card.evaluate("it => it.scrollWidth <= it.clientWidth")
+
+
 def large_studies_stay_small(bench: Bench) -> None:
     plateaus = ",".join(str(it / 50) for it in range(900))
     page = bench.open(
@@ -244,6 +268,7 @@ def main() -> None:
             the_undefined_is_not_drawn,
             names_stay_text,
             extreme_values_have_axes,
+            a_curve_follows_its_parameter,
             large_studies_stay_small,
         ]:
             check(bench)

@@ -1,6 +1,6 @@
-"""How a study scales: its speed on two threads, and its memory over a million replications.
+"""How a study scales: its speed on two threads, and its memory over many runs or scenarios.
 
-Usage: scale.py threads|memory PROGRAM [the study's own options]
+Usage: scale.py threads|memory|scenarios PROGRAM [the study's own options]
 """
 
 import os
@@ -62,23 +62,33 @@ def threads(study: list[str]) -> None:
     )
 
 
-def memory(study: list[str]) -> None:
-    growth = []
-    for count in (100_000, 1_000_000):
-        with tempfile.TemporaryDirectory() as folder:
-            peak = finish(start(study, Path(folder), count, 2))
-            with Path(folder, "runs.csv").open("rb") as rows:
-                values = sum(1 for _ in rows) - 1
-        print(
-            f"{count} replications: {values} values, peak memory {peak / MEGABYTE:.0f} MB"
-        )
-        growth.append((peak, values))
-    (small_peak, few), (large_peak, many) = growth
+def peak_and_rows(study: list[str], replications: int, file: str) -> tuple[int, int]:
+    with tempfile.TemporaryDirectory() as folder:
+        peak = finish(start(study, Path(folder), replications, 2))
+        with Path(folder, file).open("rb") as lines:
+            rows = sum(1 for _ in lines) - 1
+    print(f"{rows} rows in {file}: peak memory {peak / MEGABYTE:.0f} MB")
+    return peak, rows
+
+
+def check_growth(sizes: list[tuple[int, int]], most: float) -> None:
+    (small_peak, few), (large_peak, many) = sizes
     each = (large_peak - small_peak) / (many - few)
-    print(f"memory grows by {each:.1f} bytes for each value")
-    # A value takes 8 bytes, in a list that may be copied as it grows.
-    if each > 16:
+    print(f"memory grows by {each:.1f} bytes for each row")
+    if each > most:
         sys.exit("that is faster than the results do")
+
+
+def memory(study: list[str]) -> None:
+    counts = (100_000, 1_000_000)
+    # A value takes 8 bytes, in a list that may be copied as it grows.
+    check_growth([peak_and_rows(study, it, "runs.csv") for it in counts], most=16)
+
+
+def scenarios(study: list[str]) -> None:
+    """For the program study-check, whose parameter it sweeps."""
+    sweeps = [[*study, f"--sweep=servers=1..{it}"] for it in (5_000, 20_000)]
+    check_growth([peak_and_rows(it, 2, "summary.csv") for it in sweeps], most=1_000)
 
 
 if __name__ == "__main__":
@@ -87,5 +97,7 @@ if __name__ == "__main__":
             threads(study)
         case ["memory", *study] if study:
             memory(study)
+        case ["scenarios", *study] if study:
+            scenarios(study)
         case _:
             sys.exit(__doc__)

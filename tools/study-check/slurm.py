@@ -10,7 +10,14 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-OUTPUTS = ["runs.csv", "summary.csv", "differences.csv", "failures.csv", "report.html"]
+OUTPUTS = [
+    "runs.csv",
+    "summary.csv",
+    "differences.csv",
+    "scenarios.csv",
+    "failures.csv",
+    "report.html",
+]
 # What a shell, sbatch or Slurm's file patterns would act on, if it were not quoted.
 AWKWARD = 'it\'s "a" $(touch made) `touch made`; %j #x'
 ENDED = {"COMPLETED", "FAILED", "CANCELLED"}

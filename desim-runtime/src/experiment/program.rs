@@ -48,11 +48,7 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
     fn obey(&mut self) -> Result<bool> {
         let given = command_line::read::<P>(&self.options)?;
         self.options.overlay(given);
-        let (plan, bar) = (self.plan()?, progress_bar());
-        if self.options.out.is_some() {
-            // It stays on the screen after Ctrl-C.
-            bar.set_message("; if stopped, --resume carries on");
-        }
+        let (plan, bar) = (self.plan()?, progress_bar(self.options.out.is_some()));
         if plan.manifest.run_length.is_some() {
             return carry_out(plan, &self.options, &bar);
         }

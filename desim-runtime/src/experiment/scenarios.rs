@@ -14,6 +14,8 @@ use super::wording::brief;
 
 /// Of the scenarios' names, and the names and values of all their parameters.
 const MOST_MEGABYTES: usize = 100;
+/// Every row of `runs.csv` repeats one.
+const LONGEST_NAME: usize = 4_000;
 const MOST_MISTAKES_SHOWN: usize = 10;
 
 /// A scenario that a program gives in code.
@@ -97,6 +99,13 @@ fn realise<P: Parameters>(
         check_count(index)?;
         if name.trim().is_empty() {
             return Err(bad_input("a scenario has an empty name"));
+        }
+        if name.len() > LONGEST_NAME {
+            return Err(bad_input(format!(
+                "the name `{}` has over {LONGEST_NAME} bytes, which is the limit; to vary a long \
+                 value, name its scenarios in a file",
+                brief(&name)
+            )));
         }
         if !names.insert(name.clone()) {
             let name = brief(&name);

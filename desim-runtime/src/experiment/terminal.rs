@@ -10,11 +10,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::error::{Result, StudyError, StudyErrorKind};
 
-/// It draws on standard error, and only if that is a terminal.
-pub(super) fn progress_bar() -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} runs, {eta} left{msg}");
-    ProgressBar::new(0).with_style(style.expect("the template is valid"))
+/// It draws on standard error, and only if that is a terminal. After Ctrl-C it stays there.
+pub(super) fn progress_bar(can_resume: bool) -> ProgressBar {
+    let template = "{wide_bar} {human_pos}/{human_len} runs, {eta} left{msg}";
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    let advice = if can_resume {
+        "; if stopped, --resume carries on"
+    } else {
+        ""
+    };
+    ProgressBar::new(0).with_style(style).with_message(advice)
 }
 
 /// Does `work`, and calls `remark` once if the bar stands still for a whole `patience`.

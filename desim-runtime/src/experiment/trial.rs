@@ -52,7 +52,14 @@ pub(super) fn try_out(plan: &Plan, steps: bool) -> Result<Vec<Trial>> {
                 if (2..=BUILDS).all(|it| contained(|| plan.build(scenario, it)).is_err()) =>
             {
                 let name = &plan.manifest.scenarios[scenario].name;
-                return Err(bad_input(format!("cannot build scenario {name:?}: {why}")));
+                let advice = if scenario > 0 {
+                    "\nnote: `Study::filter` leaves scenarios out"
+                } else {
+                    ""
+                };
+                return Err(bad_input(format!(
+                    "cannot build scenario {name:?}: {why}{advice}"
+                )));
             }
             _ => Trial {
                 was_cut_short: true,

@@ -162,6 +162,10 @@ fn settings_that_cannot_work_are_refused() {
         (shop().precision(Precision::percent("x", 0.0)), "above 0"),
         (shop().sweep("mean", ["1", "1.0"]), "twice"),
         (shop().scenario("base", |_| ()), "two scenarios"),
+        (
+            shop().scenario("a".repeat(4_001), |_| ()),
+            "over 4000 bytes",
+        ),
         (huge, "the limit is 100000"),
         (shop().sweep("mean", 0_u64..), "the limit is 100000"),
         (shop().sweep("mean", ["0..1e18"]), "the limit is 100000"),

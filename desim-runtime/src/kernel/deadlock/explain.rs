@@ -9,7 +9,7 @@ use crate::kernel::error::{ErrorKind, SimError};
 use crate::kernel::node::Role;
 use crate::kernel::schedule::Id;
 
-/// The message has a line for at most this many processes.
+/// The message has a line for at most this many processes, and names as many holds in each.
 const SHOWN: usize = 20;
 
 pub(super) fn explain(env: &Env, search: &Search) -> Option<SimError> {
@@ -20,7 +20,12 @@ pub(super) fn explain(env: &Env, search: &Search) -> Option<SimError> {
             count => write!(f, "deadlock: {count} processes wait for each other")?,
         }
         for &process in knot.iter().take(SHOWN) {
-            let (view, holds) = (env.view(process), env.view(process).holds());
+            let view = env.view(process);
+            let mut holds = view.holds();
+            if holds.len() > SHOWN {
+                let rest = holds.drain(SHOWN..).len();
+                holds.push(format!("{rest} more"));
+            }
             write!(f, "\n    {} ", view.name())?;
             if !holds.is_empty() {
                 write!(f, "holds {}, and ", holds.join(", "))?;

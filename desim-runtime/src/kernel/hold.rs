@@ -55,7 +55,8 @@ pub trait Scoped {
     /// What the block's variable is bound to.
     type Bound;
 
-    /// Makes the request. It must call [`env.open_hold`](crate::extend::Kernel::open_hold) once, with `scoped` set.
+    /// Makes the request. It must call [`env.open_hold`](crate::extend::Kernel::open_hold) once,
+    /// with `scoped` set.
     #[track_caller]
     fn enter(self, env: &mut Env) -> Self::Bound;
 }
@@ -381,7 +382,7 @@ impl Hold {
             .is_some_and(|id| env.standing(id) == Standing::Granted)
     }
 
-    /// Whether it found its line [full](crate::Resource::with_queue_limit), and so never joined it.
+    /// Whether it found its line full, and so never joined it.
     #[must_use]
     #[track_caller]
     pub fn has_balked(self, env: &Env) -> bool {

@@ -11,7 +11,7 @@ use super::env::Env;
 type Spares<T> = Arc<Mutex<Vec<VecDeque<T>>>>;
 
 /// The values of [`any_of`](crate::any_of) or [`all_of`](crate::all_of), in the order of the arms,
-/// or the items of a [batch](crate::Batcher).
+/// or the items of a batch.
 ///
 /// It reads as a slice. Its memory is reused once it is dropped.
 pub struct List<T> {

@@ -4,6 +4,8 @@
 //! costs one lookup. A freed node keeps its box and goes to the free list of its [`Kind`], which
 //! is why a run allocates only when the live nodes of some kind reach a new maximum.
 
+mod ring;
+
 use std::any::{Any, TypeId};
 use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
@@ -141,18 +143,6 @@ impl Node {
     #[inline]
     pub(super) fn set_serial(&mut self, serial: u64) {
         self.serial.copy_from_slice(&serial.to_le_bytes()[..6]);
-    }
-
-    /// Makes this node, whose id is `id`, a ring by itself.
-    #[inline]
-    pub(super) fn start_ring(&mut self, id: Id) {
-        (self.previous, self.next) = (id, id);
-    }
-
-    /// Whether this node, whose id is `id`, is the only one in its ring.
-    #[inline]
-    pub(super) fn is_alone_in_ring(&self, id: Id) -> bool {
-        self.next == id
     }
 
     #[inline]
@@ -313,89 +303,6 @@ impl Nodes {
         let node = &mut self.arena[id as usize];
         debug_assert!(node.kind == BARE);
         node.vacate(std::mem::replace(&mut self.free_bare, id));
-    }
-
-    /// Adds `id` at the end of the ring that starts at `first`, and returns the ring's start.
-    #[inline]
-    #[must_use]
-    pub(super) fn link(&mut self, first: Id, id: Id) -> Id {
-        let (previous, next) = if first == NONE {
-            (id, id)
-        } else {
-            let last = std::mem::replace(&mut self[first].previous, id);
-            self[last].next = id;
-            (last, first)
-        };
-        let node = &mut self[id];
-        (node.previous, node.next) = (previous, next);
-        next
-    }
-
-    /// The last of the ring that starts at `first`, which is not empty.
-    #[inline]
-    pub(super) fn last(&self, first: Id) -> Id {
-        self[first].previous
-    }
-
-    /// Takes `id` out of the ring that starts at `first`, and returns the ring's start.
-    #[inline]
-    #[must_use]
-    pub(super) fn unlink(&mut self, first: Id, id: Id) -> Id {
-        let Node { previous, next, .. } = self[id];
-        if next == id {
-            return NONE;
-        }
-        self[previous].next = next;
-        self[next].previous = previous;
-        if first == id { next } else { first }
-    }
-
-    /// The ring that starts at `first`, newest first.
-    #[inline]
-    pub(super) fn ring_backwards(&self, first: Id) -> impl Iterator<Item = Id> {
-        let last = (first != NONE).then(|| self[first].previous);
-        std::iter::successors(last, move |&id| (id != first).then(|| self[id].previous))
-    }
-
-    /// Queues `waiter` on `event`.
-    #[inline]
-    pub(super) fn enqueue(&mut self, event: Id, waiter: Id) {
-        let first = self[event].waiters;
-        if first == NONE {
-            self[event].waiters = waiter;
-            let node = &mut self[waiter];
-            node.source = event;
-            node.start_ring(waiter);
-        } else {
-            self[waiter].source = event;
-            _ = self.link(first, waiter);
-        }
-    }
-
-    /// Takes `waiter` off the event that it is queued on, if any.
-    #[inline]
-    pub(super) fn dequeue(&mut self, waiter: Id) {
-        let event = std::mem::replace(&mut self[waiter].source, NONE);
-        if event != NONE {
-            self[event].waiters = self.unlink(self[event].waiters, waiter);
-        }
-    }
-
-    #[inline]
-    pub(super) fn has_one_waiter(&self, event: Id) -> bool {
-        let first = self[event].waiters;
-        self.get(first)
-            .is_some_and(|waiter| waiter.is_alone_in_ring(first))
-    }
-
-    /// Marks `event` as processed, and takes off and returns its only waiter.
-    #[inline]
-    pub(super) fn process_for_one(&mut self, event: Id) -> Id {
-        let node = &mut self[event];
-        node.phase = Phase::Processed;
-        let waiter = std::mem::replace(&mut node.waiters, NONE);
-        self[waiter].source = NONE;
-        waiter
     }
 
     pub(super) fn without_bodies(&self) -> Self {

@@ -87,7 +87,8 @@ impl Wait for Termination {
     }
 }
 
-/// What [`env.watch_end`](crate::extend::Kernel::watch_end) gives, and [`env.unwatch_end`](crate::extend::Kernel::unwatch_end) takes back.
+/// What [`env.watch_end`](crate::extend::Kernel::watch_end) gives, and
+/// [`env.unwatch_end`](crate::extend::Kernel::unwatch_end) takes back.
 #[derive(Clone, Copy, Debug)]
 pub struct EndWatch(Id);
 

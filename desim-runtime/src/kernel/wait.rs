@@ -33,7 +33,8 @@ pub trait Wait: Sized {
     fn arm(self, env: &mut Env, waiter: Waiter) -> Self::Armed;
 
     /// As [`arm`](Self::arm), for a wait that stands alone. If it is met at once and
-    /// [`env.may_skip_hop`](crate::extend::Kernel::may_skip_hop), it may give its output without a trip through the schedule.
+    /// [`env.may_skip_hop`](crate::extend::Kernel::may_skip_hop), it may give its output without a
+    /// trip through the schedule.
     #[inline]
     #[track_caller]
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, Output<Self>> {

@@ -1,9 +1,9 @@
 //! Resources: a number of units that processes request and release.
 //!
 //! A resource is *plain* as long as it has a fixed capacity and each request is for one of its
-//! units. This file and [`preemptive`] have all that a plain one does. The first use of anything more gives it a
-//! [`Roster`], and from then on each request is a claim in the [`book`], which [`claims`] moves
-//! between waiting and holding as the [`rule`] says.
+//! units. This file and [`preemptive`] have all that a plain one does. The first use of anything
+//! more gives it a [`Roster`], and from then on each request is a claim in the [`book`], which
+//! [`claims`] moves between waiting and holding as the [`rule`] says.
 
 mod appointments;
 mod book;

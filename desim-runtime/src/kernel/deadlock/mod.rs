@@ -2,8 +2,8 @@
 //!
 //! A deadlock needs a cycle, in which each process is blocked on the next or on something that the
 //! next holds. A new cycle has a new link, so a process is noted as a *suspect* wherever it may get
-//! one: with a second hold, a join or an eviction, or when it waits for a hold while others can wait
-//! for it. When a run ends, only the suspects and those whom they wait for are looked at.
+//! one: with a second hold, a join or an eviction, or when it waits for a hold while others can
+//! wait for it. When a run ends, only the suspects and those whom they wait for are looked at.
 
 mod dormant;
 mod explain;

@@ -1,7 +1,7 @@
 //! When each hold was granted, and which holds each facility has granted.
 //!
 //! Listing a facility's holds as they come and go would slow every request. So there is no register
-//! until the model or the search for deadlocks needs one, and only then do grants take a longer way.
+//! until the model or the search for deadlocks needs one. Only then do grants take a longer way.
 
 use std::cell::{RefCell, RefMut};
 

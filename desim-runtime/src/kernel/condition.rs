@@ -150,6 +150,7 @@ impl<A: Armed> Arm<A> {
     #[track_caller]
     pub(super) fn new(env: &mut Env, condition: Id, wait: impl Wait<Armed = A>) -> Self {
         let (armed, waiter) = env.add_arm(condition, wait);
+        env.note_armed(&armed);
         Self { armed, waiter }
     }
 

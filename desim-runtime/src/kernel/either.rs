@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::deadlock::{Judge, Outlook};
 use super::env::Env;
+use super::hold::Hold;
 use super::wait::{Armed, Begun, Output, Wait, Waiter};
 
 /// One of two kinds of wait, for a list of mixed arms or a choice made at run time. It gives an
@@ -76,6 +77,10 @@ impl<L: Armed, R: Armed> Armed for Either<L, R> {
 
     fn describe(&self, env: &Env, waiter: Waiter, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         either!(self, armed => armed.describe(env, waiter, f))
+    }
+
+    fn awaited_hold(&self, env: &Env) -> Option<Hold> {
+        either!(self, armed => armed.awaited_hold(env))
     }
 
     fn outlook(&self, env: &Env, waiter: Waiter, judge: Judge<'_>) -> Outlook {

@@ -38,7 +38,9 @@ pub trait Wait: Sized {
     #[inline]
     #[track_caller]
     fn begin(self, env: &mut Env, waiter: Waiter) -> Begun<Self::Armed, Output<Self>> {
-        Begun::Armed(self.arm(env, waiter))
+        let armed = self.arm(env, waiter);
+        env.note_armed(&armed);
+        Begun::Armed(armed)
     }
 
     /// What it would give as an arm of a race that ends in this instant, if arming it would then
@@ -122,7 +124,8 @@ pub trait Armed: Clone + Send + 'static {
     }
 
     /// A hold that must be granted before it can end, if it is not waiting on that hold itself.
-    /// It lets a deadlock be found.
+    /// It lets a deadlock be found, as long as its wait keeps the default [`Wait::begin`].
+    #[inline]
     fn awaited_hold(&self, _env: &Env) -> Option<Hold> {
         None
     }

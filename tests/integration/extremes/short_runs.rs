@@ -167,6 +167,25 @@ fn a_deadlock_is_found_through_a_joiner_that_has_long_been_blocked() {
     assert_eq!(env.run_until(6.0).unwrap_err().kind(), ErrorKind::Deadlock);
 }
 
+#[test]
+fn a_deadlock_is_found_through_work_on_a_request_made_long_before() {
+    #[process]
+    fn keeper(env: &mut Env, room: Resource) {
+        with_!(first = room.request(), {
+            yield_!(first);
+            with_!(second = room.request().resuming(), {
+                yield_!(timeout(5.0));
+                yield_!(Either::<_, Event>::Left(second.work(1.0)));
+            });
+        });
+    }
+    let mut env = Env::new();
+    let room = Resource::new(&mut env, 1);
+    env.process(keeper(room));
+    env.run_until(5.0).unwrap();
+    assert_eq!(env.run_until(6.0).unwrap_err().kind(), ErrorKind::Deadlock);
+}
+
 fn step() -> impl Strategy<Value = Step> {
     let (at, time) = (|| 0..4_usize, || 0..4_u8);
     prop_oneof![

@@ -17,7 +17,7 @@ use super::hold::Hold;
 use super::inspect::parts::Part;
 use super::node::{Phase, Role};
 use super::schedule::{Id, NONE};
-use super::wait::Waiter;
+use super::wait::{Armed, Waiter};
 
 /// What a hold has of one facility, or wants of it. See
 /// [`Facility::stakes`](super::facility::Facility::stakes).
@@ -91,9 +91,17 @@ impl Env {
 
     /// Comes when the active process starts to wait for a hold that may be pending.
     #[inline]
-    pub(crate) fn note_blocking(&mut self, hold: Hold) {
+    pub(super) fn note_blocking(&mut self, hold: Hold) {
         if self.deadlocks.search.has_had_suspects() {
             self.suspect_if_awaitable(hold.0.id);
+        }
+    }
+
+    /// The same for any wait that has just been armed. For most types it compiles to nothing.
+    #[inline(always)]
+    pub(super) fn note_armed(&mut self, armed: &impl Armed) {
+        if let Some(hold) = armed.awaited_hold(self) {
+            self.note_blocking(hold);
         }
     }
 

@@ -167,7 +167,6 @@ impl Working {
                     patience: None,
                 });
                 entry.attend_to_job(env);
-                env.note_blocking(hold);
                 return self;
             }
             let message = "this hold is being worked on already";

@@ -14,8 +14,8 @@ use crate::syntax::methods;
 use crate::syntax::operator::{is_comparison, is_compound, is_lazy};
 use crate::syntax::pattern::guard;
 use crate::syntax::place::{
-    bare, bare_mut, base, base_mut, is_constant, is_inert, is_only_fields, is_place, path_to,
-    plain_name, prefixes, root, root_name, take,
+    bare, bare_mut, base, base_mut, is_capitalised, is_constant, is_inert, is_only_fields,
+    is_place, path_to, plain_name, prefixes, root, root_name, take,
 };
 use crate::syntax::runtime::support;
 use crate::syntax::tokens::{code, hidden, idents, mentions, start};
@@ -221,13 +221,8 @@ impl Desugarer<'_> {
 
     /// Evaluates an operand now, for use after those that follow it.
     fn spill(&mut self, mut operand: Expr, out: &mut List) -> Expr {
-        let may_change = |it: &Expr| idents(it).iter().any(|name| self.mutable.contains(name));
         match &mut operand {
-            it if (is_constant(it) && !may_change(it))
-                || plain_name(it) == Some(&self.function.env) =>
-            {
-                operand
-            }
+            it if is_costless(it) || plain_name(it) == Some(&self.function.env) => operand,
             // What it borrows cannot change meanwhile, and a borrow could not be saved. The mark
             // keeps it from doing more than borrow.
             Expr::Closure(it) if it.capture.is_none() => {
@@ -423,6 +418,21 @@ impl Desugarer<'_> {
             }
             _ => self.may_change(root, later),
         }
+    }
+}
+
+/// Whether it can be made later than it is written. A constant with a name may have a destructor.
+fn is_costless(value: &Expr) -> bool {
+    match bare(value) {
+        Expr::Path(it) => {
+            let last = it.path.segments.last().map(|it| &it.ident);
+            is_constant(value) && last.is_some_and(|it| it == "None" || !is_capitalised(it))
+        }
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            elems.iter().all(is_costless)
+        }
+        Expr::Unary(it) => is_constant(value) && is_costless(&it.expr),
+        other => is_constant(other),
     }
 }
 

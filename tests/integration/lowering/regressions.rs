@@ -318,3 +318,27 @@ agrees!(
         Some(spend(env, first, price(env)?))
     }
 );
+
+#[derive(Clone, Debug)]
+struct Noisy;
+
+impl Noisy {
+    #[expect(clippy::unused_self, reason = "it is there to be borrowed")]
+    fn pass(&self, number: u32) -> u32 {
+        see(number)
+    }
+}
+
+impl Drop for Noisy {
+    fn drop(&mut self) {
+        see(7);
+    }
+}
+
+agrees!(
+    fn a_unit_struct_with_a_destructor_is_made_where_it_is_written() {
+        let _extended = &Noisy;
+        both(Noisy, yield_!(echo(1)));
+        Noisy.pass(yield_!(echo(2)));
+    }
+);

@@ -182,7 +182,6 @@ mod tests {
             (meter.excess(26.0, 6.0), meter.series(26.0, 6.0)),
             (0.0, None)
         );
-        assert_eq!(meter.ceiling, 8.0, "values in its range must stay cheap");
     }
 
     #[test]
@@ -200,6 +199,25 @@ mod tests {
             (15.0, 6.0)
         );
         assert_eq!(meter.series(33.0, 5.0).unwrap().bins, [(15.0, 3.0)]);
+    }
+
+    #[test]
+    fn only_huge_tiny_or_close_values_take_the_slow_way() {
+        for (low, high, is_plain) in [
+            (4.0, 6.0, true),
+            (1e15, 1e15 + 2.0, false),
+            (0.0, 1e308, false),
+        ] {
+            let meter = after(
+                |_| {},
+                &[(low, 12.0), (high, 14.0), (low, 16.0), (high, 18.0)],
+            );
+            assert_eq!(
+                meter.read(18.0, high).mean(),
+                Some(f64::midpoint(low, high))
+            );
+            assert_eq!(meter.ceiling == high, is_plain);
+        }
     }
 
     #[test]

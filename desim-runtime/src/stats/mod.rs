@@ -54,3 +54,6 @@ impl fmt::Display for Mismatch {
 }
 
 impl std::error::Error for Mismatch {}
+
+#[cfg(all(test, feature = "estimates", feature = "serde"))]
+mod tests;

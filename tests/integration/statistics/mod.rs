@@ -1,8 +1,5 @@
-mod accumulators;
 mod buckets;
 mod built_in;
-mod estimates;
-mod extremes;
 mod monitors;
 mod naming;
 mod tables;

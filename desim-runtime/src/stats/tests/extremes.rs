@@ -1,7 +1,7 @@
 //! Huge, tiny and nearly equal values. They are small whole numbers that have been shifted and
 //! scaled without rounding, so each figure is known from integer arithmetic.
 
-use desim_runtime::stats::*;
+use crate::stats::*;
 
 /// An offset and a unit. The last is the least subnormal number.
 fn forms() -> [(f64, f64); 9] {
@@ -91,8 +91,18 @@ fn figures_are_right_while_values_grow_through_every_size() {
         assert_is(summary.sd(), 0.0, 41.6_f64.sqrt() * size);
         assert_is(Some(summary.sum()), 0.0, 24.0 * size);
         assert_is(gauge.until(6.0).mean(), 0.0, 4.0 * size);
+        assert_is(Some(gauge.until(6.0).area()), 0.0, 24.0 * size);
         size *= 4.0;
     }
+}
+
+#[test]
+fn close_values_keep_their_area_when_a_much_larger_one_comes() {
+    let (mut gauge, size) = (Gauge::default(), 1e-91);
+    for (time, value) in [(0.0, 1.0), (1.0, 1.0 + 1e-9), (2.0, 100.0)] {
+        gauge.record(time, value * size);
+    }
+    assert_is(Some(gauge.until(3.0).area()), 0.0, (102.0 + 1e-9) * size);
 }
 
 #[test]
@@ -179,6 +189,13 @@ fn counts_go_beyond_32_bits() {
         (sketch.count(), sketch.quantile(0.5), sketch.quantile(0.51)),
         (1 << 61, Some(1.0), Some(3.0))
     );
+}
+
+#[test]
+fn one_value_among_very_many_equal_ones_gives_the_spread() {
+    let mut summary = Summary::from_iter([5.0]);
+    summary.merge(&Summary::repeated(8.0, 1 << 60));
+    assert_is(summary.sd(), 0.0, 3.0 / f64::from(1 << 30));
 }
 
 #[test]

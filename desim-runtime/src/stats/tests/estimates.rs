@@ -1,6 +1,6 @@
 //! Intervals, paired differences, batch means and MSER-5, on values that can be worked by hand.
 
-use desim_runtime::stats::{Summary, batch_means, mser5, paired_differences, student_t};
+use crate::stats::{Interval, Summary, batch_means, mser5, paired_differences, student_t};
 
 /// The expected values are `SciPy`'s `t.ppf`.
 #[test]
@@ -24,6 +24,23 @@ fn students_t() {
             "{degrees}: {found}"
         );
     }
+}
+
+/// The expected value is the root of `mpmath`'s incomplete beta function.
+#[test]
+fn students_t_is_sharp_where_the_expansion_takes_over() {
+    assert!((student_t(0.95, 1_000) - 1.962_339_080_826_4).abs() < 1e-11);
+}
+
+#[test]
+fn an_interval_has_both_its_ends() {
+    let (mean, half_width) = (8.0, 2.0);
+    let interval = Interval { mean, half_width };
+    assert_eq!((interval.low(), interval.high()), (6.0, 10.0));
+    assert_eq!(
+        [5.9, 6.0, 10.0, 10.1].map(|it| interval.contains(it)),
+        [false, true, true, false]
+    );
 }
 
 /// With one degree of freedom t is `cot(π × tail)`, and with two `c √(2 / (1 - c²))`.
@@ -83,5 +100,5 @@ fn mser_discards_what_makes_the_rest_look_least_precise() {
     assert!((found.scores[2] - 6.0 / 36.0).abs() < 1e-12);
     assert_eq!(fives(&[5.0; 8]).unwrap().discard, 0);
     assert!(!fives(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]).unwrap().is_settled);
-    assert_eq!(fives(&[1.0; 3]), None);
+    assert!(fives(&[1.0; 3]).is_none() && fives(&[1.0; 4]).is_some());
 }

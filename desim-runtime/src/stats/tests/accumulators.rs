@@ -1,18 +1,18 @@
 //! The plain accumulators agree with working from the whole list, however they are merged.
 
-use desim_runtime::prelude::*;
-use desim_runtime::stats::{Histogram, Observations, Quantiles, Summary};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use crate::stats::{Figures, Histogram, Kind, Measure, Mismatch, Observations, Quantiles, Summary};
+
 fn observed(values: &[f64]) -> Observations {
-    let mut env = Env::new();
-    let tally = env.tally("value").with_quantiles(&mut env, &[]);
-    tally.with_histogram(&mut env, -10.0..30.0, 8);
+    let mut observed = Observations::default();
+    observed.keep_quantiles(&[]);
+    observed.keep_histogram(Histogram::new(-10.0..30.0, 8).unwrap());
     for &value in values {
-        tally.record(&mut env, value);
+        observed.record(value);
     }
-    tally.statistics(&env).clone()
+    observed
 }
 
 fn sketch(values: &[f64]) -> Quantiles {
@@ -88,7 +88,37 @@ fn small_whole_numbers_have_exact_quantiles() {
             .iter()
             .all(|&it| sketch.quantile(it / 200.0) == Some(it))
     );
+    assert_eq!(sketch.quantile(0.0), Some(1.0));
     assert_eq!(Quantiles::default().quantile(0.5), None);
+}
+
+#[test]
+fn a_sketch_merges_prints_and_saves_only_the_counters_in_use() {
+    let mut merged = sketch(&[0.0, 9.0]);
+    merged.merge(&sketch(&[0.0]));
+    assert_eq!(merged.to_string(), "count 3, p50 0, p95 9");
+    assert_eq!(
+        format!("{merged:?}"),
+        "Quantiles { count: 3, median: Some(0.0), .. }"
+    );
+    assert!(serde_json::to_string(&merged).unwrap().len() < 100);
+}
+
+#[test]
+#[should_panic(expected = r#"there is no measure "wiat", only ["size", "wait"]"#)]
+fn figures_are_found_by_their_exact_names() {
+    let measure = |(name, value): (&str, _)| Measure {
+        name: name.to_owned(),
+        kind: Kind::Mean,
+        value,
+        is_headline: false,
+    };
+    let figures = Figures {
+        measures: [("size", None), ("wait", Some(2.0))].map(measure).into(),
+        ..Figures::default()
+    };
+    assert_eq!([figures["size"], figures["wait"]], [None, Some(2.0)]);
+    _ = figures["wiat"];
 }
 
 #[test]
@@ -114,5 +144,9 @@ fn unlike_accumulators_refuse_to_merge() {
     );
     let mut plain = Observations::default();
     assert!(plain.merge(&observed(&[1.0])).is_err());
-    assert_eq!(plain.count(), 0);
+    assert_eq!(plain.to_string(), "count 0, sum 0");
+    assert_eq!(
+        Mismatch.to_string(),
+        "cannot merge statistics whose bins differ"
+    );
 }

@@ -286,7 +286,8 @@ mod tests {
 
     #[test]
     fn the_heap_spills_only_when_it_is_large_enough_to_pay_for_that() {
-        for (ids, largest) in [(0, CROWD), (IDS, IDS as usize / 8 - 1)] {
+        // A few of them are not in the wheel, which so has from 392 to 399.
+        for (ids, largest) in [(0, CROWD), (IDS, IDS as usize / 8 - 2)] {
             let mut calendar = rising(ids);
             let mut sizes = Vec::new();
             for id in IDS..2 * IDS {
@@ -294,8 +295,21 @@ mod tests {
                 sizes.push(calendar.near.size());
             }
             let peak = sizes.windows(2).find(|it| it[1] < it[0]).unwrap()[0];
-            assert!(peak.abs_diff(largest) <= usize::from(ids > 0), "{peak}");
+            assert_eq!(peak, largest);
         }
+    }
+
+    #[test]
+    fn a_search_prefers_a_key_in_the_run_to_a_later_one_in_the_heap() {
+        let mut calendar = rising(20);
+        let (first, later) = (
+            calendar.run[1],
+            Moment::new(calendar.run[0].time(), Class::Urgent, 0, IDS),
+        );
+        calendar.push(later);
+        assert!(calendar.near.get(later.id()).is_some());
+        assert!(calendar.least_where(|it| it >= first) == Some(first));
+        assert!(calendar.run.capacity() >= 2 * RUN as usize);
     }
 
     #[test]

@@ -196,3 +196,15 @@ impl<Stored: Copy + From<Entry> + Into<Entry>> Lane<Stored> {
         (Stored::into(*self.rest.get(index)?).id() == id).then_some(index)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Entry, Lane};
+
+    #[test]
+    fn a_prepared_lane_has_room_for_a_first_tie() {
+        let mut lane = Lane::<Entry>::EMPTY;
+        lane.prepare();
+        assert!(lane.rest.capacity() > 0);
+    }
+}

@@ -207,6 +207,23 @@ fn the_mark_rises_even_when_the_sequence_numbers_run_out() {
 }
 
 #[test]
+fn an_entry_goes_beside_another_when_the_sequence_numbers_have_run_out() {
+    let mut schedule = schedule_at(0.0);
+    schedule.sequence = u32::MAX - 1;
+    schedule.insert(0, 1.0, Class::Normal);
+    schedule.insert_beside(1, 0, true);
+    assert_eq!(drain(&mut schedule), [0, 1].map(Entry::of));
+}
+
+#[test]
+fn it_counts_those_that_queue_in_the_present_instant() {
+    let mut schedule = schedule_at(0.0);
+    (0..3).for_each(|id| schedule.insert(id, 0.0, Class::Urgent));
+    (3..7).for_each(|id| schedule.insert(id, 0.0, Class::Normal));
+    assert_eq!(schedule.due_now(), 2 + 3);
+}
+
+#[test]
 fn the_clock_skips_ahead_only_to_before_the_limit_and_every_entry() {
     let mut schedule = schedule_at(1.0);
     let skips = |schedule: &mut Schedule, time| {

@@ -221,9 +221,8 @@ fn a_quantile_of_any_size_is_within_its_bound() {
 fn a_histogram_needs_edges_that_differ() {
     let mut finest = Histogram::new(1e15..1e15 + 1.0, 8).unwrap();
     (0..8).for_each(|it| finest.record(1e15 + f64::from(it) / 8.0));
-    [f64::INFINITY, f64::NEG_INFINITY]
-        .into_iter()
-        .for_each(|it| finest.record(it));
+    finest.record(f64::INFINITY);
+    finest.record(f64::NEG_INFINITY);
     assert_eq!(
         (finest.below, finest.counts, finest.above),
         (1, vec![1; 8], 1)

@@ -160,6 +160,28 @@ fn a_file_without_the_table_is_refused_with_the_cause() {
 }
 
 #[test]
+fn one_column_does_not_fill_two_fields_with_like_names() {
+    #[derive(Debug, PartialEq, Row)]
+    struct Chances {
+        p1_12: Option<u8>,
+        #[row(optional)]
+        p11_2: Option<u8>,
+    }
+
+    let read = |text| Csv::new().parse::<Chances>(text);
+    let both = |text| read(text).map(|it| (it[0].p1_12, it[0].p11_2));
+    assert_eq!(both("p1_12\n1"), Ok((Some(1), None)));
+    assert_eq!(both("p11_2,P1_12\n2,1"), Ok((Some(1), Some(2))));
+    for (text, words) in [
+        ("p11_2\n2", "found no column `p1_12`"),
+        ("P1_12,P11_2\n1,2", "may be `p1_12` or `p11_2`"),
+    ] {
+        let error = read(text).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
 fn a_row_or_a_file_beyond_its_limit_is_refused() {
     let long = format!("arrival,service\n1,2\n3,{}\n5,6", "4".repeat(4 << 20));
     let error = jobs(long).unwrap_err().to_string();

@@ -1,5 +1,7 @@
 //! Finding the line that names a table's columns, and with it the separator.
 
+use std::collections::HashMap;
+
 use super::names::same_name;
 use super::record::{Record, records};
 use super::row::Column;
@@ -36,9 +38,11 @@ impl<'a> Header<'a> {
     }
 
     fn new(names: Record<'a>, separator: u8, columns: &[Column]) -> Self {
+        let is_free = |name: &str| columns.iter().all(|it| it.name != name);
         let place = |column: &Column| {
+            let is_alike = |name| same_name(name, column.name) && is_free(name);
             let exact = names.cells().position(|name| name == column.name);
-            exact.or_else(|| names.cells().position(|name| same_name(name, column.name)))
+            exact.or_else(|| names.cells().position(is_alike))
         };
         let last = names.cells().rposition(|it| !it.is_empty());
         Self {
@@ -94,6 +98,22 @@ impl<'a> Header<'a> {
             ensure!(
                 given.count() <= wanted.count(),
                 "the header has more than one column `{}`",
+                column.name
+            );
+        }
+        self.check_apart(columns)
+    }
+
+    /// Columns such as `p1_12` and `p11_2` are told apart only by their exact names.
+    fn check_apart(&self, columns: &[Column]) -> Result<(), InputError> {
+        let mut owners = HashMap::new();
+        for (column, place) in columns.iter().zip(&self.places) {
+            let Some(place) = *place else { continue };
+            let owner = *owners.entry(place).or_insert(column.name);
+            ensure!(
+                owner == column.name,
+                "the column {} may be `{owner}` or `{}`; give it that very name",
+                quoted(self.names.cell(place)),
                 column.name
             );
         }

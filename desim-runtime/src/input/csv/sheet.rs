@@ -89,7 +89,8 @@ fn check_last(row: &Record<'_>, least_width: usize, has_labels: bool) -> Result<
     if let Some(label) = summary_label(row).filter(|_| !has_labels) {
         let label = quoted(label);
         return Err(format!(
-            "the row {label} looks like a summary of those above it; remove it"
+            "the row {label} looks like a summary of those above it; remove it, or if it is not \
+             one, put another row last"
         ));
     }
     if row.width() < least_width && !row.source().ends_with('\n') {

@@ -3,7 +3,7 @@
 pub(crate) mod row;
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -62,9 +62,13 @@ struct AnyTable {
     push_lines: fn(&Env, Key, &str, &mut String),
 }
 
-/// By name. They have no measures, so a monitor may have the same one.
+/// They have no measures, so a monitor may have the same name as one.
 #[derive(Clone, Default)]
-struct Tables(BTreeMap<String, AnyTable>);
+struct Tables {
+    by_name: BTreeMap<String, AnyTable>,
+    /// The names in lower case. Where files ignore case, one table's would replace another's.
+    files: BTreeSet<String>,
+}
 
 /// A file's name can have 255 bytes on most systems.
 const LONGEST_NAME: usize = 200;
@@ -74,7 +78,7 @@ impl Env {
     /// has only letters, digits, `_` and `-`.
     #[track_caller]
     pub fn table<R: ToRow + Clone + Send + 'static>(&mut self, name: &str) -> Table<R> {
-        if let Some(known) = self.singleton_mut::<Tables>().0.get(name) {
+        if let Some(known) = self.singleton_mut::<Tables>().by_name.get(name) {
             if let Some(&table) = known.handle.downcast_ref() {
                 return table;
             }
@@ -86,6 +90,17 @@ impl Env {
             let message = format!(
                 "a table cannot be called {name:?}: its file needs a name of 1 to {LONGEST_NAME} \
                  bytes, with only letters, digits, `_` and `-`"
+            );
+            self.reject(ErrorKind::BadArgument, message);
+        }
+        if !self
+            .singleton_mut::<Tables>()
+            .files
+            .insert(name.to_lowercase())
+        {
+            let message = format!(
+                "the table `{name}` differs from another only in letter case, so on some systems \
+                 they would have the same file"
             );
             self.reject(ErrorKind::BadArgument, message);
         }
@@ -105,7 +120,9 @@ impl Env {
                 }
             },
         };
-        self.singleton_mut::<Tables>().0.insert(name.into(), entry);
+        self.singleton_mut::<Tables>()
+            .by_name
+            .insert(name.into(), entry);
         table
     }
 
@@ -118,7 +135,11 @@ impl Env {
         text: &mut String,
         mut each: impl FnMut(&str, &[&str], usize),
     ) {
-        for (name, table) in self.singleton::<Tables>().into_iter().flat_map(|it| &it.0) {
+        for (name, table) in self
+            .singleton::<Tables>()
+            .into_iter()
+            .flat_map(|it| &it.by_name)
+        {
             let before = text.len();
             (table.push_lines)(self, table.key, start, text);
             each(name, table.headings, text.len() - before);
@@ -130,7 +151,7 @@ impl Env {
             return;
         }
         let tables = std::mem::take(self.singleton_mut::<Tables>());
-        for table in tables.0.values() {
+        for table in tables.by_name.values() {
             (table.clear)(self, table.key);
         }
         *self.singleton_mut() = tables;

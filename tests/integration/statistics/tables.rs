@@ -91,6 +91,7 @@ fn a_name_must_suit_a_file_and_have_one_type() {
         ("../notes", "only letters"),
         ("", "only letters"),
         ("stays", "another type"),
+        ("Stays", "only in letter case"),
     ] {
         let mut env = Env::new();
         env.table::<Stay>("stays");

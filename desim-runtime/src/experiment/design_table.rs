@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::error::{Result, bad_input, check_name};
 use super::parameters::Field;
-use super::recipe::{Change, Recipe, check_count};
+use super::recipe::{BASE, Change, Recipe, check_count};
 use super::value::Form;
 use crate::input::csv::{Column, read_table};
 
@@ -42,7 +42,7 @@ pub(super) fn read(path: &Path, bytes: &[u8], fields: &[Field]) -> Result<Vec<Re
         let known = check_name("parameter", name, &names[..fields.len()]).map(drop);
         known.map_err(|why| format!("{why}\nnote: a column named `notes` is ignored"))
     };
-    let (mut recipes, mut values) = (Vec::new(), 0);
+    let (mut recipes, mut values, mut has_base) = (Vec::new(), 0, false);
     let add = |line, cells: &[String]| {
         check_count(recipes.len()).map_err(|it| it.to_string())?;
         let (cells, labels) = cells.split_at(fields.len());
@@ -59,9 +59,21 @@ pub(super) fn read(path: &Path, bytes: &[u8], fields: &[Field]) -> Result<Vec<Re
         }
         let label = labels.iter().find(|it| !it.is_empty()).cloned();
         let name = label.unwrap_or_else(|| format!("row{}", recipes.len() + 1));
-        recipes.push(Recipe { name, changes });
+        let recipe = Recipe { name, changes };
+        // They would be merged, as a TOML file's values for the base are.
+        if recipe.is_base() && std::mem::replace(&mut has_base, true) {
+            return Err(format!("two scenarios are named `{BASE}`"));
+        }
+        recipes.push(recipe);
         Ok(())
     };
     read_table(bytes, &columns, unknown, add).map_err(|it| bad_input(it.in_file(path)))?;
+    if values == 0 {
+        return Err(bad_input(format!(
+            "{} gives no parameter a value. A title such as `Scenario` would be taken for its \
+             header; take that out",
+            path.display()
+        )));
+    }
     Ok(recipes)
 }

@@ -181,6 +181,21 @@ pub(super) fn other_study(folder: &Path, why: &str) -> StudyError {
     ))
 }
 
+/// Refuses a file of scenarios that the study's own files would replace.
+pub(super) fn check_outside(folder: &Path, input: &Path) -> Result<()> {
+    let Ok(whole) = input.canonicalize() else {
+        return Ok(());
+    };
+    let is_input = |name: &&str| folder.join(name).canonicalize().is_ok_and(|it| it == whole);
+    match OUTPUTS.into_iter().find(is_input) {
+        Some(name) => Err(conflict(format!(
+            "the study's own {name} would overwrite {}. Give that file another name.",
+            input.display()
+        ))),
+        None => Ok(()),
+    }
+}
+
 fn is_finished(folder: &Path) -> bool {
     OUTPUTS.iter().any(|name| folder.join(name).exists())
 }

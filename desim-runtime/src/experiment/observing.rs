@@ -1,7 +1,7 @@
 //! `--observe`: one replication alone, with its logs and timeline.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::error::{Result, StudyError, StudyErrorKind, conflict};
@@ -21,10 +21,10 @@ pub(super) fn replicate(
     options: &Options,
 ) -> Result<Result<Vec<Figures>, String>> {
     let [log, csv, timeline] = FILES.map(|name| folder.join(name));
-    if let Some(own) = [&csv, &timeline]
-        .iter()
-        .find(|it| it.is_file() && !log.exists())
-    {
+    // An earlier one has left its log, and more than that.
+    let is_earlier = log.exists() && (csv.exists() || timeline.exists());
+    let is_own = |it: &&PathBuf| it.is_file() && !is_earlier;
+    if let Some(own) = [&log, &csv, &timeline].into_iter().find(is_own) {
         return Err(conflict(format!(
             "{} is not from an earlier --observe, and would be overwritten. Give another folder.",
             own.display()

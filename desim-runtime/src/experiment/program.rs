@@ -13,6 +13,7 @@ use super::options::{LONGEST_COMMAND, Options, Rerun, shell_command};
 use super::parameters::Parameters;
 use super::plan::Plan;
 use super::ranking::MOST_LISTED;
+use super::record::digest_text;
 use super::rerun::{find_scenario, rerun};
 use super::results::FailedRun;
 use super::session::Session;
@@ -20,6 +21,7 @@ use super::study::Study;
 use super::succession::{difference, difference_in_design};
 use super::terminal::{progress_bar, say, warn, watching};
 use super::{command_line, csv, observing, slurm};
+use crate::input::digest_of;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -127,17 +129,26 @@ fn carry_out(plan: Plan, options: &Options, bar: &ProgressBar) -> Result<bool> {
     Ok(failed == 0)
 }
 
-/// A rerun that describes a study takes nothing from `--out`, though one might think so.
+/// A rerun that describes a study takes nothing from `--out`, though one might think so. Any rerun
+/// reads the input files as they are now.
 fn warn_of_other_study(plan: &Plan, options: &Options) {
-    let folder = options.out.as_ref().filter(|_| !options.resume);
-    let Some(Ok(stored)) = folder.map(|it| Manifest::read(&it.join(MANIFEST))) else {
+    let in_folder = || Some(options.out.as_ref()?.join(MANIFEST));
+    let path = options.repeat.clone().or_else(in_folder);
+    let Some(Ok(stored)) = path.map(|it| Manifest::read(&it)) else {
         return;
+    };
+    let has_changed = |(path, digest): &(&String, &String)| {
+        digest_of(path.as_ref()).is_ok_and(|it| digest_text(it) != **digest)
     };
     // The model may well have been rebuilt, to find out why a replication failed.
     if let Some(why) = difference_in_design(&stored, &plan.manifest) {
         warn(format_args!(
             "warning: this is not the stored study, since {why}; for that, give only --out and \
              --rerun"
+        ));
+    } else if let Some((path, _)) = stored.model.files.iter().find(has_changed) {
+        warn(format_args!(
+            "warning: the results may not repeat, since the input file {path} has changed"
         ));
     }
 }

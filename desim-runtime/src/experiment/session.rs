@@ -10,7 +10,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::analysis::{analyse, failures};
 use super::error::{Result, StudyError, StudyErrorKind, bad_input, check_name, conflict};
-use super::folder::{Folder, MANIFEST, Role};
+use super::folder::{Folder, MANIFEST, Role, check_outside};
 use super::manifest::{Manifest, Runs};
 use super::options::{Options, Shard};
 use super::plan::Plan;
@@ -37,6 +37,9 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn start(mut plan: Plan<'a>, options: &'a Options) -> Result<Self> {
+        if let (Some(folder), Some(file)) = (&options.out, &options.scenarios) {
+            check_outside(folder, file)?;
+        }
         let pool = pool(options.threads)?;
         let targets = plan.manifest.runs.targets().iter().map(|it| &it.measure);
         let named: Vec<_> = targets

@@ -203,6 +203,17 @@ fn files_that_no_study_wrote_are_not_overwritten() {
     }
 }
 
+#[test]
+fn a_design_that_is_kept_in_the_folder_is_not_overwritten() {
+    let folder = tempdir().unwrap();
+    let study = || Study::new(noise).out(folder.path());
+    study().run().unwrap();
+    let (own, design) = (folder.path().join("scenarios.csv"), "shift\n1\n");
+    fs::write(&own, design).unwrap();
+    assert_refused(study().scenario_file(&own).run(), Conflict, "overwrite");
+    assert_eq!(fs::read_to_string(own).unwrap(), design);
+}
+
 #[process]
 fn tick(env: &mut Env) {
     loop {

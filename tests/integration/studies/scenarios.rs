@@ -386,6 +386,8 @@ fn a_design_tables_mistakes_are_given_with_their_lines() {
             "line 2: `mean` is \"1.250\", which may be",
         ),
         ("name,tills\na,1\na,2\n", "two scenarios are named `a`"),
+        ("name,tills\nbase,1\nBase,2\n", "line 3: two scenarios"),
+        ("Scenario,\ntills,mean\n2,3\n", "gives no parameter a value"),
         ("tills\n", "no rows"),
         ("", "empty"),
     ] {

@@ -103,6 +103,20 @@ fn bad_options_are_refused_before_anything_is_written() {
 }
 
 #[test]
+fn only_the_logs_of_an_earlier_run_are_replaced() {
+    for name in ["events.log", "events.csv", "timeline.json"] {
+        let folder = tempdir().unwrap();
+        let own = folder.path().join(name);
+        fs::write(&own, "mine").unwrap();
+        let (status, _, said) = study("", Some(folder.path()));
+        assert!(status == 2 && said.contains(name), "{said}");
+        assert_eq!(fs::read_to_string(own).unwrap(), "mine");
+    }
+    let folder = tempdir().unwrap();
+    assert_eq!([0, 1].map(|_| study("", Some(folder.path())).0), [0, 0]);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error_that_names_the_file() {
     let folder = tempdir().unwrap();

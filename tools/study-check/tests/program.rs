@@ -174,6 +174,14 @@ fn a_rerun_says_if_it_is_not_of_the_stored_study() {
     let warning = |arguments| finish(&mut command(arguments, folder.path())).2;
     assert_eq!(warning("--seed 5 --rerun 4"), "");
     assert!(warning("--seed 6 --rerun 4").contains("the seed was 5 and is now 6"));
+
+    // This model reads no file, so its manifest is given one.
+    let manifest = read(folder.path(), "manifest.json");
+    let manifest = manifest.replace(r#""files": {}"#, r#""files": {"Cargo.toml": "0"}"#);
+    fs::write(folder.path().join("manifest.json"), manifest).unwrap();
+    for arguments in ["--rerun 4", "--seed 5 --rerun 4"] {
+        assert!(warning(arguments).contains("the input file Cargo.toml has changed"));
+    }
 }
 
 #[test]

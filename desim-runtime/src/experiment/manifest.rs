@@ -186,9 +186,16 @@ impl Manifest {
         Ok(options)
     }
 
-    /// Its arguments, for these runs in place of its own.
-    pub fn arguments_for(&self, runs: &Runs) -> Vec<String> {
-        let mut words = self.arguments.clone();
+    /// Its arguments, with the runs and the choice of measures of a `later` study.
+    pub fn arguments_for(&self, later: &Self) -> Vec<String> {
+        let (mut words, runs) = (self.arguments.clone(), &later.runs);
+        words.retain(|it| !it.starts_with("--measures=") && !it.starts_with("--suggest-warm-up"));
+        let choice = Options {
+            measures: later.measures.clone(),
+            suggest_warm_up: later.suggest_warm_up.clone(),
+            ..Options::default()
+        };
+        words.extend(choice.arguments());
         if *runs != self.runs {
             let is_count = matches!(runs, Runs::Replications(_));
             let option = if is_count {

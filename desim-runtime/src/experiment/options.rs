@@ -149,8 +149,12 @@ impl Options {
                 over.precision = old.precision;
             }
         }
-        if over.measures.is_empty() {
-            over.measures = old.measures;
+        // A manifest has its own choice of measures, too.
+        if over.repeat.is_none() {
+            over.suggest_warm_up = over.suggest_warm_up.or(old.suggest_warm_up);
+            if over.measures.is_empty() {
+                over.measures = old.measures;
+            }
         }
         *self = Self {
             set: by_name(old.set, over.set),
@@ -162,7 +166,6 @@ impl Options {
             seed: over.seed.or(old.seed),
             threads: over.threads.or(old.threads),
             out: over.out.or(old.out),
-            suggest_warm_up: over.suggest_warm_up.or(old.suggest_warm_up),
             repeat: over.repeat.or(old.repeat),
             ..over
         };

@@ -255,8 +255,8 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
         self.with(|it| it.suggest_warm_up = Some(owned(measures)))
     }
 
-    /// Takes the scenarios, runs, times and seed from an earlier study's manifest. A count that is
-    /// set after this replaces the manifest's.
+    /// Takes the scenarios, runs, times and seed from an earlier study's manifest. A count or a
+    /// choice of measures that is set after this replaces the manifest's.
     pub fn repeat(self, manifest: impl Into<PathBuf>) -> Self {
         self.with(|it| it.repeat = Some(manifest.into()))
     }
@@ -314,7 +314,7 @@ impl<'a, P: Parameters + 'a> Study<'a, P> {
         let (base, mut all) = (scenarios.base, scenarios.parameters);
         let mut manifest = Manifest::new(options, P::ABOUT, &base, scenarios.entries)?;
         if let Some(earlier) = earlier {
-            manifest.arguments = earlier.arguments_for(&manifest.runs);
+            manifest.arguments = earlier.arguments_for(&manifest);
         }
         manifest.check()?;
         let mut branches = Vec::new();

@@ -204,6 +204,20 @@ fn files_that_no_study_wrote_are_not_overwritten() {
 }
 
 #[test]
+fn a_repeat_has_the_manifests_measures_unless_others_follow() {
+    let [plain, chosen, same, other] = [(); 4].map(|()| tempdir().unwrap());
+    study(plain.path()).run().unwrap();
+    study(chosen.path()).measures(&["x"]).run().unwrap();
+    let manifest = plain.path().join("manifest.json");
+    let preset = study(same.path()).measures(&["x"]);
+    preset.repeat(&manifest).run().unwrap();
+    assert!(files(same.path()) == files(plain.path()));
+    let repeat = study(other.path()).repeat(&manifest);
+    repeat.measures(&["x"]).run().unwrap();
+    assert!(files(other.path()) == files(chosen.path()));
+}
+
+#[test]
 fn a_design_that_is_kept_in_the_folder_is_not_overwritten() {
     let folder = tempdir().unwrap();
     let study = || Study::new(noise).out(folder.path());

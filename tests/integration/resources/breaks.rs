@@ -121,10 +121,10 @@ fn an_unhandled_eviction_says_from_what_and_why() {
     }
 
     check("a more urgent request of patient#1", |env, it| {
-        _ = env.process(patient(it, 0))
+        env.process(patient(it, 0));
     });
     check("a down time", |env, it| it.take_down(env));
     check("the end of a shift", |env, it| {
-        it.evicting(env).set_capacity(env, 0)
+        it.evicting(env).set_capacity(env, 0);
     });
 }

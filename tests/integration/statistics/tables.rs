@@ -47,7 +47,7 @@ fn rows_are_cleared_by_a_reset_and_copied_by_a_fork() {
     env.run_until(2.5).unwrap();
     let mut fork = env.fork().unwrap();
     fork.run().unwrap();
-    let ids = |env| Vec::from_iter(stays.rows(env).iter().map(|it: &Stay| it.id));
+    let ids = |env| -> Vec<_> { stays.rows(env).iter().map(|it: &Stay| it.id).collect() };
     assert_eq!((ids(&env), ids(&fork)), (vec![2], vec![2, 3]));
 }
 

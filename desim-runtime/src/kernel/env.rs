@@ -12,6 +12,7 @@ use super::deadlock::Deadlocks;
 use super::error::{ErrorKind, SimError};
 use super::failure::{Failure, Thrown};
 use super::handle::{Key, Stamps};
+use super::hold::stays::Stays;
 use super::interrupt::Interrupt;
 use super::label::Labels;
 use super::lifetime::Estates;
@@ -69,6 +70,7 @@ pub struct Env {
     pub(super) spin: Spin,
     pub(super) losses: Losses,
     pub(super) routines: Routines,
+    pub(super) stays: Stays,
 }
 
 /// What holds only during a run.
@@ -161,6 +163,7 @@ impl Env {
             spin: Spin::DEFAULT,
             losses: Losses::default(),
             routines: Routines::default(),
+            stays: Stays::default(),
             observers: Observers::default(),
         }
     }

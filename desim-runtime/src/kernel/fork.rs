@@ -86,6 +86,7 @@ impl Env {
             spin: self.spin.clone(),
             losses: self.losses.clone(),
             routines: self.routines.clone(),
+            stays: self.stays.clone(),
             observers: Observers::default(),
         }
     }

@@ -124,6 +124,7 @@ impl Env {
         id
     }
 
+    #[inline]
     fn join_ring(&mut self, id: Id, owner: Id) {
         self.nodes[id].owner = owner;
         self.nodes[owner].holds = self.nodes.link(self.nodes[owner].holds, id);
@@ -213,7 +214,7 @@ impl Env {
     #[cold]
     pub(super) fn refuse_forgotten_holds(&mut self, process: Id) {
         for id in self.nodes.ring_backwards(self.nodes[process].holds) {
-            if self.nodes[id].role == Role::Stays {
+            if matches!(self.nodes[id].role, Role::Stay | Role::Stays) {
                 self.unwind(self.forgotten_stay(id));
             }
             if !self.nodes[id].has(flag::REVOKED) {

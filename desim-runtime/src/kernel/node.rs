@@ -34,7 +34,7 @@ pub(super) enum Role {
     Scope,
     /// A visit to a zone.
     Stay,
-    /// Has the ring of a process's stays that no `with_!` ends.
+    /// Has a ring of stays, for a process with several that no `with_!` ends.
     Stays,
     /// Waits on behalf of a condition.
     Arm,

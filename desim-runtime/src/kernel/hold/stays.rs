@@ -1,8 +1,8 @@
 //! Stays: what a process must end as it must a hold, though it holds nothing. A zone's visits are
 //! these.
 //!
-//! A stay of `with_!` is in its process's ring. The others hang from one entry at the head of that
-//! ring, so that a source with many of them does not slow the search for deadlocks.
+//! A stay of `with_!` is in its process's ring. So is one other, at the head. Any more hang from a
+//! bundle there, so that a source with many of them does not slow the search for deadlocks.
 
 use std::panic::Location;
 
@@ -22,7 +22,7 @@ pub(crate) struct Stay(Key);
 type Ending = fn(&mut Env, Key, f64);
 
 #[derive(Clone, Default)]
-struct Stays {
+pub(in crate::kernel) struct Stays {
     /// By id.
     began: Vec<f64>,
     ending: Option<Ending>,
@@ -31,21 +31,24 @@ struct Stays {
 impl Env {
     /// Begins a stay in `place`, which is never reclaimed. It is the active process's, if there is
     /// one. All stays have the same `ending`, which is called however they end.
+    #[inline]
     #[track_caller]
     pub(crate) fn begin_stay(&mut self, place: impl Handle, began: f64, ending: Ending) -> Stay {
         let source = self.expect_live(place.key());
         let key = self.add_bare(Role::Stay, NONE, source);
         self.labels.set_site(key.id, Location::caller());
-        let capacity = self.nodes.capacity();
-        let stays = self.singleton_mut::<Stays>();
-        stays.began.resize(capacity.max(stays.began.len()), 0.0);
+        let stays = &mut self.stays;
+        if stays.began.len() <= key.id as usize {
+            stays.began.resize(self.nodes.capacity(), 0.0);
+        }
         (stays.began[key.id as usize], stays.ending) = (began, Some(ending));
-        if let Some(process) = self.active_process() {
-            self.attach_stay(key.id, process.key().id);
+        if self.active_process().is_some() {
+            self.attach_stay(key.id, self.turn.active);
         }
         Stay(key)
     }
 
+    #[inline]
     #[track_caller]
     fn add_bare(&mut self, role: Role, owner: Id, source: Id) -> Key {
         let stamp = self.stamps.next();
@@ -59,17 +62,28 @@ impl Env {
         Key { id, stamp }
     }
 
+    #[inline]
     #[track_caller]
     fn attach_stay(&mut self, id: Id, process: Id) {
-        let mut head = self.nodes[process].holds;
-        if head == NONE || self.nodes[head].role != Role::Stays {
-            let bundle = self.add_bare(Role::Stays, process, NONE).id;
-            _ = self.nodes.link(head, bundle);
-            (self.nodes[process].holds, head) = (bundle, bundle);
-        }
-        self.join_ring(id, head);
+        let head = self.nodes[process].holds;
+        let first = match self
+            .nodes
+            .get(head)
+            .map(|it| (it.role, it.has(flag::SCOPED)))
+        {
+            Some((Role::Stays, _)) => return self.join_ring(id, head),
+            Some((Role::Stay, false)) => {
+                let bundle = self.add_bare(Role::Stays, process, NONE).id;
+                self.join_ring(id, bundle);
+                bundle
+            }
+            _ => id,
+        };
+        self.join_ring(first, process);
+        self.nodes[process].holds = first;
     }
 
+    #[inline]
     fn detach_stay(&mut self, id: Id) {
         let owner = self.nodes[id].owner;
         self.leave_ring(id);
@@ -91,15 +105,18 @@ impl Env {
         self.nodes.free_bare(id);
     }
 
+    #[inline]
     fn tell_of_ending(&mut self, id: Id) {
-        let stays = self.singleton_mut::<Stays>();
-        let (began, ending) = (stays.began[id as usize], stays.ending);
+        let (began, ending) = (self.stays.began[id as usize], self.stays.ending);
         let place = self.nodes.key(self.nodes[id].source);
         ending.expect("a stay has begun")(self, place, began);
     }
 
-    pub(super) fn forgotten_stay(&self, bundle: Id) -> SimError {
-        let id = self.nodes[bundle].holds;
+    /// The error for a stay, or for the first of a bundle.
+    pub(super) fn forgotten_stay(&self, mut id: Id) -> SimError {
+        if self.nodes[id].role == Role::Stays {
+            id = self.nodes[id].holds;
+        }
         let message = format!(
             "the process ended without leaving {}, which it entered at this line; enter it in \
              `with_!`, which leaves on every way out, or `disown` a visit that travels on",

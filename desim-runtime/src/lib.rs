@@ -77,11 +77,36 @@ mod spreadsheet;
 pub mod stats;
 pub mod ticking;
 
+pub use desim_macros::generator;
+/// Makes a function that can wait.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn lap(env: &mut Env, minutes: f64) {
+///     yield_!(timeout(minutes));
+/// }
+///
+/// #[process]
+/// fn race(env: &mut Env, laps: u32) -> f64 {
+///     for _ in 0..laps {
+///         yield_from_!(lap(1.5));
+///     }
+///     env.now()
+/// }
+///
+/// let mut env = Env::new();
+/// let race = env.process(race(4));
+/// assert_eq!(env.run_until(race)?, 6.0);
+/// # Ok::<(), SimError>(())
+/// ```
+///
+pub use desim_macros::process;
 #[cfg(feature = "experiment")]
 pub use desim_macros::{Choice, Parameters};
 #[cfg(feature = "csv")]
 pub use desim_macros::{FromCell, Row, ToCell};
-pub use desim_macros::{generator, process};
 #[cfg(feature = "experiment")]
 pub use experiment::{Parameters, Study};
 #[cfg(feature = "distributions")]

@@ -59,3 +59,21 @@ fn an_endless_loop_is_stopped() {
         (ErrorKind::Spinning, Some("listener#0"))
     );
 }
+
+#[test]
+fn a_million_wait_for_one_event() {
+    #[process]
+    fn listener(env: &mut Env, news: Event<u32>, total: Shared<u32>) {
+        env[total] += yield_!(news);
+    }
+    let mut env = Env::new();
+    let (news, total) = (env.event(), env.shared(0));
+    for _ in 0..1_000_000 {
+        env.process(listener(news, total));
+    }
+    env.run_until(1.0).unwrap();
+    drop(env.fork().unwrap());
+    news.succeed(&mut env, 2);
+    env.run().unwrap();
+    assert_eq!(env[total], 2_000_000);
+}

@@ -1,4 +1,5 @@
-//! A factory's dispatching rule as a parameter. It cannot derive `Choice`, which is a layer above it.
+//! A factory's dispatching rule as a parameter. It cannot derive `Choice`, which is a layer above
+//! it.
 
 use super::value::{Value, choose};
 use crate::factory::Rule;

@@ -14,8 +14,8 @@ const LEAST_PERIOD: f64 = 1e-100;
 /// The rate of a Poisson process, in arrivals per unit of model time, as a step function of the
 /// clock. A clone shares the table.
 ///
-/// [`time_to_arrival`](crate::Env::time_to_arrival) inverts the integral of the rate. So it is exact
-/// across any change of rate, and takes one draw however many quiet periods it skips.
+/// [`time_to_arrival`](crate::Env::time_to_arrival) inverts the integral of the rate. So it is
+/// exact across any change of rate, and takes one draw however many quiet periods it skips.
 ///
 /// ```
 /// use desim_runtime::prelude::*;

@@ -17,8 +17,8 @@ use crate::machine::Site;
 ///
 /// A mistake or a panic that the model makes *breaks* it: every later run, step or fork gives the
 /// same error, and the model can only be read. It is unharmed by `Unhandled`, `Deadlock`,
-/// `Starved`, `Unreached`, `Stranded`, `Unforkable`, `TooSlow` and `Observer`, and by the refusal of
-/// an argument that a call returns, as `run_until` does for a time in the past.
+/// `Starved`, `Unreached`, `Stranded`, `Unforkable`, `TooSlow` and `Observer`, and by the refusal
+/// of an argument that a call returns, as `run_until` does for a time in the past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -63,6 +63,20 @@ pub enum ErrorKind {
 /// Why a run ended early. It prints the same with `{}` and `{:?}`, so `main` can return it.
 ///
 /// If a run's error is dropped with nothing of it read, it is printed on standard error.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn clerk(env: &mut Env) {
+///     yield_!(timeout(-1.0));
+/// }
+///
+/// let mut env = Env::new();
+/// env.process(clerk());
+/// let error = env.run().unwrap_err();
+/// assert_eq!((error.kind(), error.process()), (ErrorKind::BadTime, Some("clerk#0")));
+/// ```
 #[derive(Clone)]
 pub struct SimError(pub(super) Box<Report>);
 

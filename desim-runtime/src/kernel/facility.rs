@@ -28,7 +28,8 @@ pub trait Facility: Send + Sized + 'static {
     /// Serves whoever can be served on one side. Called when a scheduled scan comes up.
     fn scan(env: &mut Env, me: Shared<Self>, side: Side);
 
-    /// Takes back a hold that was opened with [`env.open_hold`](crate::extend::Kernel::open_hold), however it has ended.
+    /// Takes back a hold that was opened with [`env.open_hold`](crate::extend::Kernel::open_hold),
+    /// however it has ended.
     fn release(_env: &mut Env, _me: Shared<Self>, _ticket: u32, _standing: Standing) {}
 
     /// Hears, just before `release`, that a hold is ending in the instant of its grant and that
@@ -46,7 +47,8 @@ pub trait Facility: Send + Sized + 'static {
     fn reclaim(_env: &mut Env, _me: Shared<Self>) {}
 
     /// Calls `show` with the name and value of each thing that observers should see change, such
-    /// as the length of a line. See [`env.report_counters`](crate::extend::Kernel::report_counters) for when it is asked.
+    /// as the length of a line. See [`env.report_counters`](crate::extend::Kernel::report_counters)
+    /// for when it is asked.
     fn counters(&self, _show: &mut dyn FnMut(&'static str, f64)) {}
 }
 

@@ -162,6 +162,14 @@ impl Env {
 }
 
 /// What every handle to a process, event, resource or shared state can do.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// let mut env = Env::new();
+/// let till = Resource::new(&mut env, 1).named(&mut env, "till").indexed(&mut env, 2);
+/// assert_eq!(till.name(&env), "till[2]");
+/// ```
 pub trait Handle: Copy {
     /// A handle of your own that wraps another returns that one's key.
     fn key(self) -> Key;

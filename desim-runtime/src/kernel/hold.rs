@@ -23,6 +23,25 @@ use super::wait::{Armed, Begun, Wait, Waiter};
 
 /// A request for a resource, from when it is made until it is released. Yield it to wait until
 /// it is granted.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn patient(env: &mut Env, beds: Resource) {
+///     let bed = yield_!(beds.request());
+///     yield_!(timeout(48.0));
+///     bed.release(env);
+/// }
+///
+/// let mut env = Env::new();
+/// let beds = Resource::new(&mut env, 1);
+/// env.process(patient(beds));
+/// env.process(patient(beds));
+/// env.run()?;
+/// assert_eq!(env.now(), 96.0);
+/// # Ok::<(), SimError>(())
+/// ```
 #[must_use = "a hold must be released; `with_!` does that for you"]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Hold(pub(super) Key);
@@ -46,7 +65,8 @@ struct Loan {
     standing: Standing,
 }
 
-/// What `with_!` takes: a request, a visit, or a new handle that is to be reclaimed after the block.
+/// What `with_!` takes: a request, a visit, or a new handle that is to be reclaimed after the
+/// block.
 #[diagnostic::on_unimplemented(
     message = "`with_!` cannot hold a `{Self}`",
     label = "expected a request, such as `resource.request()`"

@@ -13,6 +13,22 @@ use super::schedule::{Entry, NONE};
 use crate::machine::Site;
 
 /// Why a wait was cut short. Catch it with `.interruptible()` or `try_!`.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn nap(env: &mut Env) -> Option<(f64, &'static str)> {
+///     let interrupt = yield_!(timeout(20.0).interruptible()).err()?;
+///     Some((interrupt.remaining(), *interrupt.cause()?))
+/// }
+///
+/// let mut env = Env::new();
+/// let nap = env.process(nap());
+/// env.call_after(5.0, move |env| nap.interrupt_with(env, "doorbell"));
+/// assert_eq!(env.run_until(nap)?, Some((15.0, "doorbell")));
+/// # Ok::<(), SimError>(())
+/// ```
 #[derive(Clone)]
 pub struct Interrupt {
     cause: AnyCause,

@@ -13,6 +13,21 @@ use super::wait::{Armed, Wait, Waiter};
 /// Waits until one of the arms ends, and gives an `Option` for each. With none, it ends at once.
 ///
 /// The arms have one type. To mix two, wrap them in [`Either`](crate::Either).
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn first_bus(env: &mut Env, delays: [f64; 3]) -> Option<usize> {
+///     let buses = yield_!(any_of(delays.map(timeout)));
+///     buses.iter().position(Option::is_some)
+/// }
+///
+/// let mut env = Env::new();
+/// let rider = env.process(first_bus([9.0, 4.0, 6.0]));
+/// assert_eq!(env.run_until(rider)?, Some(1));
+/// # Ok::<(), SimError>(())
+/// ```
 pub fn any_of<I: IntoIterator<Item: Wait>>(arms: I) -> ListCondition<Any, I> {
     ListCondition(arms, PhantomData)
 }

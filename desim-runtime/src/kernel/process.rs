@@ -206,6 +206,28 @@ impl Env {
 /// A process that has been started, and that returns a `T`. Yield it to wait for that result.
 ///
 /// A process that returns `Err` has failed, which ends the run unless somebody is waiting for it.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn test(env: &mut Env, hours: f64) -> bool {
+///     yield_!(timeout(hours));
+///     true
+/// }
+///
+/// #[process]
+/// fn doctor(env: &mut Env) -> bool {
+///     let (blood, scan) = (env.process(test(3.0)), env.process(test(1.0)));
+///     yield_!(blood) && yield_!(scan)
+/// }
+///
+/// let mut env = Env::new();
+/// let doctor = env.process(doctor());
+/// assert!(env.run_until(doctor)?);
+/// assert_eq!(env.now(), 3.0);
+/// # Ok::<(), SimError>(())
+/// ```
 pub struct ProcessHandle<T = ()>(Key, PhantomData<fn() -> T>);
 
 /// A process whose result type is not known, so it cannot be waited for.

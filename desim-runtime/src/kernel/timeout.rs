@@ -15,6 +15,22 @@ use super::wait::{Armed, Begun, Wait, Waiter};
 /// is not scheduled and does not move the clock, but it can be interrupted or lose a race. A
 /// negative or NaN delay is an error. One that is too small to move the clock counts as zero, until
 /// such delays add up, which is an error too.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn kettle(env: &mut Env) -> f64 {
+///     yield_!(until(7.0));
+///     yield_!(timeout(0.5));
+///     env.now()
+/// }
+///
+/// let mut env = Env::new();
+/// let kettle = env.process(kettle());
+/// assert_eq!(env.run_until(kettle)?, 7.5);
+/// # Ok::<(), SimError>(())
+/// ```
 #[inline]
 pub fn timeout(delay: f64) -> Timeout {
     Timeout(delay)
@@ -36,8 +52,8 @@ pub struct Timeout(f64);
 #[derive(Clone, Debug)]
 pub struct Deadline(f64);
 
-/// A wait for nothing but its waiter's [wake-up](crate::extend::Kernel::wake_at). Withdrawing it tells an interrupt
-/// how long there was to go.
+/// A wait for nothing but its waiter's [wake-up](crate::extend::Kernel::wake_at). Withdrawing it
+/// tells an interrupt how long there was to go.
 #[derive(Clone)]
 pub struct Sleeping;
 

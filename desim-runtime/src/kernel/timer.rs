@@ -10,6 +10,17 @@ use super::schedule::Class;
 use super::wait::{Wait, Waiter};
 
 /// An event that is due at a set time, whether or not anybody waits for it.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// let mut env = Env::new();
+/// let closing = env.timer(8.0);
+/// closing.move_to(&mut env, 9.5, Class::Normal);
+/// env.run_until(closing)?;
+/// assert_eq!(env.now(), 9.5);
+/// # Ok::<(), SimError>(())
+/// ```
 pub struct Timer(Key);
 
 handle!(Timer, |timer| timer.0);

@@ -12,6 +12,23 @@ use crate::kernel::wait::{Armed, Wait, Waiter, output_if_ready};
 
 /// A reusable broadcast. Each `notify` reaches those who are waiting at that moment, after the
 /// normal entries of the instant.
+///
+/// ```
+/// use desim_runtime::prelude::*;
+///
+/// #[process]
+/// fn listener(env: &mut Env, radio: Notifier<u32>) -> u32 {
+///     yield_!(radio.wait()) + yield_!(radio.wait())
+/// }
+///
+/// let mut env = Env::new();
+/// let radio = Notifier::new(&mut env);
+/// let listener = env.process(listener(radio));
+/// env.call_after(1.0, move |env| radio.notify(env, 3));
+/// env.call_after(2.0, move |env| radio.notify(env, 4));
+/// assert_eq!(env.run_until(listener)?, 7);
+/// # Ok::<(), SimError>(())
+/// ```
 pub struct Notifier<T = ()>(Shared<Audience<T>>);
 
 handle!(Notifier<T>, |notifier| notifier.0.key());

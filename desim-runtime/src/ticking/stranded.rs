@@ -71,8 +71,8 @@ fn with_mail(network: &Network) -> impl Iterator<Item = (u32, &PortState)> {
     ports.filter(|(_, it)| it.incoming.len() + it.outgoing.len() > 0)
 }
 
-/// Whether runs may end with messages in ports, which is otherwise an [`ErrorKind::Stranded`]. It suits a
-/// test bench that reads its ports between runs.
+/// Whether runs may end with messages in ports, which is otherwise an [`ErrorKind::Stranded`]. It
+/// suits a test bench that reads its ports between runs.
 pub fn allow_stranded(env: &mut Env, is_allowed: bool) {
     Network::enter(env).allows_stranded = is_allowed;
 }

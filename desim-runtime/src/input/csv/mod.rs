@@ -56,8 +56,8 @@ pub fn read_csv<T: Row>(path: impl AsRef<Path>) -> Result<Vec<T>, InputError> {
     Csv::new().read(path)
 }
 
-/// A way of reading CSV. [`read_csv`] is the usual one, and this serves where it would have to guess,
-/// or for text that is not in a file.
+/// A way of reading CSV. [`read_csv`] is the usual one, and this serves where it would have to
+/// guess, or for text that is not in a file.
 ///
 /// ```
 /// use desim_runtime::Csv;

@@ -2,8 +2,8 @@
 //!
 //! An `Env` has one, since a request can be for several resources. Requests for the same resources
 //! and units form a [`Group`] with a line of its own, of which a scan looks only at the head. So a
-//! scan costs the same however many wait for a doctor *and* a room while no room is free. Claims and
-//! groups are reused with their memory.
+//! scan costs the same however many wait for a doctor *and* a room while no room is free. Claims
+//! and groups are reused with their memory.
 
 use std::ops::{Index, IndexMut};
 

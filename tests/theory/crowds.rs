@@ -21,6 +21,27 @@ fn ten_million_processes_start_together() {
 }
 
 #[test]
+fn a_thousand_that_wake_together_each_start_thousands() {
+    #[process]
+    fn town(env: &mut Env, gate: Resource, count: Shared<u32>, pause: f64) {
+        yield_!(timeout(pause));
+        for _ in 0..2_000 {
+            env.process(visitor(gate, count));
+        }
+    }
+    // They wake from the calendar, and from the lane of the present instant.
+    for pause in [1.0, 0.0] {
+        let mut env = Env::new();
+        let (gate, count) = (Resource::new(&mut env, 1), env.shared(0));
+        for _ in 0..1_000 {
+            env.process(town(gate, count, pause));
+        }
+        env.run().unwrap();
+        assert_eq!((env[count], env.now()), (2_000_000, pause));
+    }
+}
+
+#[test]
 fn a_source_may_start_a_million_in_turn_and_is_stopped_soon_after() {
     #[process]
     fn source(env: &mut Env, gate: Resource, count: Shared<u32>, started: Shared<u32>) {

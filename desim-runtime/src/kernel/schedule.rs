@@ -54,6 +54,13 @@ impl Position {
     }
 }
 
+/// Stands for the entries that were due at some point of an instant.
+#[derive(Clone, Copy)]
+pub(crate) struct Round {
+    urgent: u32,
+    normal: u32,
+}
+
 #[derive(Clone)]
 pub(crate) struct Schedule {
     now: f64,
@@ -275,6 +282,21 @@ impl Schedule {
     /// About how many entries have been scheduled for the present instant during it.
     pub(crate) fn due_now(&self) -> usize {
         self.urgent.backlog() + self.normal.backlog()
+    }
+
+    /// The entries that are due now.
+    pub(crate) fn round(&self) -> Round {
+        Round {
+            urgent: self.urgent.end(),
+            normal: self.normal.end(),
+        }
+    }
+
+    /// Whether those of a round have left, but for the first of each lane.
+    pub(crate) fn has_finished(&self, round: Round) -> bool {
+        self.urgent.has_reached(round.urgent)
+            && self.normal.has_reached(round.normal)
+            && !self.calendar_is_ahead_of(Class::Normal)
     }
 
     /// Whether a process start or an interrupt is due.

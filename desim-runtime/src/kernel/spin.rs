@@ -14,7 +14,7 @@ use super::interrupt::DELIVER;
 use super::label::Identity;
 use super::node::{KindId, Role};
 use super::prefetch::BATCH;
-use super::schedule::{Entry, NONE, Schedule};
+use super::schedule::{Entry, NONE, Round, Schedule};
 
 const DEFAULT_LIMIT: u64 = 100_000_000;
 
@@ -29,6 +29,10 @@ const TRICKLE_PER_NODE: usize = 4;
 
 /// This many entries that are due, or nodes that one batch makes, are a crowd.
 const CROWD: usize = 1 << 16;
+
+/// A loop needs a new turn for each lap. So nothing is a trickle until all that was due has had its
+/// turn so many times, however much each makes in its turn.
+const FREE_ROUNDS: u32 = 32;
 
 /// How many steps are traced.
 const TRACED: u16 = 240;
@@ -57,6 +61,8 @@ struct Instant {
     steps: u64,
     growing_steps: u64,
     trickle: usize,
+    round: Option<Round>,
+    rounds: u32,
     /// The last step that is allowed, once the model has grown too much.
     last_step: u64,
 }
@@ -68,6 +74,8 @@ impl Instant {
             steps: 1,
             growing_steps: 0,
             trickle: 0,
+            round: None,
+            rounds: 0,
             last_step: u64::MAX,
         }
     }
@@ -99,7 +107,7 @@ impl Spin {
         if self.instant.time == schedule.now() {
             self.instant.steps += self.batch;
             if gained > 0 && self.limit.is_none() {
-                self.count_growth(gained, schedule.due_now() >= CROWD);
+                self.count_growth(gained, schedule);
             }
         } else {
             self.instant = Instant::at(schedule.now());
@@ -110,8 +118,12 @@ impl Spin {
     }
 
     #[inline(never)]
-    fn count_growth(&mut self, gained: usize, is_crowded: bool) {
+    fn count_growth(&mut self, gained: usize, schedule: &Schedule) {
         let it = &mut self.instant;
+        if it.round.is_none_or(|round| schedule.has_finished(round)) {
+            (it.round, it.rounds) = (Some(schedule.round()), it.rounds + 1);
+        }
+        let is_crowded = it.rounds <= FREE_ROUNDS || schedule.due_now() >= CROWD;
         it.growing_steps += self.batch;
         it.trickle += if is_crowded { 0 } else { gained.min(CROWD) };
         let allowed = TRICKLE_LIMIT + (self.nodes - it.trickle).saturating_mul(TRICKLE_PER_NODE);

@@ -97,6 +97,17 @@ impl<Stored: Copy + From<Entry> + Into<Entry>> Lane<Stored> {
         self.rest.len()
     }
 
+    /// The place of the next entry to join the backlog.
+    #[expect(clippy::cast_possible_truncation, reason = "places wrap")]
+    pub(super) fn end(&self) -> u32 {
+        self.departed.wrapping_add(self.rest.len() as u32)
+    }
+
+    /// Whether all that stood before such a place have left the backlog.
+    pub(super) fn has_reached(&self, place: u32) -> bool {
+        self.departed.wrapping_sub(place).cast_signed() >= 0
+    }
+
     #[inline]
     pub(super) fn has_one_at_most(&self) -> bool {
         self.rest.is_empty()
@@ -118,10 +129,9 @@ impl<Stored: Copy + From<Entry> + Into<Entry>> Lane<Stored> {
     }
 
     #[inline(never)]
-    #[expect(clippy::cast_possible_truncation, reason = "places wrap")]
     fn push_behind(&mut self, entry: Entry, places: &mut [u32]) {
         if entry.id() != NONE {
-            places[entry.id() as usize] = self.departed.wrapping_add(self.rest.len() as u32);
+            places[entry.id() as usize] = self.end();
         }
         self.rest.push_back(entry.into());
     }

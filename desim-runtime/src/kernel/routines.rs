@@ -19,6 +19,11 @@ use super::timer::Timer;
 /// A run is given up once this many of each routine's entries have passed in vain, on average.
 const PATIENCE: usize = 100_000;
 
+/// Quick routines can use that up before a slow one has had a say. So it is doubled, up to this many
+/// times, while one that is awaited is further off than this share of the time spent in vain.
+const MOST_DOUBLINGS: u32 = 7;
+const FAR_OFF: f64 = 1e-4;
+
 /// Says whether a process depends on the routines of this subject.
 type IsAwaited = fn(&Env, Key) -> bool;
 
@@ -31,11 +36,14 @@ pub(super) struct Routines {
     awaited: Option<Key>,
     /// How often they alone have kept a run going, since a waiter last got anywhere.
     in_vain: usize,
+    /// When the first of those was.
+    since: f64,
+    doublings: u32,
 }
 
 impl Routines {
     fn are_in_vain(&self) -> bool {
-        self.in_vain >= PATIENCE.saturating_mul(self.scheduled.max(1))
+        self.in_vain >= (PATIENCE << self.doublings).saturating_mul(self.scheduled.max(1))
     }
 }
 
@@ -86,9 +94,22 @@ impl Env {
     pub(crate) fn has_run_dry(&mut self) -> bool {
         self.has_only_routines() && {
             self.routines.awaited = self.awaited_routine();
-            self.routines.in_vain += usize::from(self.routines.awaited.is_some());
-            self.routines.awaited.is_none() || self.routines.are_in_vain()
+            self.routines.awaited.is_none() || self.gives_up()
         }
+    }
+
+    /// Counts an entry that only a waiter keeps the run going for.
+    fn gives_up(&mut self) -> bool {
+        if self.routines.in_vain == 0 {
+            (self.routines.since, self.routines.doublings) = (self.now(), 0);
+        }
+        self.routines.in_vain += 1;
+        if self.routines.are_in_vain() && self.routines.doublings < MOST_DOUBLINGS {
+            let far_off = self.now() + (self.now() - self.routines.since) * FAR_OFF;
+            let has_hope = self.first_awaited(self.subjects_after(far_off)).is_some();
+            self.routines.doublings += u32::from(has_hope);
+        }
+        self.routines.are_in_vain()
     }
 
     /// Hears that a hold has ended, or work has got on, where there may be routines.
@@ -136,10 +157,19 @@ impl Env {
 
     #[cold]
     fn awaited_routine(&self) -> Option<Key> {
-        let is_awaited = self.routines.is_awaited?;
         let latest = self.routines.awaited.filter(|&it| self.is_live(it));
-        let timers = self.schedule.entries().map(|it| it.1.id());
-        let subjects = timers.map(|id| self.nodes.key(self.nodes[id].owner));
-        (latest.into_iter().chain(subjects)).find(|&it| is_awaited(self, it))
+        let subjects = self.subjects_after(f64::NEG_INFINITY);
+        self.first_awaited(latest.into_iter().chain(subjects))
+    }
+
+    /// Those of the entries after `time`, when only routines are scheduled.
+    fn subjects_after(&self, time: f64) -> impl Iterator<Item = Key> {
+        let timers = self.schedule.entries().filter(move |it| it.0.time() > time);
+        timers.map(|it| self.nodes.key(self.nodes[it.1.id()].owner))
+    }
+
+    fn first_awaited(&self, mut subjects: impl Iterator<Item = Key>) -> Option<Key> {
+        let is_awaited = self.routines.is_awaited?;
+        subjects.find(|&it| is_awaited(self, it))
     }
 }

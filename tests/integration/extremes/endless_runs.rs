@@ -34,6 +34,20 @@ fn so_does_work_that_always_restarts() {
 }
 
 #[test]
+fn a_quick_table_does_not_use_up_the_time_of_a_slow_one() {
+    let mut env = Env::new();
+    on_shift(&mut env, 0.0, 8.0);
+    // By then the daily one has had 250,000 entries.
+    let opening = 125_000.0 * 24.0;
+    let season = Shifts::new([(0.0, 0), (opening, 1)]).unwrap();
+    let season = season.repeating(2.0 * opening).unwrap();
+    let kiln = Resource::new(&mut env, 0).with_shifts(&mut env, season);
+    env.process(wait(kiln.request().work(1.0)));
+    env.run().unwrap();
+    assert_eq!(env.now(), opening + 1.0);
+}
+
+#[test]
 fn work_that_resumes_is_never_given_up() {
     let mut env = Env::new();
     let lathe = on_shift(&mut env, 0.0, 1.0).evicting(&mut env);

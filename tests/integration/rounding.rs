@@ -173,3 +173,25 @@ fn a_loop_of_delays_too_small_to_add_up_is_told_why_its_clock_is_stuck() {
     assert_eq!(error.kind(), ErrorKind::Spinning);
     assert!(error.message().contains("lost in rounding"), "{error}");
 }
+
+#[test]
+fn leftovers_that_lie_side_by_side_do_not_add_up() {
+    // Ten slices of 0.1 leave this much of 1, which is a third of a step at time 3.
+    let leftover = (0..10).fold(1.0, |left, _| left - 0.1);
+    #[process]
+    fn foreman(env: &mut Env, leftover: f64) {
+        yield_!(timeout(3.0));
+        yield_!(all_of([(); 100].map(|()| env.timer(leftover))));
+    }
+    let mut env = Env::new();
+    env.process(foreman(leftover));
+    env.run().unwrap();
+    assert_eq!(env.now(), 3.0);
+
+    let mut env = Env::new();
+    for _ in 0..100 {
+        env.call_after(3.0, move |env| _ = env.call_after(leftover, |_| {}));
+    }
+    env.run().unwrap();
+    assert_eq!(env.now(), 3.0);
+}

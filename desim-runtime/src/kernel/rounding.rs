@@ -6,6 +6,7 @@
 use super::env::Env;
 use super::error::{ErrorKind, SimError};
 use super::handle::Stamp;
+use super::schedule::Round;
 
 /// How much may be lost with no time passing, in steps of the clock's resolution.
 const SLACK: f64 = 4.0;
@@ -19,9 +20,11 @@ const MOST_SAVED: f64 = 1_000.0;
 pub(super) struct Losses {
     /// The latest instant with a loss.
     instant: Option<f64>,
-    /// The first process to lose a delay then, and how much it has lost.
+    /// The first process to lose a delay then, and how much it has lost one after another.
     first: Option<Stamp>,
     lost_by_first: f64,
+    /// What was due at the latest of those. Until that is over, another lies beside it.
+    round: Option<Round>,
     /// About how far the clock would have moved then. The losses of a crowd lie side by side, so
     /// each counts only as its share.
     lost: f64,
@@ -53,11 +56,12 @@ impl Env {
             let earned = (now - it.instant.unwrap_or(self.start)) * SHARE;
             it.credit = (it.credit - it.lost + earned).min(MOST_SAVED * step);
             (it.instant, it.lost) = (Some(now), 0.0);
-            (it.first, it.lost_by_first) = (loser, 0.0);
+            (it.first, it.lost_by_first, it.round) = (loser, 0.0, None);
         }
         it.lost += delay / (1 + self.schedule.due_now()) as f64;
-        if it.first == loser {
+        if it.first == loser && it.round.is_none_or(|it| self.schedule.has_finished(it)) {
             it.lost_by_first += delay;
+            it.round = Some(self.schedule.round());
         }
         // Whole numbers are promised to be exact, so none may be lost.
         if delay.fract() != 0.0 && it.lost_by_first.max(it.lost - it.credit) <= SLACK * step {

@@ -64,6 +64,24 @@ fn a_source_may_start_a_million_in_turn_and_is_stopped_soon_after() {
 }
 
 #[test]
+fn so_is_a_source_that_starts_its_successor() {
+    fn start(env: &mut Env, gate: Resource, count: Shared<u32>, started: Shared<u32>) {
+        env[started] += 1;
+        assert!(env[started] < 2_000_000);
+        env.process(source(gate, count, started));
+    }
+    #[process]
+    fn source(env: &mut Env, gate: Resource, count: Shared<u32>, started: Shared<u32>) {
+        env.process(visitor(gate, count));
+        start(env, gate, count, started);
+    }
+    let mut env = Env::new();
+    let (gate, count, started) = (Resource::new(&mut env, 1), env.shared(0), env.shared(0));
+    start(&mut env, gate, count, started);
+    assert_eq!(env.run().unwrap_err().kind(), ErrorKind::Spinning);
+}
+
+#[test]
 fn an_endless_loop_is_stopped() {
     #[process]
     fn listener(env: &mut Env, bell: Timer) {

@@ -294,9 +294,18 @@ impl Schedule {
 
     /// Whether those of a round have left, but for the first of each lane.
     pub(crate) fn has_finished(&self, round: Round) -> bool {
-        self.urgent.has_reached(round.urgent)
+        self.has_finished_urgent(round)
             && self.normal.has_reached(round.normal)
             && !self.calendar_is_ahead_of(Class::Normal)
+    }
+
+    pub(crate) fn has_finished_urgent(&self, round: Round) -> bool {
+        self.urgent.has_reached(round.urgent)
+    }
+
+    /// Stays the same while only the urgent lane moves.
+    pub(crate) fn front(&self) -> (Moment, u32) {
+        (self.calendar.least(), self.normal.departed)
     }
 
     /// Whether a process start or an interrupt is due.

@@ -14,7 +14,8 @@ use super::interrupt::DELIVER;
 use super::label::Identity;
 use super::node::{KindId, Role};
 use super::prefetch::BATCH;
-use super::schedule::{Entry, NONE, Round, Schedule};
+use super::schedule::{Entry, Moment, NONE, Round, Schedule};
+use crate::heap::HeapKey;
 
 const DEFAULT_LIMIT: u64 = 100_000_000;
 
@@ -61,8 +62,10 @@ struct Instant {
     steps: u64,
     growing_steps: u64,
     trickle: usize,
-    round: Option<Round>,
-    rounds: u32,
+    rounds: Rounds,
+    /// Those of the urgent lane since the rest was at `front`, as a chain of starts holds that up.
+    urgent_rounds: Rounds,
+    front: (Moment, u32),
     /// The last step that is allowed, once the model has grown too much.
     last_step: u64,
 }
@@ -74,10 +77,32 @@ impl Instant {
             steps: 1,
             growing_steps: 0,
             trickle: 0,
-            round: None,
-            rounds: 0,
+            rounds: Rounds::NONE,
+            urgent_rounds: Rounds::NONE,
+            front: (Moment::LAST, 0),
             last_step: u64::MAX,
         }
+    }
+}
+
+#[derive(Clone)]
+struct Rounds {
+    latest: Option<Round>,
+    count: u32,
+}
+
+impl Rounds {
+    const NONE: Self = Self {
+        latest: None,
+        count: 0,
+    };
+
+    /// Begins another if the latest is over, and gives their number.
+    fn update(&mut self, schedule: &Schedule, is_over: fn(&Schedule, Round) -> bool) -> u32 {
+        if self.latest.is_none_or(|it| is_over(schedule, it)) {
+            (self.latest, self.count) = (Some(schedule.round()), self.count + 1);
+        }
+        self.count
     }
 }
 
@@ -120,12 +145,14 @@ impl Spin {
     #[inline(never)]
     fn count_growth(&mut self, gained: usize, schedule: &Schedule) {
         let it = &mut self.instant;
-        if it.round.is_none_or(|round| schedule.has_finished(round)) {
-            (it.round, it.rounds) = (Some(schedule.round()), it.rounds + 1);
+        if std::mem::replace(&mut it.front, schedule.front()) != it.front {
+            it.urgent_rounds = Rounds::NONE;
         }
-        let is_crowded = it.rounds <= FREE_ROUNDS || schedule.due_now() >= CROWD;
+        let rounds = it.rounds.update(schedule, Schedule::has_finished);
+        let urgent = (it.urgent_rounds).update(schedule, Schedule::has_finished_urgent);
+        let is_trickle = urgent > FREE_ROUNDS || rounds > FREE_ROUNDS && schedule.due_now() < CROWD;
         it.growing_steps += self.batch;
-        it.trickle += if is_crowded { 0 } else { gained.min(CROWD) };
+        it.trickle += if is_trickle { gained.min(CROWD) } else { 0 };
         let allowed = TRICKLE_LIMIT + (self.nodes - it.trickle).saturating_mul(TRICKLE_PER_NODE);
         if it.growing_steps > GROWING_LIMIT || it.trickle > allowed {
             it.last_step = it.last_step.min(it.steps + u64::from(TRACED));

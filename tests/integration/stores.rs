@@ -193,3 +193,22 @@ fn a_filter_on_another_kind_of_store_is_an_error() {
     env.process(get_multiple(log, store, 2));
     assert_eq!(env.run().unwrap_err().kind(), ErrorKind::BadArgument);
 }
+
+/// SimPy asks every filter about every item at each put, so a refusal is not final.
+#[test]
+fn a_filter_may_change_its_mind() {
+    use std::sync::{Arc, Mutex};
+
+    #[process]
+    fn buyer(env: &mut Env, store: Store<u32>, budget: Arc<Mutex<u32>>) -> u32 {
+        yield_!(store.get_if(move |&price| price <= *budget.lock().unwrap()))
+    }
+    let (mut env, budget) = (Env::new(), Arc::new(Mutex::new(0)));
+    let store = Store::filter(&mut env);
+    store.put_now(&mut env, 5);
+    let buyer = env.process(buyer(store, budget.clone()));
+    env.run().unwrap();
+    *budget.lock().unwrap() = 6;
+    store.put_now(&mut env, 9);
+    assert_eq!(env.run_until(buyer).unwrap(), 5);
+}

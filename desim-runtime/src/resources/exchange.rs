@@ -73,18 +73,6 @@ pub trait Stock: Goods<Item: Send, Want: Send, Got: Send> + Send + 'static {
 
     fn take(&mut self, want: &Self::Want) -> Option<Self::Got>;
 
-    /// For a scan of [everyone](Reach::Everyone): whether it has anything that a waiting get may
-    /// not have refused yet.
-    fn has_untried(&self) -> bool {
-        true
-    }
-
-    /// Hears that every waiting get has refused all that it has.
-    fn note_refusals(&mut self) {}
-
-    /// Hears of a new get, which has refused nothing yet.
-    fn note_newcomer(&mut self, _want: &Self::Want) {}
-
     /// Whether it could count what it would have after a `restore`.
     fn can_restore(&self, _want: &Self::Want) -> bool {
         true
@@ -377,28 +365,34 @@ impl<S: Stock> Exchange<S> {
             got,
         };
         let ticket = exchange.gets.join(Rank(0.0, 0.0, since), getter);
-        let needs_care = exchange.gets.len() > exchange.queue_limit
-            || exchange.stock.reach(Side::Gets) == Reach::Everyone;
+        let is_crowded = exchange.gets.len() > exchange.queue_limit;
         Getting(Transfer::start(
             env,
             me,
             (Side::Gets, ticket),
             terms,
-            needs_care,
+            is_crowded,
         ))
     }
 
-    /// `start` gives how far the scan goes, and its first ticket.
-    #[inline(always)]
-    fn scan_from(
-        env: &mut Env,
-        me: Shared<Self>,
-        side: Side,
-        start: impl FnOnce(&Self) -> (Reach, Option<u32>),
-    ) {
+    /// Ends a get that has been granted.
+    fn collect(env: &mut Env, me: Shared<Self>, ticket: u32) -> S::Got {
+        let exchange = &mut env[me];
+        let Getter { want, got, .. } = exchange.gets.leave(ticket);
+        exchange.stock.recycle(want);
+        env.unpin(me);
+        got.expect("it was granted")
+    }
+}
+
+impl<S: Stock> Facility for Exchange<S> {
+    const NOUN: &'static str = S::NOUN;
+
+    #[inline]
+    fn scan(env: &mut Env, me: Shared<Self>, side: Side) {
         let (now, is_observed) = (env.now(), env.is_observed());
         let mut exchange = &mut env[me];
-        let (reach, mut next) = start(exchange);
+        let (reach, mut next) = (exchange.stock.reach(side), exchange.head(side));
         while let Some(ticket) = next {
             if is_observed {
                 exchange = Self::report_attempt(env, me, side, ticket);
@@ -425,24 +419,6 @@ impl<S: Stock> Exchange<S> {
                 _ => exchange.head(side),
             };
         }
-    }
-
-    /// Ends a get that has been granted.
-    fn collect(env: &mut Env, me: Shared<Self>, ticket: u32) -> S::Got {
-        let exchange = &mut env[me];
-        let Getter { want, got, .. } = exchange.gets.leave(ticket);
-        exchange.stock.recycle(want);
-        env.unpin(me);
-        got.expect("it was granted")
-    }
-}
-
-impl<S: Stock> Facility for Exchange<S> {
-    const NOUN: &'static str = S::NOUN;
-
-    #[inline]
-    fn scan(env: &mut Env, me: Shared<Self>, side: Side) {
-        Self::scan_from(env, me, side, |it| (it.stock.reach(side), it.head(side)));
     }
 
     fn reclaim(env: &mut Env, me: Shared<Self>) {

@@ -179,9 +179,6 @@ impl<T: Send + 'static> Store<T> {
 
     /// A wait that gives the oldest item that `accepts` is true of, from a [filter](Self::filter)
     /// store.
-    ///
-    /// An item that `accepts` has refused is not shown to it again, so its answer must not depend
-    /// on a `Mutex` or the like that changes. Wait on a [`Watched`](crate::Watched) for that.
     pub fn get_if<F: Fn(&T) -> bool + Clone + Send + 'static>(self, accepts: F) -> GetIf<T, F> {
         GetIf(self, accepts)
     }

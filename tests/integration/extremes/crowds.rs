@@ -70,37 +70,22 @@ fn on_a_resource() {
 }
 
 #[test]
-fn a_filter_is_asked_about_each_item_once_while_it_waits() {
+fn a_filter_store_asks_nobody_once_it_is_empty() {
     let (mut env, asked) = (Env::new(), Work::default());
     let store = Store::filter(&mut env);
-    let get = |wanted: usize| {
+    for wanted in 0..CROWD {
         let asked = asked.clone();
-        wait(store.get_if(move |&item| {
+        env.process(wait(store.get_if(move |&item| {
             asked.add();
             item == wanted
-        }))
-    };
-    let leftovers = [CROWD, CROWD + 1, CROWD + 2];
-    for item in leftovers {
-        store.put_now(&mut env, item);
+        })));
     }
-    for wanted in 0..CROWD {
-        env.process(get(wanted));
-    }
-    env.run().unwrap();
-    assert_eq!(asked.total(), 3 * CROWD);
-
-    // The item that a newcomer takes is shown to it once more, and to nobody else.
-    env.process(get(CROWD + 1));
-    env.run().unwrap();
-    assert_eq!(asked.total(), 3 * CROWD + 3);
-
     for item in 0..CROWD {
-        store.put_now(&mut env, item);
         env.run().unwrap();
+        store.put_now(&mut env, item);
     }
-    assert_eq!(asked.total(), 4 * CROWD + 3);
-    assert!(store.items(&env).eq(&[CROWD, CROWD + 2]));
+    env.run().unwrap();
+    assert_eq!(asked.total(), CROWD);
     assert!(env.processes().is_empty());
 }
 

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 
 use super::terms::Terms;
-use super::{Exchange, Reach, Stock};
+use super::{Exchange, Stock};
 use crate::kernel::env::Env;
 use crate::kernel::error::ErrorKind;
 use crate::kernel::facility::{Facility, Side};
@@ -28,8 +28,7 @@ pub struct Waiting<T> {
 }
 
 impl<S: Stock> Exchange<S> {
-    /// Does the work of a new request's scan, if it has terms, or its line is over the limit or
-    /// takes filters.
+    /// Does the work of a new request's scan, if it has terms or its line is over the limit.
     #[cold]
     #[inline(never)]
     #[track_caller]
@@ -40,12 +39,7 @@ impl<S: Stock> Exchange<S> {
         ticket: u32,
         terms: Option<&Terms>,
     ) {
-        let (now, Self { stock, gets, .. }) = (env.now(), &mut env[me]);
-        let has_no_rival = !stock.has_untried();
-        let is_choosy = stock.reach(side) == Reach::Everyone;
-        if is_choosy {
-            stock.note_newcomer(&gets[ticket].want);
-        }
+        let now = env.now();
         if let Some(&Terms { priority, waited }) = terms {
             if let Some(time) = waited.filter(|it| !(0.0..f64::INFINITY).contains(it)) {
                 let message = format!("a request to {} cannot have waited {time}", me.name(env));
@@ -61,12 +55,7 @@ impl<S: Stock> Exchange<S> {
                 return env.schedule_scan(me, side, None);
             }
         }
-        if is_choosy && has_no_rival {
-            Self::scan_from(env, me, side, |_| (Reach::Head, Some(ticket)));
-            env[me].stock.note_refusals();
-        } else {
-            Self::scan(env, me, side);
-        }
+        Self::scan(env, me, side);
         let exchange = &mut env[me];
         let limit = exchange.queue_limit;
         exchange.note_queue(now, side);
@@ -120,25 +109,16 @@ impl<S: Stock> Exchange<S> {
     }
 
     /// The get that a scan of everyone tries next, given the one `behind` that which it has just
-    /// tried.
+    /// tried. A ranked line is sorted only once its head has refused what there is.
     #[inline(never)]
     pub(super) fn next_to_try(&mut self, was_granted: bool, behind: Option<u32>) -> Option<u32> {
-        let next = match (self.stock.has_untried(), self.is_ranked) {
-            (false, _) => None,
-            (true, false) => behind,
-            (true, true) => self.next_by_rank(was_granted),
-        };
-        if next.is_none() {
-            self.untried.clear();
-            self.stock.note_refusals();
-        }
-        next
-    }
-
-    /// The line is sorted only once its head has refused what there is.
-    fn next_by_rank(&mut self, was_granted: bool) -> Option<u32> {
         let Self { gets, untried, .. } = self;
-        if untried.is_empty() {
+        if self.stock.level() == 0.0 && self.stock.returning() == 0 {
+            untried.clear();
+            return None;
+        } else if !self.is_ranked {
+            return behind;
+        } else if untried.is_empty() {
             if was_granted {
                 return gets.head();
             }

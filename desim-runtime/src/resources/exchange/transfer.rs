@@ -18,7 +18,7 @@ pub(super) struct Transfer<S: Stock> {
 }
 
 impl<S: Stock> Transfer<S> {
-    /// It `needs_care` if its line is now over the limit, or takes filters.
+    /// `is_crowded` says whether the line is over its limit, now that this one has joined.
     #[inline]
     #[track_caller]
     pub(super) fn start(
@@ -26,10 +26,10 @@ impl<S: Stock> Transfer<S> {
         me: Shared<Exchange<S>>,
         (side, ticket): (Side, u32),
         terms: Option<&Terms>,
-        needs_care: bool,
+        is_crowded: bool,
     ) -> Self {
         env.pin(me);
-        if needs_care || terms.is_some() {
+        if is_crowded || terms.is_some() {
             Exchange::admit(env, me, side, ticket, terms);
         } else {
             Exchange::scan(env, me, side);

@@ -17,8 +17,6 @@ pub struct Shelf<T> {
     ceiling: usize,
     pub(super) takes_filters: bool,
     items: Items<T>,
-    /// How many of its oldest items every waiting get has refused.
-    refused: usize,
     pub(super) spare_filters: SpareFilters<T>,
 }
 
@@ -69,7 +67,6 @@ impl<T: 'static> Shelf<T> {
             capacity: usize::MAX,
             ceiling: usize::MAX,
             takes_filters,
-            refused: 0,
             items: compare.map_or(Items::Fifo(VecDeque::new()), |compare| Items::Sorted {
                 heap: BinaryHeap::new(),
                 compare,
@@ -133,11 +130,8 @@ impl<T: 'static> Shelf<T> {
     fn search(&mut self, filter: Option<&dyn Filter<T>>) -> Option<T> {
         match &mut self.items {
             Items::Fifo(items) | Items::Listed { items, .. } => {
-                let Some(filter) = filter else {
-                    return items.pop_front();
-                };
-                let found = (self.refused..items.len()).find(|&it| filter.accepts(&items[it]));
-                items.remove(found?)
+                let accepts = |item| filter.is_none_or(|filter| filter.accepts(item));
+                items.remove(items.iter().position(accepts)?)
             }
             Items::Sorted { heap, .. } => heap.pop().map(|it| it.item),
         }
@@ -222,21 +216,7 @@ impl<T: Send + 'static> Stock for Shelf<T> {
         }
     }
 
-    fn has_untried(&self) -> bool {
-        self.refused < self.total()
-    }
-
-    fn note_refusals(&mut self) {
-        self.refused = self.total();
-    }
-
-    fn note_newcomer(&mut self, want: &Self::Want) {
-        let refuses = |item: &&T| want.as_ref().is_some_and(|filter| !filter.accepts(item));
-        self.refused = self.iter().take(self.refused).take_while(refuses).count();
-    }
-
     fn restore(&mut self, _: &Self::Want, item: T) {
-        self.refused = 0;
         self.set_capacity(self.capacity);
         self.insert(item, true);
         if let Items::Fifo(items) = &mut self.items

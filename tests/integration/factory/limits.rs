@@ -60,7 +60,7 @@ fn watching_a_stuck_plant_does_not_move_the_clock() {
 fn shifts_that_nobody_waits_for_do_not_keep_a_stuck_plant_running() {
     let mut run = build(stuck());
     let shifts = Shifts::new([(0.0, 0), (5.0, 1)]).unwrap();
-    let clerk = Resource::new(&mut run.env, 1);
+    let clerk = Resource::new(&mut run.env, 0);
     clerk.with_shifts(&mut run.env, shifts.repeating(10.0).unwrap());
     run.env.run().unwrap();
     assert_eq!(run.env.now(), 0.0);

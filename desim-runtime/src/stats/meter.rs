@@ -25,6 +25,8 @@ struct Extras {
     brim: f64,
     /// The part of the area that was above the brim.
     excess: f64,
+    /// The ceiling that the meter would have without the rest of these.
+    ceiling: f64,
 }
 
 impl Default for Extras {
@@ -33,6 +35,7 @@ impl Default for Extras {
             chart: None,
             brim: f64::INFINITY,
             excess: 0.0,
+            ceiling: f64::NEG_INFINITY,
         }
     }
 }
@@ -77,20 +80,28 @@ impl Meter {
     #[cold]
     #[inline(never)]
     fn note(&mut self, now: f64, value: f64) {
-        if now > self.since {
+        if now <= self.since {
+            return;
+        }
+        let mut ceiling = self.extras.as_ref().map_or(self.ceiling, |it| it.ceiling);
+        if value > ceiling || value < self.min {
             let average = self.read(now, value);
             (self.area, self.min, self.max) = (average.area, average.min, average.max);
-            let mut is_plain = average.is_plain();
-            self.ceiling = self.max;
-            if let Some(extras) = &mut self.extras {
-                extras.excess = extras.excess_after(value, now - self.since);
-                self.ceiling = self.max.min(extras.brim);
-                if let Some(chart) = &mut extras.chart {
-                    chart.series.add_span(self.since, now, value);
-                    is_plain = false;
-                }
-            }
-            if !is_plain {
+            ceiling = if average.is_plain() {
+                self.max
+            } else {
+                f64::NEG_INFINITY
+            };
+        } else {
+            self.area += value * (now - self.since);
+        }
+        self.ceiling = ceiling;
+        if let Some(extras) = &mut self.extras {
+            extras.excess = extras.excess_after(value, now - self.since);
+            extras.ceiling = ceiling;
+            self.ceiling = ceiling.min(extras.brim);
+            if let Some(chart) = &mut extras.chart {
+                chart.series.add_span(self.since, now, value);
                 self.ceiling = f64::NEG_INFINITY;
             }
         }

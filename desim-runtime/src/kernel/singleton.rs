@@ -1,8 +1,10 @@
 //! State of which an `Env` has at most one, for the layers above the kernel.
 //!
-//! A model has a handful at most, so a search of their types is quicker than a hash.
+//! A model has a handful at most, and a layer may reach its own several times in one step. So the
+//! one that was changed last is found with no search.
 
 use std::any::{Any, TypeId};
+use std::mem::{replace, swap};
 
 use super::env::Env;
 
@@ -16,45 +18,74 @@ impl<T: Any + Send + Clone> Singleton for T {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Singletons(Vec<(TypeId, Box<dyn Singleton>)>);
+/// With its type at hand, which saves asking the box.
+struct Filed(TypeId, Box<dyn Singleton>);
 
-impl Clone for Singletons {
-    fn clone(&self) -> Self {
-        Self(self.0.iter().map(|it| (it.0, (*it.1).copy())).collect())
+impl Filed {
+    fn new<T: Singleton + Default>() -> Self {
+        Self(TypeId::of::<T>(), Box::new(T::default()))
     }
+
+    #[inline(always)]
+    fn is<T: 'static>(&self) -> bool {
+        self.0 == TypeId::of::<T>()
+    }
+}
+
+impl Default for Filed {
+    fn default() -> Self {
+        Self::new::<()>()
+    }
+}
+
+impl Clone for Filed {
+    fn clone(&self) -> Self {
+        Self(self.0, (*self.1).copy())
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Singletons {
+    latest: Filed,
+    others: Vec<Filed>,
 }
 
 impl Singletons {
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    #[inline(always)]
-    fn place_of<T: 'static>(&self) -> Option<usize> {
-        self.0.iter().position(|it| it.0 == TypeId::of::<T>())
+        self.others.is_empty()
     }
 
     #[cold]
     #[inline(never)]
-    fn add<T: Singleton + Default>(&mut self) -> usize {
-        self.0.push((TypeId::of::<T>(), Box::new(T::default())));
-        self.0.len() - 1
+    fn find_other<T: 'static>(&self) -> Option<&Filed> {
+        self.others.iter().find(|it| it.is::<T>())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_latest<T: Singleton + Default>(&mut self) {
+        match self.others.iter_mut().find(|it| it.is::<T>()) {
+            Some(other) => swap(&mut self.latest, other),
+            None => (self.others).push(replace(&mut self.latest, Filed::new::<T>())),
+        }
     }
 }
 
 impl Env {
     #[inline(always)]
     pub(crate) fn singleton<T: 'static>(&self) -> Option<&T> {
-        let place = self.singletons.place_of::<T>()?;
-        (&*self.singletons.0[place].1 as &dyn Any).downcast_ref()
+        let all = &self.singletons;
+        let latest = (&*all.latest.1 as &dyn Any).downcast_ref();
+        latest.or_else(|| (&*all.find_other::<T>()?.1 as &dyn Any).downcast_ref())
     }
 
     #[inline(always)]
     pub(crate) fn singleton_mut<T: Clone + Default + Send + 'static>(&mut self) -> &mut T {
         let all = &mut self.singletons;
-        let place = all.place_of::<T>().unwrap_or_else(|| all.add::<T>());
-        let found = (&mut *all.0[place].1 as &mut dyn Any).downcast_mut();
+        if !all.latest.is::<T>() {
+            all.make_latest::<T>();
+        }
+        let found = (&mut *all.latest.1 as &mut dyn Any).downcast_mut();
         found.expect("it is filed under its own type")
     }
 }

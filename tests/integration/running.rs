@@ -185,3 +185,11 @@ fn a_handle_that_run_until_refuses_names_the_callers_line_and_does_no_harm() {
     }
     env.run().unwrap();
 }
+
+#[test]
+fn an_error_gives_an_extreme_time_with_an_exponent() {
+    for (time, text) in [(1e300, "at time 1e300 "), (2.5e-40, "at time 2.5e-40 ")] {
+        let error = Env::new().starting_at(time).run_until(0.0).unwrap_err();
+        assert!(error.to_string().starts_with(text), "{error}");
+    }
+}

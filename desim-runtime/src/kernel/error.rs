@@ -12,6 +12,7 @@ use super::schedule::{Id, NONE};
 use super::unread::Unread;
 use crate::input::InputError;
 use crate::machine::Site;
+use crate::stats::Number;
 
 /// What went wrong.
 ///
@@ -174,7 +175,7 @@ impl Display for SimError {
         if report.time.is_nan() {
             return write!(f, "{}:{}: {}", report.file, report.line, report.message);
         }
-        write!(f, "at time {}", report.time)?;
+        write!(f, "at time {}", Number(report.time))?;
         if let Some(process) = &report.process {
             write!(f, ", in {process}")?;
         }

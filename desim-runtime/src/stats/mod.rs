@@ -37,6 +37,7 @@ pub use gauge::Gauge;
 pub use histogram::Histogram;
 pub(crate) use meter::Meter;
 pub use observations::Observations;
+pub(crate) use printing::Number;
 pub use quantiles::Quantiles;
 pub(crate) use series::Chart;
 pub use series::Series;

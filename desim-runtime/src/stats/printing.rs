@@ -8,7 +8,7 @@ use super::{
 };
 
 /// Prints with an exponent where it would otherwise have a long row of zeros.
-pub(super) struct Number(pub(super) f64);
+pub(crate) struct Number(pub(crate) f64);
 
 impl Display for Number {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

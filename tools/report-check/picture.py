@@ -1,4 +1,4 @@
-"""Remakes docs/report.png from the report of the README's main command."""
+"""Remakes docs/report.png from the report of the README's study."""
 
 import sys
 from pathlib import Path

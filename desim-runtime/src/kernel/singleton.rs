@@ -4,7 +4,7 @@
 //! one that was changed last is found with no search.
 
 use std::any::{Any, TypeId};
-use std::mem::{replace, swap};
+use std::mem::swap;
 
 use super::env::Env;
 
@@ -64,10 +64,12 @@ impl Singletons {
     #[cold]
     #[inline(never)]
     fn make_latest<T: Singleton + Default>(&mut self) {
-        match self.others.iter_mut().find(|it| it.is::<T>()) {
-            Some(other) => swap(&mut self.latest, other),
-            None => (self.others).push(replace(&mut self.latest, Filed::new::<T>())),
-        }
+        let place = self.others.iter().position(Filed::is::<T>);
+        let place = place.unwrap_or_else(|| {
+            self.others.push(Filed::new::<T>());
+            self.others.len() - 1
+        });
+        swap(&mut self.latest, &mut self.others[place]);
     }
 }
 
